@@ -1,0 +1,1 @@
+"""The price list: products, shipping methods and tax rates."""

@@ -1,0 +1,78 @@
+from typing import Any
+
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework import generics, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from inventory import levels
+from inventory.models import MAX_STOCK, Stock
+from shop.api.access import caller
+from shop.api.fields import IDEMPOTENCY_KEY, idempotency_key
+from shop.api.views import url_key
+
+
+class StockSerializer(serializers.ModelSerializer[Stock]):
+    on_hand = serializers.IntegerField(min_value=0, max_value=MAX_STOCK)
+
+    class Meta:
+        model = Stock
+        fields = ["sku", "on_hand", "available", "reserved"]
+        read_only_fields = ["sku", "available", "reserved"]
+
+
+class AdjustmentSerializer(serializers.Serializer[Any]):
+    change = serializers.IntegerField(min_value=-MAX_STOCK, max_value=MAX_STOCK)
+    reason = serializers.CharField(max_length=500)
+
+
+class StockList(generics.ListAPIView[Stock]):
+    """Every SKU's levels."""
+
+    requires = {"GET": ("inventory.view_stock",)}
+    queryset = Stock.objects.all()
+    serializer_class = StockSerializer
+    ordering = "sku"
+
+
+class StockDetail(generics.RetrieveAPIView[Stock]):
+    """A SKU's levels. PUT sets the units on hand; fewer than are reserved is 409."""
+
+    requires = {"GET": ("inventory.view_stock",), "PUT": ("inventory.adjust_stock",)}
+    queryset = Stock.objects.all()
+    serializer_class = StockSerializer
+    lookup_field = "sku"
+
+    @extend_schema(responses={200: StockSerializer, 201: StockSerializer})
+    def put(self, request: Request, sku: str) -> Response:
+        on_hand = StockSerializer().run_validation(request.data)["on_hand"]
+        existed = levels.levels([url_key(Stock, "sku", sku)])
+        levels.set_on_hand({sku: on_hand}, actor=caller(request))
+        return Response(StockSerializer(self.get_object()).data, 200 if existed else 201)
+
+
+class Adjustments(generics.GenericAPIView[Stock]):
+    """Adds or removes units, with a reason. Answers with the levels."""
+
+    requires = {"POST": ("inventory.adjust_stock",)}
+    serializer_class = AdjustmentSerializer
+
+    @extend_schema(
+        parameters=[IDEMPOTENCY_KEY], responses={200: StockSerializer, 201: StockSerializer}
+    )
+    def post(self, request: Request, sku: str) -> Response:
+        new = levels.adjust(
+            url_key(Stock, "sku", sku),
+            **AdjustmentSerializer().run_validation(request.data),
+            actor=caller(request),
+            key=idempotency_key(request) or "",
+        )
+        return Response(StockSerializer(Stock.objects.get(sku=sku)).data, 201 if new else 200)
+
+
+urlpatterns = [
+    path("stock/", StockList.as_view(), name="stock-list"),
+    path("stock/<str:sku>/", StockDetail.as_view(), name="stock"),
+    path("stock/<str:sku>/adjustments/", Adjustments.as_view(), name="adjustments"),
+]

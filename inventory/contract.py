@@ -1,0 +1,17 @@
+"""What other code may ask of inventory."""
+
+from inventory.ledger import audit
+from inventory.levels import Level, levels, set_on_hand
+from inventory.reservations import Holding, Reserve, holdings, release, reserve
+
+__all__ = [
+    "Holding",
+    "Level",
+    "Reserve",
+    "audit",
+    "holdings",
+    "levels",
+    "release",
+    "reserve",
+    "set_on_hand",
+]

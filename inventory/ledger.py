@@ -1,0 +1,63 @@
+"""The one way to change stock: lock the levels, move units, and write both levels and ledger."""
+
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.db import connections
+
+from inventory.models import Movement, Stock
+from shop.db import bulk
+from shop.findings import Finding
+
+
+@dataclass
+class Ledger:
+    levels: Mapping[str, Stock]
+    movements: list[Movement] = field(default_factory=list)
+
+    def available(self, sku: str) -> int:
+        return self.levels[sku].available if sku in self.levels else 0
+
+    def move(
+        self, sku: str, kind: str, *, available: int = 0, reserved: int = 0, **notes: Any
+    ) -> None:
+        self.levels[sku].available += available
+        self.levels[sku].reserved += reserved
+        self.movements.append(
+            Movement(sku=sku, kind=kind, available=available, reserved=reserved, **notes)
+        )
+
+
+@contextmanager
+def opened(skus: Collection[str], *, create: bool = False) -> Iterator[Ledger]:
+    """Holds these SKUs' levels until the caller's transaction ends."""
+    if create:
+        bulk.insert([Stock(sku=sku) for sku in sorted(skus)], skip_existing=True)
+    ledger = Ledger({stock.sku: stock for stock in bulk.fetch(Stock, skus, lock=True)})
+    yield ledger
+    moved = {movement.sku for movement in ledger.movements}
+    bulk.update([ledger.levels[sku] for sku in moved], ["available", "reserved"])
+    bulk.insert(ledger.movements)
+
+
+# One statement, so one snapshot: orders that are flowing cannot make the two sides differ.
+DIFFERENCES = """
+    SELECT sku, SUM(available), SUM(reserved)
+    FROM (SELECT sku, available, reserved FROM inventory_stock
+          UNION ALL SELECT sku, -available, -reserved FROM inventory_movement) AS sides
+    GROUP BY sku HAVING SUM(available) <> 0 OR SUM(reserved) <> 0 ORDER BY sku
+"""
+
+
+def audit() -> Iterator[Finding]:
+    """Each SKU whose levels are not the sums of its movements."""
+    with connections["inventory"].cursor() as cursor:
+        cursor.execute(DIFFERENCES)
+        differences = cursor.fetchall()
+    for sku, available, reserved in differences:
+        yield Finding(
+            f"differs from its ledger by {available:+} available and {reserved:+} reserved",
+            subject=f"SKU {sku}",
+        )

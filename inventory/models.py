@@ -1,0 +1,79 @@
+from django.db import models
+from django.utils import timezone
+
+from shop.barrier import Barrier
+from shop.events.inbox import Inbox
+from shop.events.outbox import Outbox
+from shop.skus import MAX_SKU_LENGTH, validate_sku
+
+MAX_STOCK = 1_000_000_000
+
+
+class Stock(models.Model):
+    """Changed only through `inventory.ledger`. The database refuses a level below zero."""
+
+    sku = models.CharField(
+        "SKU", max_length=MAX_SKU_LENGTH, primary_key=True, validators=[validate_sku]
+    )
+    available = models.PositiveBigIntegerField(default=0)
+    reserved = models.PositiveBigIntegerField(default=0)
+
+    class Meta:
+        verbose_name_plural = "stock"
+        default_permissions = ("view",)
+        permissions = [("adjust_stock", "Can adjust stock")]
+
+    def __str__(self) -> str:
+        return self.sku
+
+    @property
+    def on_hand(self) -> int:
+        return self.available + self.reserved
+
+
+class Movement(models.Model):
+    """One change to one SKU's levels. Never edited: the levels are the sums of these."""
+
+    class Kind(models.TextChoices):
+        ADJUSTED = "adjusted"
+        RESERVED = "reserved"
+        RELEASED = "released"
+        DISPATCHED = "dispatched"
+        RETURNED = "returned"
+
+    sku = models.CharField("SKU", max_length=MAX_SKU_LENGTH)
+    kind = models.CharField(max_length=10, choices=Kind)
+    available = models.BigIntegerField("change in available", default=0)
+    reserved = models.BigIntegerField("change in reserved", default=0)
+    order_id = models.UUIDField(null=True, blank=True)
+    reason = models.TextField(blank=True)
+    actor = models.TextField(blank=True)
+    key = models.TextField(blank=True, help_text="The actor's idempotency key.")
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        default_permissions = ("view",)
+        indexes = [models.Index(fields=["sku"], name="movements_by_sku")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["actor", "key"], condition=~models.Q(key=""), name="adjusted_once"
+            )
+        ]
+
+
+class Reservation(Barrier):
+    changing = ("dispatched",)
+
+    lines = models.JSONField(default=dict, help_text="Units by SKU.")
+    dispatched = models.BooleanField(default=False, help_text="The units have left the building.")
+
+    class Meta:
+        default_permissions = ("view",)
+
+
+class OutboxEvent(Outbox):
+    pass
+
+
+class InboxEvent(Inbox):
+    pass

@@ -1,0 +1,20 @@
+from collections.abc import Sequence
+
+from inventory import levels, reservations
+from inventory.models import InboxEvent
+from shop.events.event import Event, Subscriber
+
+
+def subscribers() -> list[Subscriber]:
+    return [
+        InboxEvent.subscriber({"shipment.dispatched"}, _consume),
+        InboxEvent.subscriber({"order.returned"}, _restock, name="inventory.returns"),
+    ]
+
+
+def _consume(events: Sequence[Event]) -> None:
+    reservations.consume([event.order_id for event in events])
+
+
+def _restock(events: Sequence[Event]) -> None:
+    levels.restock([(event.order_id, event.data["restock"]) for event in events])

@@ -1,0 +1,1 @@
+"""Orders, and the saga that takes each through checkout. Start at `checkout.py`."""

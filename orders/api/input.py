@@ -1,0 +1,89 @@
+"""The body of an order or a quote."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from orders.placing import Purchase
+from orders.pricing import MAX_LINES, MAX_UNITS, Item
+from shop import addresses
+from shop.api.fields import MoneyField
+from shop.money import MAX_AMOUNT
+from shop.skus import MAX_SKU_LENGTH
+
+EXAMPLE = {
+    "customer": "C001",
+    "email": "buyer@example.com",
+    "items": [{"sku": "LAPTOP", "quantity": 1}],
+    "address": {
+        "name": "A Buyer",
+        "line1": "1 Main St",
+        "city": "Austin",
+        "region": "TX",
+        "postal_code": "78701",
+        "country": "US",
+    },
+    "payment_method": "pm_ok",
+}
+
+
+def optional(max_length: int, help_text: str | None = None) -> serializers.CharField:
+    return serializers.CharField(
+        max_length=max_length,
+        required=False,
+        allow_blank=True,
+        allow_null=True,
+        help_text=help_text,
+    )
+
+
+def given(fields: dict[str, Any]) -> dict[str, Any]:
+    """A null means the same as leaving the field out."""
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+class ItemSerializer(serializers.Serializer[Any]):
+    sku = serializers.CharField(max_length=MAX_SKU_LENGTH)
+    quantity = serializers.IntegerField(min_value=1, max_value=MAX_UNITS)
+
+    def validate(self, attrs: dict[str, Any]) -> Item:
+        return Item(**attrs)
+
+
+class AddressSerializer(serializers.Serializer[Any]):
+    """Which of city, region and postal code are needed depends on the country."""
+
+    name = serializers.CharField(max_length=200)
+    line1 = serializers.CharField(max_length=200)
+    line2 = optional(200)
+    city = optional(100)
+    region = optional(100)
+    postal_code = optional(20)
+    country = serializers.CharField(max_length=2, help_text="ISO 3166-1 alpha-2.")
+
+    def validate(self, attrs: dict[str, Any]) -> addresses.Address:
+        try:
+            return addresses.normalize(given(attrs))
+        except addresses.InvalidAddress as error:
+            raise serializers.ValidationError(dict(error.faults)) from None
+
+
+class PurchaseSerializer(serializers.Serializer[Any]):
+    customer = optional(255, "Your own id for the buyer.")
+    email = serializers.EmailField(max_length=254)
+    items = ItemSerializer(many=True, allow_empty=False, max_length=MAX_LINES)  # type: ignore[call-arg]
+    address = AddressSerializer()
+    payment_method = optional(255, "Without it, the buyer pays at `action_url`.")
+    shipping_method = optional(64, "The cheapest by default.")
+    coupon = optional(64)
+    points = serializers.IntegerField(
+        min_value=0, max_value=MAX_AMOUNT, required=False, allow_null=True
+    )
+    expected_total = MoneyField(required=False, allow_null=True, help_text="409 if it differs.")
+
+    def validate(self, attrs: dict[str, Any]) -> Purchase:
+        return Purchase(**given(attrs | {"items": tuple(attrs["items"])}))
+
+
+# Validating keeps no state, and building a serializer's fields costs more than using them.
+read_purchase = PurchaseSerializer().run_validation

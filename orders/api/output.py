@@ -1,0 +1,116 @@
+"""Orders, quotes and timelines as the API shows them."""
+
+from types import SimpleNamespace
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from orders.api.input import AddressSerializer
+from orders.models import JournalEntry, Order
+from orders.saga.state import Status
+from shop.api.fields import MoneyField, TimeField
+
+
+class OrNull(serializers.CharField):
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(allow_null=True, **kwargs)
+
+    def to_representation(self, value: str) -> Any:
+        return value or None
+
+
+class LineSerializer(serializers.Serializer[Any]):
+    sku = serializers.CharField()
+    name = serializers.CharField()
+    quantity = serializers.IntegerField()
+    unit_price = MoneyField()
+    discount = MoneyField(help_text="The whole line's share.")
+    tax = MoneyField(help_text="The whole line's share.")
+
+
+class ReasonSerializer(serializers.Serializer[Any]):
+    code = serializers.CharField()
+    message = serializers.CharField()
+
+
+class DeliverySerializer(serializers.Serializer[Any]):
+    status = serializers.ChoiceField(Order.Delivery.choices)
+    tracking_number = serializers.CharField()
+
+
+class TotalsSerializer(serializers.Serializer[Any]):
+    currency = serializers.CharField()
+    subtotal = MoneyField()
+    discount = MoneyField()
+    shipping = MoneyField()
+    tax = MoneyField()
+    tax_included = serializers.BooleanField(help_text="Whether the prices hold the tax already.")
+    total = MoneyField()
+    shipping_method = OrNull()
+    coupon = OrNull()
+    points = serializers.IntegerField()
+
+
+class ShippingOptionSerializer(serializers.Serializer[Any]):
+    code = serializers.CharField()
+    name = serializers.CharField()
+    price = MoneyField()
+
+
+class QuoteSerializer(TotalsSerializer):
+    items = LineSerializer(many=True, source="lines")
+    shipping_options = ShippingOptionSerializer(many=True)
+
+
+_lines = LineSerializer(many=True)
+
+
+class OrderHeadSerializer(serializers.Serializer[Any]):
+    id = serializers.UUIDField()
+    number = serializers.IntegerField()
+    status = serializers.ChoiceField(Status.choices)
+    reason = serializers.SerializerMethodField()
+    needs_attention = serializers.BooleanField()
+    action_url = OrNull(help_text="Where the buyer must go to pay or authenticate.")
+    customer = OrNull()
+    email = serializers.CharField()
+    address = serializers.SerializerMethodField()
+    items = serializers.SerializerMethodField()
+
+    @extend_schema_field(ReasonSerializer(allow_null=True))
+    def get_reason(self, order: Order) -> dict[str, str] | None:
+        return {"code": order.reason_code, "message": order.reason} if order.reason_code else None
+
+    @extend_schema_field(AddressSerializer)
+    def get_address(self, order: Order) -> Any:
+        return order.address
+
+    @extend_schema_field(LineSerializer(many=True))
+    def get_items(self, order: Order) -> Any:
+        lines = [SimpleNamespace(**item, currency=order.currency) for item in order.items]
+        return _lines.to_representation(lines)
+
+
+class OrderSerializer(OrderHeadSerializer, TotalsSerializer):
+    delivery = serializers.SerializerMethodField()
+    created_at = TimeField()
+    settled_at = TimeField(allow_null=True)
+
+    @extend_schema_field(DeliverySerializer(allow_null=True))
+    def get_delivery(self, order: Order) -> dict[str, str] | None:
+        if not order.delivery_status:
+            return None
+        return {"status": order.delivery_status, "tracking_number": order.tracking_number}
+
+
+show_order = OrderSerializer().to_representation
+
+
+class JournalEntrySerializer(serializers.ModelSerializer[JournalEntry]):
+    at = TimeField()
+    actor = OrNull()
+
+    class Meta:
+        model = JournalEntry
+        fields = ["at", "step", "action", "outcome", "detail", "actor"]

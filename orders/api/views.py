@@ -1,0 +1,112 @@
+import re
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Count
+from drf_spectacular.utils import OpenApiExample, OpenApiParameter, extend_schema
+from rest_framework import generics, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from orders import cancelling, placing, quoting, waiting
+from orders.api.input import EXAMPLE, PurchaseSerializer, read_purchase
+from orders.api.output import JournalEntrySerializer, OrderSerializer, QuoteSerializer, show_order
+from orders.models import JournalEntry, Order
+from orders.saga.state import Status
+from shop.api.access import caller
+from shop.api.fields import IDEMPOTENCY_KEY, idempotency_key
+
+VIEW = ("orders.view_order",)
+WAIT = re.compile(r'(?:^|[,;])\s*wait\s*=\s*"?0*([0-9]{1,9})', re.IGNORECASE)
+PREFER = OpenApiParameter(
+    "Prefer",
+    location=OpenApiParameter.HEADER,
+    description="`wait=N` holds the reply, up to 10 s, until the order settles or needs the buyer.",
+)
+EXAMPLES = [OpenApiExample("A laptop", EXAMPLE, request_only=True)]
+
+
+class Orders(generics.GenericAPIView[Order]):
+    requires = {"GET": VIEW}
+    queryset = Order.objects.all()
+    serializer_class: type[serializers.BaseSerializer[Any]] = OrderSerializer
+    lookup_field = "id"
+
+
+class OrderList(Orders, generics.ListAPIView[Order]):
+    """Orders, newest first.
+
+    POST stores an order and starts its checkout. Lack of stock or a declined card is not an error
+    of the request: the order ends `cancelled`, with a `reason`.
+    """
+
+    requires = {"GET": VIEW, "POST": ("orders.add_order",)}
+    filterset_fields = ["status", "customer", "needs_attention"]
+    ordering = "-number"
+    example = EXAMPLE
+
+    @extend_schema(
+        request=PurchaseSerializer,
+        responses={201: OrderSerializer, 200: OrderSerializer},
+        parameters=[IDEMPOTENCY_KEY, PREFER],
+        examples=EXAMPLES,
+    )
+    def post(self, request: Request) -> Response:
+        key = idempotency_key(request) or ""
+        order, new = placing.place(read_purchase(request.data), caller=caller(request), key=key)
+        if wait := WAIT.search(request.META.get("HTTP_PREFER", "")):
+            order = waiting.wait_for(order, int(wait[1]))
+        headers = {"Location": f"{request.path}{order.id}/"}
+        return Response(show_order(order), 201 if new else 200, headers=headers)
+
+
+class OrderDetail(Orders, generics.RetrieveAPIView[Order]):
+    """One order."""
+
+
+class Timeline(Orders):
+    """Every attempt, decision and request in an order's life, oldest first."""
+
+    pagination_class = None
+    filter_backends = ()
+
+    @extend_schema(responses=JournalEntrySerializer(many=True))
+    def get(self, request: Request, id: UUID) -> Response:
+        entries = JournalEntry.objects.filter(order_id=self.get_object().id).order_by("pk")
+        return Response(JournalEntrySerializer(entries, many=True).data)
+
+
+class Summary(Orders):
+    """How many orders have each status."""
+
+    @extend_schema(
+        operation_id="orders_summary",
+        responses={200: {"type": "object", "additionalProperties": {"type": "integer"}}},
+    )
+    def get(self, request: Request) -> Response:
+        counts = dict(Order.objects.values_list("status").annotate(count=Count("*")))
+        return Response(dict.fromkeys(Status.values, 0) | counts)
+
+
+class Cancel(Orders):
+    """Asks for the order to be cancelled and undone. Safe to repeat; 409 once it is dispatched."""
+
+    requires = {"POST": ("orders.cancel_order",)}
+    serializer_class = serializers.Serializer
+
+    @extend_schema(request=None, responses={202: OrderSerializer})
+    def post(self, request: Request, id: UUID) -> Response:
+        cancelling.cancel(self.get_object(), actor=caller(request))
+        return Response(show_order(self.get_object()), 202)
+
+
+class Quotes(generics.GenericAPIView[Order]):
+    """What an order with this body would cost. Holds and stores nothing."""
+
+    requires = {"POST": ("orders.add_order",)}
+    serializer_class = PurchaseSerializer
+    example = EXAMPLE
+
+    @extend_schema(responses=QuoteSerializer, examples=EXAMPLES)
+    def post(self, request: Request) -> Response:
+        return Response(QuoteSerializer(quoting.quote(read_purchase(request.data).basket)).data)

@@ -1,0 +1,70 @@
+"""What must be true of one order's dossier."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from orders.audit.dossier import Dossier, Summary
+from orders.models import units_of
+from orders.saga.state import Status
+from shop import money
+
+# How long an event may take to have its effect, or a due saga to be claimed.
+GRACE = timedelta(minutes=10)
+
+
+def faults(dossier: Dossier, now: datetime) -> Iterator[str]:
+    order = dossier.order
+    if order is None:
+        yield from (f"is unknown, but {held}" for held in _held(dossier))
+    elif order.due_at:
+        if order.due_at < now - GRACE:
+            yield f"is {order.status}, and no worker has taken it up since {order.due_at:%F %R}"
+    elif order.status == Status.CONFIRMED:
+        yield from _payment_faults(dossier, order)
+        yield from _goods_faults(dossier, order, now)
+    else:
+        yield from (f"is cancelled, but {held}" for held in _held(dossier))
+
+
+def _held(dossier: Dossier) -> Iterator[str]:
+    stock, payment, shipment = dossier.stock, dossier.payment, dossier.shipment
+    if stock and stock.state == "done":
+        yield "stock is still held for it"
+    if payment and payment.charged and payment.refunded != payment.amount:
+        paid, back = (money.plain(n, payment.currency) for n in (payment.amount, payment.refunded))
+        yield f"{paid} was charged and {back} refunded"
+    if payment and not (payment.charged or payment.void):
+        yield "its payment can still be paid"
+    if shipment and shipment.status not in ("cancelled", "refused"):
+        yield f"its shipment is {shipment.status}"
+
+
+def _payment_faults(dossier: Dossier, order: Summary) -> Iterator[str]:
+    payment = dossier.payment
+    charged = (payment.amount, payment.currency) if payment and payment.charged else None
+    if charged != ((order.total, order.currency) if order.total else None):
+        total = money.plain(order.total, order.currency)
+        yield f"is confirmed for {total}, but was charged {money.plain(*charged) if charged else 0}"
+    if payment and payment.refunded > payment.owed:
+        yield "has been refunded more than it was owed"
+    dispatched = dossier.shipment and dossier.shipment.dispatched_at
+    if payment and payment.owed and not dispatched and not order.needs_attention:
+        yield "is confirmed and will be shipped, but its money is going back"
+
+
+def _goods_faults(dossier: Dossier, order: Summary, now: datetime) -> Iterator[str]:
+    stock, shipment = dossier.stock, dossier.shipment
+    if not stock or stock.state != "done" or stock.lines != units_of(order.items):
+        yield "is confirmed, but its stock is not held"
+    if not shipment or shipment.status in ("cancelled", "refused"):
+        yield "is confirmed, but has no shipment"
+    elif shipment.dispatched_at is None:
+        if shipment.status == "created" and (order.settled_at or now) < now - GRACE:
+            yield "is confirmed, but its shipment never became ready"
+        if order.delivery_status or (stock and stock.dispatched):
+            yield f"is recorded as dispatched, but its shipment is {shipment.status}"
+    elif shipment.dispatched_at < now - GRACE:
+        if stock and not stock.dispatched:
+            yield "was dispatched, but its stock is still reserved"
+        if not order.delivery_status:
+            yield "was dispatched, but the order does not show it"

@@ -1,0 +1,34 @@
+"""One pass over everything, in constant memory, that is safe while orders are flowing."""
+
+from collections.abc import Callable, Iterator
+from datetime import datetime
+from itertools import islice
+
+from django.utils import timezone
+
+from inventory import contract as inventory
+from orders.audit.checks import faults
+from orders.audit.dossier import dossiers
+from payments import contract as payments
+from shop.findings import Finding
+
+PAGE = 2000
+
+
+def audit(
+    *, gateway_since: datetime | None = None, progress: Callable[[int], object] = lambda count: None
+) -> Iterator[Finding]:
+    """`progress` is told of each batch of orders as it is checked."""
+    everything = dossiers()
+    while page := list(islice(everything, PAGE)):
+        now = timezone.now()
+        suspects = [dossier.order_id for dossier in page if any(faults(dossier, now))]
+        # The contexts were read at different moments. An order's states never recur, so a fault
+        # is real only if two more readings show the same dossier.
+        first = set(map(repr, dossiers(suspects)))
+        for dossier in dossiers(suspects):
+            if repr(dossier) in first:
+                yield from (Finding(fault, dossier.order_id) for fault in faults(dossier, now))
+        progress(len(page))
+    yield from inventory.audit()
+    yield from payments.audit(since=gateway_since)

@@ -1,0 +1,25 @@
+"""Cancelling an order, before or after it is confirmed."""
+
+from contextlib import suppress
+
+from orders.checkout import requests
+from orders.models import Order
+from orders.saga.state import Status
+from shipping import contract as shipping
+from shop.db.connections import OUTAGES
+from shop.errors import Conflict
+
+
+def cancel(order: Order, *, actor: str, reason: str = "") -> None:
+    """Safe to repeat. The saga has the last word: the parcel may leave before it gets there."""
+    if order.delivery_status or _has_just_left(order):
+        raise Conflict(f"{order} has been dispatched, so it cannot be cancelled.")
+    requests.cancel([order.id], actor=actor, reason=reason)
+
+
+def _has_just_left(order: Order) -> bool:
+    """The order hears of dispatch by event, a moment after shipping knows."""
+    if order.status == Status.CONFIRMED:
+        with suppress(*OUTAGES):
+            return any(shipment.dispatched_at for shipment in shipping.holdings([order.id]))
+    return False

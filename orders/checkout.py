@@ -1,0 +1,52 @@
+"""The checkout saga. Each step runs in turn; if one cannot, those so far are undone in reverse."""
+
+from inventory import contract as inventory
+from orders import events
+from orders.models import Order
+from orders.saga.chains import Engine
+from orders.saga.requests import Requests
+from orders.saga.state import Status
+from orders.saga.steps import Flow, Step
+from payments import contract as payments
+from shipping import contract as shipping
+from shop.addresses import Address
+
+STEPS: list[Step[Order]] = [
+    Step(
+        "reserve_stock",
+        do=inventory.reserve,
+        undo=inventory.release,
+        command=lambda order: inventory.Reserve(order.id, order.units),
+        reaches=Status.RESERVED,
+    ),
+    Step(
+        "charge",
+        do=payments.charge,
+        undo=payments.refund,
+        command=lambda order: payments.Charge(
+            order_id=order.id,
+            order_number=order.number,
+            amount=order.total,
+            currency=order.currency,
+            payment_method=order.payment_method,
+            email=order.email,
+            return_url=order.page_url,
+        ),
+        applies=lambda order: order.total > 0,
+        reaches=Status.PAID,
+    ),
+    Step(
+        "create_shipment",
+        do=shipping.create_shipment,
+        undo=shipping.cancel_shipment,
+        command=lambda order: shipping.Ship(
+            order.id, order.number, Address(**order.address), order.contents, order.shipping_method
+        ),
+        guards_cancellation=True,
+    ),
+    Step("confirm", reaches=Status.CONFIRMED),
+]
+
+CHECKOUT = Flow(Order, STEPS, announce=events.announce)
+engine = Engine(CHECKOUT)
+requests = Requests(engine)

@@ -1,0 +1,1 @@
+"""The admin site as a recovery console."""

@@ -1,0 +1,1 @@
+"""What `shop demo` sets up."""

@@ -1,0 +1,35 @@
+"""The demo's shelves."""
+
+from decimal import Decimal
+
+from catalog import contract as catalog
+from inventory import contract as inventory
+from shop import money
+
+# SKU, name, price in major units, stock, description
+PRODUCTS = [
+    ("LAPTOP", "Workstation laptop", 32000, 10, "A 16-inch screen and a battery for the day."),
+    ("MOUSE", "Wireless mouse", 650, 5, "Quiet buttons, and months on one charge."),
+    ("CABLE", "USB-C cable", 250, 100, "Two metres, braided, rated for 240 W."),
+    ("KEYBOARD", "Mechanical keyboard", 1900, 40, "Tactile switches in an aluminium case."),
+    ("MONITOR", "27-inch monitor", 8900, 25, "4K, with a stand that turns upright."),
+    ("HEADPHONES", "Studio headphones", 2400, 30, "Closed backs and replaceable pads."),
+    ("WEBCAM", "Webcam", 1100, 60, "Sharp in a dim room, with a shutter that slides."),
+    ("DOCK", "Desk dock", 3200, 15, "One cable for power, two screens and the network."),
+    ("STAND", "Laptop stand", 780, 80, "Folds flat, and lifts the screen to eye level."),
+    ("LAMP", "Desk lamp", 950, 45, "Dimmable, from warm to daylight."),
+    ("BACKPACK", "Commuter backpack", 1450, 35, "Rainproof, with a padded laptop sleeve."),
+    ("DRIVE", "Portable drive", 2100, 0, "Two terabytes in a pocket."),
+]
+
+
+def load() -> None:
+    """Adds only what is missing, so that a second start keeps your changes."""
+    catalog.add_products(
+        catalog.Listing(sku, name, money.to_minor(Decimal(price)), description)
+        for sku, name, price, _, description in PRODUCTS
+    )
+    stock = {sku: units for sku, _, _, units, _ in PRODUCTS}
+    known = inventory.levels(stock)
+    missing = {sku: units for sku, units in stock.items() if sku not in known}
+    inventory.set_on_hand(missing, actor="demo", reason="Opening stock")

@@ -1,0 +1,36 @@
+"""The events that orders publishes."""
+
+from collections.abc import Sequence
+
+from orders.models import Order, OutboxEvent
+from orders.saga.steps import Milestone
+from shop import money
+
+
+def about(order: Order, what: str, **data: object) -> OutboxEvent:
+    event = OutboxEvent.about(
+        order.id,
+        f"order.{what}",
+        number=order.number,
+        status=order.status,
+        customer=order.customer or None,
+        total=str(money.to_major(order.total, order.currency)),
+        currency=order.currency,
+        **data,
+    )
+    event.traceparent = order.traceparent or event.traceparent
+    return event
+
+
+def announce(reached: Sequence[tuple[Order, Milestone]]) -> None:
+    OutboxEvent.publish(about(order, what, **_details(order, what)) for order, what in reached)
+
+
+def _details(order: Order, milestone: Milestone) -> dict[str, object]:
+    match milestone:
+        case "confirmed":
+            return {}
+        case "cancelled":
+            return {"reason": {"code": order.reason_code, "message": order.reason}}
+        case "needs_attention":
+            return {"message": order.attention}

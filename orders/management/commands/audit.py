@@ -1,0 +1,40 @@
+from argparse import ArgumentParser
+from datetime import timedelta
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError
+from django.utils import timezone
+from tqdm import tqdm
+
+from orders.audit import audit
+from orders.models import Order
+from shop.db.connections import OUTAGES
+from shop.errors import describe
+
+
+class Command(BaseCommand):
+    help = "Checks the databases against each other and the gateway. Exits 1 if they disagree."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--gateway-days",
+            type=int,
+            metavar="N",
+            help="compare only the last N days with the gateway's ledger (default: all)",
+        )
+
+    def handle(self, *args: Any, gateway_days: int | None, **options: Any) -> None:
+        since = None if gateway_days is None else timezone.now() - timedelta(days=gateway_days)
+        count = 0
+        try:
+            total = Order.objects.count()
+            with tqdm(total=total, unit=" orders", disable=None, leave=False) as bar:
+                for finding in audit(gateway_since=since, progress=bar.update):
+                    count += 1
+                    bar.clear()
+                    self.stdout.write(str(finding))
+        except OUTAGES as error:
+            raise CommandError(f"A database could not be read. {describe(error)}") from None
+        if count:
+            raise CommandError(f"{count} finding{'s' * (count > 1)}.")
+        self.stdout.write(f"{total} order{'s' * (total != 1)} checked: everything agrees.")

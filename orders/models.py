@@ -1,0 +1,151 @@
+import secrets
+from typing import Any
+
+from django.conf import settings
+from django.db import models
+from django.db.models import F, Q
+from django.db.models.functions import Lower
+from django.utils import timezone
+
+from orders.saga.state import JournalEntry, Saga
+from shop.events.inbox import Inbox
+from shop.events.outbox import Outbox
+from shop.money import MoneyField
+
+__all__ = ["AuditRun", "InboxEvent", "JournalEntry", "Order", "OutboxEvent", "Return"]
+
+
+def new_secret() -> str:
+    return secrets.token_urlsafe(16)
+
+
+class Order(Saga):
+    """What was bought, frozen when it was placed. Only the engine changes the saga's fields."""
+
+    class Delivery(models.TextChoices):
+        DISPATCHED = "dispatched"
+        DELIVERED = "delivered"
+
+    caller = models.TextField(help_text="The API key, staff member or visitor that placed it.")
+    idempotency_key = models.CharField(max_length=255, blank=True)
+    fingerprint = models.CharField(max_length=64, blank=True)
+    secret = models.CharField(max_length=32, default=new_secret)
+    origin = models.TextField(help_text="The address that the shop was served at.")
+    traceparent = models.CharField(max_length=55, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    customer = models.CharField(max_length=255, blank=True)
+    email = models.EmailField()
+    address = models.JSONField()
+    # Each: sku, name, quantity, unit_price, and its shares of the discount and tax.
+    items = models.JSONField()
+    payment_method = models.CharField(max_length=255, blank=True)
+    shipping_method = models.CharField(max_length=64, blank=True)
+    coupon = models.CharField(max_length=64, blank=True)
+    points = models.PositiveBigIntegerField(default=0)
+
+    currency = models.CharField(max_length=3)
+    subtotal = MoneyField()
+    discount = MoneyField(default=0)
+    shipping = MoneyField(default=0)
+    tax = MoneyField(default=0)
+    tax_included = models.BooleanField(default=False, help_text="The prices hold the tax already.")
+    total = MoneyField()
+
+    # A read model, built from shipping's events.
+    delivery_status = models.CharField(max_length=10, choices=Delivery, blank=True)
+    tracking_number = models.CharField(max_length=100, blank=True)
+
+    class Meta:
+        default_permissions = ("add", "view")
+        permissions = [
+            ("cancel_order", "Can cancel orders"),
+            ("retry_order", "Can retry orders"),
+            ("settle_order", "Can settle refunds by hand"),
+            ("return_order", "Can refund returns"),
+            ("export_order", "Can export orders"),
+        ]
+        indexes = [
+            *Saga.Meta.indexes,
+            models.Index(fields=["status", "number"], name="orders_by_status"),
+            models.Index(fields=["customer"], condition=~Q(customer=""), name="orders_by_customer"),
+            models.Index(Lower("email"), name="orders_by_email"),
+        ]
+        constraints = [
+            *Saga.Meta.constraints,
+            models.UniqueConstraint(
+                fields=["caller", "idempotency_key"],
+                condition=~Q(idempotency_key=""),
+                name="one_order_a_key",
+            ),
+            models.CheckConstraint(
+                condition=Q(tax_included=True, total=F("subtotal") - F("discount") + F("shipping"))
+                | Q(
+                    tax_included=False,
+                    total=F("subtotal") - F("discount") + F("shipping") + F("tax"),
+                ),
+                name="totals_add_up",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"Order {self.number}"
+
+    @property
+    def units(self) -> dict[str, int]:
+        """By SKU, which several lines may share."""
+        return units_of(self.items)
+
+    @property
+    def contents(self) -> list[dict[str, Any]]:
+        """The lines without their prices."""
+        return [{key: item[key] for key in ("sku", "name", "quantity")} for item in self.items]
+
+    @property
+    def page_url(self) -> str:
+        """The buyer's unguessable link."""
+        return f"{settings.SHOP_PUBLIC_URL or self.origin}/orders/{self.id}/{self.secret}/"
+
+
+def units_of(items: list[dict[str, Any]]) -> dict[str, int]:
+    units: dict[str, int] = {}
+    for item in items:
+        units[item["sku"]] = units.get(item["sku"], 0) + item["quantity"]
+    return units
+
+
+class Return(models.Model):
+    """Money, and perhaps goods, going back after dispatch."""
+
+    id = models.UUIDField(primary_key=True, help_text="Comes with the form, so it counts once.")
+    order = models.ForeignKey(Order, models.PROTECT, related_name="returns")
+    amount = MoneyField()
+    restock = models.JSONField(default=dict, help_text="Units by SKU.")
+    reason = models.TextField()
+    actor = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        default_permissions = ()
+
+
+class AuditRun(models.Model):
+    started_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True, blank=True)
+    orders_checked = models.PositiveBigIntegerField(default=0)
+    finding_count = models.PositiveBigIntegerField(default=0)
+    findings = models.JSONField(default=list, help_text="The first few: order_id and text.")
+
+    class Meta:
+        default_permissions = ("view",)
+
+    def __str__(self) -> str:
+        return f"Audit of {self.started_at:%Y-%m-%d %H:%M}"
+
+
+class OutboxEvent(Outbox):
+    pass
+
+
+class InboxEvent(Inbox):
+    pass

@@ -1,0 +1,5 @@
+from shop.events.event import Subscriber
+
+
+def subscribers() -> list[Subscriber]:
+    return []

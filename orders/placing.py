@@ -1,0 +1,130 @@
+"""Accepting an order: price it, store it once, and ring the dispatcher."""
+
+import hashlib
+from dataclasses import dataclass
+from typing import Any
+
+import orjson
+from django.conf import settings
+from django.db import transaction
+from django.db.models import QuerySet
+
+from orders import events
+from orders.checkout import CHECKOUT, engine
+from orders.models import Order, OutboxEvent
+from orders.pricing import Basket, Item, Quote
+from orders.quoting import quote
+from shop import money
+from shop.addresses import Address
+from shop.db import bulk
+from shop.errors import Conflict, KeyReused, Rejected
+from shop.ids import new_id
+from shop.tracing import current_traceparent
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Purchase:
+    """What a buyer asks for."""
+
+    items: tuple[Item, ...]
+    email: str
+    address: Address
+    customer: str = ""
+    payment_method: str = ""
+    shipping_method: str = ""
+    coupon: str = ""
+    points: int = 0
+    expected_total: int | None = None
+
+    @property
+    def basket(self) -> Basket:
+        return Basket(
+            items=self.items,
+            country=self.address.country,
+            region=self.address.region,
+            shipping_method=self.shipping_method,
+            coupon=self.coupon,
+            points=self.points,
+            customer=self.customer,
+            email=self.email,
+        )
+
+    @property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(orjson.dumps(self)).hexdigest()
+
+
+class TotalChanged(Conflict):
+    code = "total_changed"
+
+
+def place(purchase: Purchase, *, caller: str, key: str = "") -> tuple[Order, bool]:
+    """The order, and whether it is new. The same caller and key always get the same order."""
+    try:
+        order = _draft(purchase, _agreed_quote(purchase), caller=caller, key=key)
+    except Rejected:
+        # A replay succeeds even if prices or products have changed since.
+        if earlier := _earlier(purchase, caller=caller, key=key):
+            return earlier, False
+        raise
+    with transaction.atomic(using="orders"):
+        if bulk.insert_new(order):
+            OutboxEvent.publish([events.about(order, "created")])
+            transaction.on_commit(engine.ring, using="orders")
+            return order, True
+    earlier = _earlier(purchase, caller=caller, key=key)
+    assert earlier is not None, "only its key can make an order a duplicate"
+    return earlier, False
+
+
+def _agreed_quote(purchase: Purchase) -> Quote:
+    quoted = quote(purchase.basket)
+    if purchase.expected_total not in (None, quoted.total):
+        total = money.plain(quoted.total, quoted.currency)
+        raise TotalChanged(f"The total is now {total}.", field="expected_total")
+    return quoted
+
+
+def _earlier(purchase: Purchase, *, caller: str, key: str) -> Order | None:
+    order = placed_by(caller).filter(idempotency_key=key).first() if key else None
+    if order and order.fingerprint != purchase.fingerprint:
+        raise KeyReused
+    return order
+
+
+def placed_by(caller: str) -> QuerySet[Order]:
+    """The orders that this caller placed with a key. The index covers only those."""
+    return Order.objects.filter(caller=caller).exclude(idempotency_key="")
+
+
+def _draft(purchase: Purchase, quoted: Quote, *, caller: str, key: str) -> Order:
+    order = Order(
+        id=new_id(),
+        caller=caller,
+        idempotency_key=key,
+        fingerprint=purchase.fingerprint if key else "",
+        origin=settings.SHOP_BASE_URL,
+        traceparent=current_traceparent(),
+        customer=purchase.customer,
+        email=purchase.email,
+        address=_plain(purchase.address),
+        items=_plain(quoted.lines),
+        payment_method=purchase.payment_method,
+        shipping_method=quoted.shipping_method,
+        coupon=quoted.coupon,
+        points=quoted.points,
+        currency=quoted.currency,
+        subtotal=quoted.subtotal,
+        discount=quoted.discount,
+        shipping=quoted.shipping,
+        tax=quoted.tax,
+        tax_included=quoted.tax_included,
+        total=quoted.total,
+    )
+    CHECKOUT.start(order, order.created_at)
+    return order
+
+
+def _plain(value: object) -> Any:
+    """Dataclasses as dicts and lists, many times faster than `asdict`."""
+    return orjson.loads(orjson.dumps(value))

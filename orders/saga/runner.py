@@ -1,0 +1,103 @@
+"""Runs one step for one cohort, and records each member's outcome under the cohort's token."""
+
+import logging
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Generic
+from uuid import UUID, uuid4
+
+from orders.saga import store
+from orders.saga.leases import Leases
+from orders.saga.steps import Flow, S
+from shop.background.bell import Bell
+from shop.db import bulk
+from shop.db.connections import release_connections
+from shop.errors import describe
+from shop.isolation import isolating
+from shop.outcomes import Answers, Done, Failed, Outcome, Straggler
+
+logger = logging.getLogger(__name__)
+
+# Few, because each takes database connections.
+concluders = ThreadPoolExecutor(2, thread_name_prefix="straggler")
+
+
+class Runner(Generic[S]):
+    def __init__(self, flow: Flow[S], dispatcher: Bell) -> None:
+        self.flow, self.dispatcher = flow, dispatcher
+        self.leases = Leases(flow)
+
+    def run(self, token: UUID, step: str, *, last: bool) -> bool:
+        """True if anyone is still in the cohort. A token that was taken away finds nobody."""
+        members = [
+            saga
+            for saga in bulk.fetch(self.flow.model, [token], by="token")
+            if saga.step == step and (saga.undoing or not saga.cancel_requested)
+        ]
+        release_connections()
+        answers: Answers = {}
+        if members:
+            with self.leases.renewing(token):
+                answers = isolating(
+                    lambda some: self._perform(step, some),
+                    members,
+                    key=lambda saga: saga.id,
+                    failure=lambda error: Failed(describe(error)),
+                )
+        return self._record(token, step, answers, last=last)
+
+    def _perform(self, name: str, sagas: Sequence[S]) -> Answers:
+        step, ids = self.flow.by_name[name], [saga.id for saga in sagas]
+        if sagas[0].undoing:
+            assert step.undo is not None
+            answers = step.undo(ids)
+        elif step.do:
+            answers = step.do([step.command(saga) for saga in sagas])
+        else:
+            answers = dict.fromkeys(ids, Done())
+        return {id: answers[id] for id in ids}
+
+    def _record(self, token: UUID, step: str, answers: Answers, *, last: bool) -> bool:
+        stragglers = []
+        with store.changing(
+            self.flow, lambda: bulk.fetch(self.flow.model, [token], by="token", lock=True)
+        ) as (sagas, rules):
+            for saga in sagas:
+                # If this message is a repeat, the other run may have moved the saga on already.
+                answer = answers.get(saga.id) if saga.step == step else None
+                if isinstance(answer, Straggler):
+                    rules.hold(saga, own := uuid4(), straggling=True)
+                    stragglers.append((own, saga.id, answer))
+                    continue
+                if answer is not None:
+                    rules.record(saga, answer)
+                elif saga.step == step:  # it did not run, having been asked to cancel
+                    rules.let_go(saga)
+                else:
+                    rules.hold(saga, token)
+                if last and saga.token:
+                    rules.let_go(saga)
+        for own, id, straggler in stragglers:
+            self._await(own, step, id, straggler)
+        staying = any(saga.token == token for saga in sagas)
+        if not staying or any(saga.due_at == rules.now for saga in sagas):
+            self.dispatcher.ring()
+        return staying
+
+    def _await(self, token: UUID, step: str, id: UUID, straggler: Straggler) -> None:
+        def conclude() -> None:
+            outcome: Outcome
+            try:
+                try:
+                    outcome = straggler.conclude()
+                except Exception as error:
+                    outcome = Failed(describe(error))
+                self._record(token, step, {id: outcome}, last=True)
+            except Exception:
+                logger.exception("Order %s resumes when its lease ends", id)
+            finally:
+                self.leases.drop(token)
+                release_connections()
+
+        self.leases.keep(token)
+        straggler.call.add_done_callback(lambda _: concluders.submit(conclude))

@@ -1,0 +1,68 @@
+"""What orders does with the other contexts' news."""
+
+from collections.abc import Sequence
+
+from orders.checkout import requests
+from orders.models import InboxEvent, JournalEntry, Order
+from shop.db import bulk
+from shop.events.event import Event, Subscriber
+
+PROGRESS = ["", Order.Delivery.DISPATCHED, Order.Delivery.DELIVERED]
+
+
+def subscribers() -> list[Subscriber]:
+    return [
+        InboxEvent.subscriber({"shipment.dispatched", "shipment.delivered"}, _track),
+        InboxEvent.subscriber({"payment.updated"}, _wake, name="orders.wake"),
+        InboxEvent.subscriber(
+            {"payment.refund_failed", "payment.refunded", "payment.disputed"},
+            _flag,
+            name="orders.flag",
+        ),
+    ]
+
+
+def _track(events: Sequence[Event]) -> None:
+    ids = [event.order_id for event in events]
+    orders = {order.id: order for order in bulk.fetch(Order, ids, by="id", lock=True)}
+    journal = []
+    for event in events:
+        order, status = orders[event.order_id], event.type.removeprefix("shipment.")
+        order.delivery_status = max(order.delivery_status, status, key=PROGRESS.index)
+        order.tracking_number = event.data["tracking_number"]
+        journal.append(
+            JournalEntry(
+                order_id=order.id,
+                at=event.occurred_at,
+                step="delivery",
+                action="track",
+                outcome=status,
+                detail=order.tracking_number,
+            )
+        )
+    bulk.update(list(orders.values()), ["delivery_status", "tracking_number"])
+    bulk.insert(journal)
+
+
+def _wake(events: Sequence[Event]) -> None:
+    requests.wake({event.order_id for event in events})
+
+
+def _flag(events: Sequence[Event]) -> None:
+    troubles = [(event.order_id, why) for event in events if (why := _trouble(event))]
+    bulk.fetch(Order, [order_id for order_id, _ in troubles], by="id", lock=True)  # in lock order
+    for order_id, why in troubles:
+        requests.flag([order_id], why)
+
+
+def _trouble(event: Event) -> str:
+    data = event.data
+    amount = f"{data['amount']} {data['currency']}"
+    match event.type:
+        case "payment.refund_failed" if data["final"]:
+            return f"A refund of {amount} failed, so the buyer is still owed it. {data['message']}"
+        case "payment.refunded" if data["kind"] == "outside":
+            return f"{amount} was refunded at the gateway, not by this shop."
+        case "payment.disputed":
+            return f"The buyer's bank disputes {amount}. {data['message']}"
+    return ""

@@ -1,0 +1,35 @@
+"""Holding a request until its order settles or needs the buyer."""
+
+import threading
+import time
+from contextlib import suppress
+
+from django.conf import settings
+
+from orders.models import Order
+from shop.db import bulk
+from shop.db.connections import OUTAGES, release_connections
+
+LONGEST_WAIT_SECONDS = 10
+SHORTEST_POLL_SECONDS, LONGEST_POLL_SECONDS = 0.004, 0.1
+
+# A quarter of the web threads are kept for requests that do not wait.
+_seats = threading.BoundedSemaphore(settings.SHOP_WEB_THREADS * 3 // 4)
+
+
+def wait_for(order: Order, seconds: float) -> Order:
+    """The order as it is then. Returns at once if too many are waiting, and holds no connection."""
+    if not _seats.acquire(blocking=False):
+        return order
+    started, seconds = time.monotonic(), min(seconds, LONGEST_WAIT_SECONDS)
+    try:
+        with suppress(*OUTAGES):  # the order is stored, and its caller must hear so
+            while not (order.settled or order.action_url):
+                if (waited := time.monotonic() - started) >= seconds:
+                    break
+                release_connections()
+                time.sleep(min(max(waited / 10, SHORTEST_POLL_SECONDS), LONGEST_POLL_SECONDS))
+                (order,) = bulk.fetch(Order, [order.pk])
+    finally:
+        _seats.release()
+    return order

@@ -1,0 +1,1 @@
+"""Payments and refunds, and the gateways that move the money."""

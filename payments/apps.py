@@ -1,0 +1,21 @@
+from typing import Any
+
+from django.apps import AppConfig
+from django.conf import settings
+from django.core import checks
+
+from shop.background.worker import FIT_TO_TRADE
+
+
+class PaymentsConfig(AppConfig):
+    name = "payments"
+
+    def ready(self) -> None:
+        checks.register(a_gateway_is_chosen, FIT_TO_TRADE, deploy=True)
+
+
+def a_gateway_is_chosen(**kwargs: Any) -> list[checks.CheckMessage]:
+    if settings.SHOP_PAYMENTS:
+        return []
+    message = "Set SHOP_PAYMENTS to stripe, or to sandbox for pretend money."
+    return [checks.Error(message, id="payments.E001")]

@@ -1,0 +1,122 @@
+"""Taking the money: open the payment, store its reference, confirm it, commit the result."""
+
+from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime, timedelta
+from functools import partial
+from uuid import UUID
+
+from django.conf import settings
+
+from payments import gateway
+from payments.exchange import exchange
+from payments.gateway import Charge, GatewayError, GatewayRefusal, RemotePayment, State
+from payments.models import OutboxEvent, Payment
+from shop import barrier, money
+from shop.errors import describe
+from shop.outcomes import Answers, Failed, Outcome, Refused, Waiting
+
+READY_TO_CONFIRM = Waiting("Payment opened.", at_once=True)
+EXPIRED = Refused("payment_expired", "The payment was not completed in time.")
+
+
+def charge(commands: Sequence[Charge]) -> Answers:
+    charges = {command.order_id: command for command in commands}
+    drafts = [
+        Payment(
+            order_id=c.order_id,
+            amount=c.amount,
+            currency=c.currency,
+            gateway=settings.SHOP_PAYMENTS,
+        )
+        for c in commands
+    ]
+    with barrier.entered(drafts) as payments:
+        undecided = {p.order_id: p for p in payments if p.state == Payment.State.OPEN}
+    answers: Answers = {p.order_id: p.answer() for p in payments if p.order_id not in undecided}
+    references: dict[UUID, str] = {}
+    commit = partial(_commit, references)
+    answers |= exchange({id: _look(p, charges[id]) for id, p in undecided.items()}, commit)
+    confirms = {
+        id: partial(gateway.named(undecided[id].gateway).confirm, references[id], charges[id])
+        for id, answer in answers.items()
+        if answer is READY_TO_CONFIRM
+    }
+    return answers | exchange(confirms, commit)
+
+
+def note(payment: Payment, remote: RemotePayment) -> list[OutboxEvent]:
+    """Keep what the provider says of the money, whatever the saga wants by now."""
+    ours = (payment.reference, payment.order_id, payment.amount, payment.currency)
+    theirs = (remote.reference, remote.order_id, remote.amount, remote.currency)
+    if ours != theirs:
+        raise GatewayError(
+            f"{remote.reference} is {money.plain(remote.amount, remote.currency)} for order "
+            f"{remote.order_id}, which is not this payment."
+        )
+    payment.void |= remote.state is State.CANCELLED
+    if remote.state is not State.PAID or payment.charged:
+        return []
+    payment.charged = True
+    return [payment.event("payment.charged")]
+
+
+def _expires_at(payment: Payment) -> datetime:
+    return payment.created_at + timedelta(seconds=settings.SHOP_PAYMENT_WINDOW_SECONDS)
+
+
+def _look(payment: Payment, command: Charge) -> Callable[[], RemotePayment]:
+    provider = gateway.named(payment.gateway)
+    if payment.reference:
+        return partial(provider.read, payment.reference)
+    return partial(provider.open, command, expires_at=_expires_at(payment))
+
+
+def _commit(
+    references: dict[UUID, str], replies: Mapping[UUID, RemotePayment | Exception]
+) -> dict[UUID, Outcome]:
+    """Store the replies, and tell `references` which reference each payment now has."""
+    events: list[OutboxEvent] = []
+    with barrier.locked(Payment, replies) as payments:
+        outcomes = {p.order_id: _absorb(p, replies[p.order_id], events) for p in payments}
+        OutboxEvent.publish(events)
+    references.update({payment.order_id: payment.reference for payment in payments})
+    return outcomes
+
+
+def _absorb(
+    payment: Payment, reply: RemotePayment | Exception, events: list[OutboxEvent]
+) -> Outcome:
+    # Another worker decided it, or an undo came, during our call. An undo that found no
+    # reference cancelled nothing, so ours must never be stored, confirmed or shown to the buyer.
+    if payment.state != Payment.State.OPEN:
+        return payment.answer()
+    if isinstance(reply, GatewayRefusal):
+        return _decline(payment, str(reply), events)
+    if isinstance(reply, Exception):
+        return Failed(describe(reply))
+    payment.reference = payment.reference or reply.reference
+    try:
+        events += note(payment, reply)
+    except GatewayError as error:
+        return Failed(describe(error))
+    match reply.state:
+        case State.OPEN:
+            return READY_TO_CONFIRM
+        case State.DECLINED:
+            return _decline(payment, reply.message or "The payment was declined.", events)
+        case State.PAID:
+            payment.accept(f"Charged {money.plain(payment.amount, payment.currency)}.")
+        case State.CANCELLED:
+            payment.refuse(EXPIRED.code, EXPIRED.detail)
+        case State.NEEDS_BUYER | State.PROCESSING:
+            who = "buyer" if reply.action_url else "gateway"
+            return Waiting(
+                f"Waiting for the {who}.", _expires_at(payment), EXPIRED, reply.action_url
+            )
+    return payment.answer()
+
+
+def _decline(payment: Payment, message: str, events: list[OutboxEvent]) -> Outcome:
+    payment.refuse("payment_declined", message)
+    events.append(payment.event("payment.declined", message=message))
+    return payment.answer()

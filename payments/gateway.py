@@ -1,0 +1,111 @@
+"""What a payment provider must offer.
+
+Opening a payment and confirming it are separate, so that we have stored its reference before any
+money can move. Every unknown outcome is then settled by reading that reference.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from functools import cache
+from typing import Protocol
+from uuid import UUID
+
+from django.conf import settings
+from django.utils.module_loading import import_string
+
+
+class GatewayError(Exception):
+    """The call failed, or its reply was lost. It may have taken effect."""
+
+
+class GatewayRefusal(Exception):
+    """The provider will never open this payment. The message is fit for the buyer."""
+
+
+class State(StrEnum):
+    OPEN = "open"  # waits for our confirm
+    NEEDS_BUYER = "needs_buyer"
+    PROCESSING = "processing"
+    PAID = "paid"
+    DECLINED = "declined"  # can still be paid, until it is cancelled
+    CANCELLED = "cancelled"  # can never be paid
+
+
+class RefundState(StrEnum):
+    PENDING = "pending"
+    SUCCEEDED = "succeeded"  # a bank can still send it back
+    FAILED = "failed"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Charge:
+    order_id: UUID
+    order_number: int
+    amount: int
+    currency: str
+    payment_method: str  # without one, the buyer pays on the provider's page
+    email: str
+    return_url: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RemotePayment:
+    reference: str
+    state: State
+    order_id: UUID | None
+    amount: int
+    currency: str
+    action_url: str = ""
+    message: str = ""  # why it was declined, fit for the buyer
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RemoteRefund:
+    reference: str
+    key: UUID | None  # None if it was not made by us
+    state: RefundState
+    amount: int
+    message: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class LedgerEntry:
+    """Money that the provider has taken for this shop."""
+
+    reference: str
+    order_id: UUID
+    currency: str
+    paid: int
+    refunded: int  # refunds that are pending count too
+
+
+class Gateway(Protocol):
+    """Called from many threads. Each method raises GatewayError if it gets no clear answer."""
+
+    def open(self, charge: Charge, *, expires_at: datetime) -> RemotePayment:
+        """Create the payment. Moves no money, so one whose reply is lost is harmless."""
+
+    def confirm(self, reference: str, charge: Charge) -> RemotePayment:
+        """Take the money if the payment is OPEN. In any other state, only report it."""
+
+    def read(self, reference: str) -> RemotePayment: ...
+
+    def cancel(self, reference: str) -> RemotePayment:
+        """Make it unpayable. If it is too late, report it as PAID or PROCESSING."""
+
+    def refund(self, reference: str, *, key: UUID, amount: int) -> RemoteRefund:
+        """Make the refund with this key unless it exists, however old, and report its state."""
+
+    def refunds(self, reference: str) -> list[RemoteRefund]:
+        """Every refund of the payment, whoever made it."""
+
+    def ledger(self, *, since: datetime | None) -> Iterator[LedgerEntry]:
+        """This shop's paid payments that were opened from then on, in any order."""
+
+
+@cache
+def named(name: str) -> Gateway:
+    gateway: Gateway = import_string(settings.SHOP_GATEWAYS[name])()
+    return gateway

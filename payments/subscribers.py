@@ -1,0 +1,21 @@
+from collections.abc import Sequence
+from decimal import Decimal
+
+from payments import returns
+from payments.models import InboxEvent
+from shop import money
+from shop.events.event import Event, Subscriber
+
+
+def subscribers() -> list[Subscriber]:
+    return [InboxEvent.subscriber({"order.returned"}, _owe)]
+
+
+def _owe(events: Sequence[Event]) -> None:
+    returns.owe(
+        [
+            returns.Owe(event.order_id, amount, event.data["actor"])
+            for event in events
+            if (amount := money.to_minor(Decimal(event.data["amount"]), event.data["currency"]))
+        ]
+    )

@@ -1,0 +1,1 @@
+"""Shipments, from their creation in the saga to their delivery."""

@@ -1,0 +1,14 @@
+"""What other code may ask of shipping."""
+
+from shipping.fulfilment import deliver, dispatch
+from shipping.shipments import Holding, Ship, cancel_shipment, create_shipment, holdings
+
+__all__ = [
+    "Holding",
+    "Ship",
+    "cancel_shipment",
+    "create_shipment",
+    "deliver",
+    "dispatch",
+    "holdings",
+]

@@ -1,0 +1,5 @@
+"""What every context shares: settings, databases, outcomes, events and the web server."""
+
+from shop.celery import app as celery_app
+
+__all__ = ["celery_app"]

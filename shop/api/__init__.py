@@ -1,0 +1,1 @@
+"""What the contexts' REST views share."""

@@ -1,0 +1,68 @@
+"""Who is calling, and what they may do. Keys and staff are judged by the same permissions."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.conf import settings
+from rest_framework.authentication import BaseAuthentication
+from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.permissions import BasePermission
+from rest_framework.request import Request
+
+from shop.db import bulk
+from shop.models import ApiKey
+
+PUBLIC = ()
+
+
+@dataclass(frozen=True)
+class KeyHolder:
+    """Stands where Django expects a user."""
+
+    name: str
+    scope: str
+    is_authenticated = is_staff = True
+
+    def has_perms(self, permissions: tuple[str, ...]) -> bool:
+        return self.scope == ApiKey.Scope.MANAGE or all(
+            ".view_" in permission or permission in settings.SHOP_API_SCOPES[self.scope]
+            for permission in permissions
+        )
+
+    def __str__(self) -> str:
+        return self.name
+
+
+def caller(request: Request) -> str:
+    """The caller's name in journals, and the owner of its idempotency keys."""
+    return f"{'key' if isinstance(request.user, KeyHolder) else 'staff'}:{request.user}"
+
+
+class ApiKeyAuthentication(BaseAuthentication):
+    def authenticate(self, request: Request) -> tuple[KeyHolder, ApiKey] | None:
+        scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
+        if scheme.lower() != "api-key":
+            return None
+        secret = secret.strip()
+        if secret.isascii() and secret.isprintable():
+            for key in bulk.fetch(ApiKey, [secret.partition(".")[0]], by="prefix"):
+                if not key.revoked and not key.has_expired and key.is_valid(secret):
+                    return KeyHolder(key.name, key.scope), key
+        raise AuthenticationFailed("This API key is unknown, revoked or expired.")
+
+    def authenticate_header(self, request: Request) -> str:
+        return "Api-Key"
+
+
+class HasRequiredPermission(BasePermission):
+    """A view lists in `requires` the permissions for each method. One it leaves out is refused."""
+
+    def has_permission(self, request: Request, view: Any) -> bool:
+        requires: dict[str, tuple[str, ...]] = getattr(view, "requires", {})
+        method = "GET" if request.method == "HEAD" else str(request.method)
+        if method == "OPTIONS" or not hasattr(view, method.lower()):
+            return True  # describes the resource, or is answered with 405
+        if method not in requires:
+            return False
+        user = request.user
+        return requires[method] == PUBLIC or (user.is_staff and user.has_perms(requires[method]))

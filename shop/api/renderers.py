@@ -1,0 +1,19 @@
+import json
+from typing import Any
+
+from rest_framework.renderers import BrowsableAPIRenderer
+
+
+class BrowsableRenderer(BrowsableAPIRenderer):
+    """A view with an `example` gets it as a ready JSON form: HTML forms cannot hold lists."""
+
+    def get_rendered_html_form(self, data: Any, view: Any, method: str, request: Any) -> Any:
+        if hasattr(view, "example") and method in ("POST", "PUT"):
+            return None
+        return super().get_rendered_html_form(data, view, method, request)
+
+    def get_raw_data_form(self, data: Any, view: Any, method: str, request: Any) -> Any:
+        form: Any = super().get_raw_data_form(data, view, method, request)
+        if form is not None and hasattr(view, "example"):
+            form.initial["_content"] = json.dumps(view.example, indent=2)
+        return form

@@ -1,0 +1,93 @@
+"""Bells: ask for background work without waiting for it, and without asking twice."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from kombu.exceptions import KombuError
+from redis import RedisError
+
+from shop.db.connections import OUTAGES, release_connections
+from shop.errors import describe
+
+if TYPE_CHECKING:
+    from celery import Task
+
+logger = logging.getLogger(__name__)
+
+# Set when the process is shutting down: bells finish what they are doing and start nothing more.
+stopping = threading.Event()
+
+IDLE_SECONDS = 30  # then the bell's thread ends, until the next ring
+BROKER_OUTAGES = (KombuError, RedisError, OSError)
+
+
+class Bell:
+    """Runs `action` in a thread of its own after a ring.
+
+    Rings that come while it runs, or rests, are answered together by one more run. `action` is
+    told how many rings it answers, and returns how many seconds to rest. A ring is only a hint:
+    beat repeats whatever a lost one asked for.
+    """
+
+    def __init__(self, name: str, action: Callable[[int], float], *, delay: float = 0) -> None:
+        self.name, self.action, self.delay = name, action, delay
+        self._changed = threading.Condition()
+        self._rings = 0
+        self._listening = False
+
+    def ring(self) -> None:
+        with self._changed:
+            self._rings += 1
+            self._changed.notify()
+            if not self._listening:
+                threading.Thread(target=self._listen, name=self.name, daemon=True).start()
+                self._listening = True
+
+    def _listen(self) -> None:
+        while True:
+            with self._changed:
+                if not self._changed.wait_for(lambda: self._rings, IDLE_SECONDS):
+                    self._listening = False
+                    return
+            if self.delay:
+                time.sleep(self.delay)
+            with self._changed:
+                rings, self._rings = self._rings, 0
+            time.sleep(self._answer(rings))
+
+    def _answer(self, rings: int) -> float:
+        _busy.add(self)
+        try:
+            return 0 if stopping.is_set() else self.action(rings)
+        except (*OUTAGES, *BROKER_OUTAGES) as error:
+            logger.warning("%s met an outage: %s", self.name, describe(error))
+        except Exception:
+            logger.exception("%s failed", self.name)
+        finally:
+            _busy.discard(self)
+            release_connections()
+        return 0.5
+
+
+_busy: set[Bell] = set()
+
+
+def silence(*, wait_seconds: float) -> None:
+    """Stop every bell, and give the actions that are running time to end."""
+    stopping.set()
+    deadline = time.monotonic() + wait_seconds
+    while _busy and time.monotonic() < deadline:
+        time.sleep(0.02)
+
+
+def task_bell(task: "Task[..., Any]", *args: str, delay: float = 0) -> Bell:
+    """A bell that sends a task: at once when rung seldom, ten times a second when rung often."""
+
+    def send(rings: int) -> float:
+        task.apply_async(args, expires=60)
+        return min(0.01 * rings, 0.1)
+
+    return Bell(task.name, send, delay=delay)

@@ -1,0 +1,43 @@
+"""What every Celery worker does at its start, after each task, and at its end."""
+
+from typing import Any
+
+from celery import signals
+from django.conf import settings
+from django.core.checks import run_checks
+
+from shop.background import bell, heartbeat
+from shop.db.connections import release_connections
+
+# Checks with this tag say whether the shop is fit to take orders. Servers and workers run them.
+FIT_TO_TRADE = "trading"
+
+
+@signals.celeryd_init.connect
+def refuse_a_useless_start(**kwargs: Any) -> None:
+    """Sent by `celery worker`, and not by embedded mode's worker."""
+    if not settings.SHOP_REDIS_URL:
+        raise SystemExit("Set SHOP_REDIS_URL. Without it, `shop serve` runs the worker and beat.")
+    if errors := run_checks(tags=[FIT_TO_TRADE], include_deployment_checks=True):
+        raise SystemExit("\n".join(error.msg for error in errors))
+
+
+@signals.setup_logging.connect
+def keep_djangos_logging(**kwargs: Any) -> None:
+    """Celery leaves logging alone when this signal has a receiver."""
+
+
+@signals.task_postrun.connect
+def tidy_up(**kwargs: Any) -> None:
+    release_connections()
+    heartbeat.beat("worker")
+
+
+@signals.worker_shutting_down.connect
+def take_no_more_work(**kwargs: Any) -> None:
+    bell.stopping.set()
+
+
+@signals.worker_shutdown.connect
+def finish_background_work(**kwargs: Any) -> None:
+    bell.silence(wait_seconds=20)

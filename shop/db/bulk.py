@@ -1,0 +1,155 @@
+"""Read or write any number of rows with one fixed statement.
+
+The ORM's bulk methods build SQL for every row, which costs more than running it. Here the text
+is built once for each model: PostgreSQL takes the rows as one JSON value, and SQLite, being in
+process, steps one prepared statement through them. No signals are sent and `save()` is not called.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache
+from typing import Any, Literal, TypeVar
+
+import orjson
+from django.db import connections, models
+from django.db.backends.base.base import BaseDatabaseWrapper
+
+from shop.db.router import alias_of
+
+M = TypeVar("M", bound=models.Model)
+
+
+def fetch(model: type[M], keys: Collection[Any], *, by: str = "pk", lock: bool = False) -> list[M]:
+    """The rows whose field `by` is among `keys`, in primary-key order, and locked in that order."""
+    if not keys:
+        return []
+    connection = _connection(model)
+    field = model._meta.pk if by == "pk" else _field(model, by)
+    values: Any = list(keys)
+    if connection.vendor == "sqlite":
+        values = orjson.dumps([field.get_db_prep_value(key, connection) for key in keys]).decode()
+    sql = _select_sql(model, field.attname, lock, connection.vendor)
+    return list(model._base_manager.raw(sql, [values], using=connection.alias))
+
+
+def insert(rows: Sequence[models.Model], *, skip_existing: bool = False) -> int:
+    """Insert the rows in order, and return how many went in."""
+    if not rows:
+        return 0
+    model = type(rows[0])
+    suffix = " ON CONFLICT DO NOTHING" if skip_existing else ""
+    return _write(rows, _insert_sql(model, _connection(model).vendor) + suffix, _columns(model))
+
+
+def insert_new(row: models.Model) -> bool:
+    """Insert one row and set its generated key. False if a unique constraint says it exists."""
+    model, connection = type(row), _connection(type(row))
+    sql = _insert_sql(model, connection.vendor)
+    (params,) = _parameters([row], _columns(model), connection)
+    with connection.cursor() as cursor:
+        cursor.execute(f'{sql} ON CONFLICT DO NOTHING RETURNING "{model._meta.pk.column}"', params)
+        inserted = cursor.fetchall()
+    if inserted:
+        row.pk = inserted[0][0]
+    return bool(inserted)
+
+
+def update(rows: Sequence[models.Model], fields: Sequence[str]) -> None:
+    """Save these fields of rows that the caller has locked."""
+    if rows:
+        model = type(rows[0])
+        sql = _update_sql(model, tuple(fields), _connection(model).vendor)
+        _write(rows, sql, (*fields, model._meta.pk.attname))
+
+
+def among(model: type[M], keys: Collection[Any] | None) -> "models.QuerySet[M]":
+    """The rows with these primary keys; every row for None."""
+    rows = model._base_manager.all()
+    return rows if keys is None else rows.filter(pk__in=keys)
+
+
+def scan(rows: "models.QuerySet[Any, Any]", *fields: str, page: int = 2000) -> Iterator[Any]:
+    """Tuples of `fields`, ordered by the first, which is unique. Holds no cursor between pages."""
+    ordered = rows.order_by(fields[0]).values_list(*fields)
+    found = list(ordered[:page])
+    while found:
+        yield from found
+        if len(found) < page:
+            return
+        found = list(ordered.filter(**{f"{fields[0]}__gt": found[-1][0]})[:page])
+
+
+def _connection(model: type[models.Model]) -> BaseDatabaseWrapper:
+    return connections[alias_of(model._meta.app_label)]
+
+
+def _field(model: type[models.Model], name: str) -> "models.Field[Any, Any]":
+    field = model._meta.get_field(name)
+    assert isinstance(field, models.Field)
+    return field
+
+
+def _write(rows: Sequence[models.Model], sql: str, columns: Sequence[str]) -> int:
+    connection = _connection(type(rows[0]))
+    first, *more = parameters = _parameters(rows, columns, connection)
+    with connection.cursor() as cursor:
+        if more:
+            assert connection.in_atomic_block, "SQLite would commit each row by itself"
+            cursor.executemany(sql, parameters)
+        else:
+            cursor.execute(sql, first)
+        return int(cursor.rowcount)
+
+
+def _parameters(
+    rows: Sequence[models.Model], columns: Sequence[str], connection: BaseDatabaseWrapper
+) -> list[list[Any]]:
+    values = [row.__dict__ for row in rows]
+    if connection.vendor == "sqlite":
+        fields = [(name, _field(type(rows[0]), name).get_db_prep_save) for name in columns]
+        return [[prepare(row[name], connection) for name, prepare in fields] for row in values]
+    records = [{name: row[name] for name in columns} for row in values]
+    return [[orjson.dumps(records, default=str).decode()]]
+
+
+@cache
+def _columns(model: type[models.Model]) -> tuple[str, ...]:
+    return tuple(f.attname for f in model._meta.concrete_fields if f is not model._meta.auto_field)
+
+
+def _listed(columns: Sequence[str], each: Literal['"{0}"', '"{0}" = %s', '"{0}" = r."{0}"']) -> str:
+    return ", ".join(each.format(column) for column in columns)
+
+
+@cache
+def _select_sql(model: type[models.Model], column: str, lock: bool, vendor: str) -> str:
+    columns = _listed([field.attname for field in model._meta.concrete_fields], '"{0}"')
+    among = "IN (SELECT value FROM json_each(%s))" if vendor == "sqlite" else "= ANY(%s)"
+    # An SQLite transaction holds the whole file already.
+    locking = " FOR NO KEY UPDATE" if lock and vendor != "sqlite" else ""
+    return (
+        f'SELECT {columns} FROM "{model._meta.db_table}" WHERE "{column}" {among} '
+        f'ORDER BY "{model._meta.pk.column}"{locking}'
+    )
+
+
+@cache
+def _insert_sql(model: type[models.Model], vendor: str) -> str:
+    table, columns = model._meta.db_table, _listed(_columns(model), '"{0}"')
+    if vendor == "sqlite":
+        source = f"VALUES ({', '.join(['%s'] * len(_columns(model)))})"
+    else:
+        source = f'SELECT {columns} FROM json_populate_recordset(NULL::"{table}", %s)'
+    return f'INSERT INTO "{table}" ({columns}) {source}'
+
+
+@cache
+def _update_sql(model: type[models.Model], fields: tuple[str, ...], vendor: str) -> str:
+    table, key = model._meta.db_table, model._meta.pk.column
+    if vendor == "sqlite":
+        changes = _listed(fields, '"{0}" = %s')
+        return f'UPDATE "{table}" SET {changes} WHERE "{key}" = %s'
+    changes = _listed(fields, '"{0}" = r."{0}"')
+    return (
+        f'UPDATE "{table}" t SET {changes} FROM json_populate_recordset(NULL::"{table}", %s) r '
+        f'WHERE t."{key}" = r."{key}"'
+    )

@@ -1,0 +1,1 @@
+"""Events between contexts and to the outside: outbox, relay, deliveries, inbox."""

@@ -1,0 +1,38 @@
+"""What an operator can do about a delivery that ran out of retries."""
+
+from django.db import DEFAULT_DB_ALIAS, transaction
+from django.db.models import QuerySet, Value
+from django.db.models.functions import Concat
+from django.utils import timezone
+
+from shop.errors import Conflict
+from shop.events.event import all_subscribers
+from shop.models import Delivery
+
+
+def replay(deliveries: QuerySet[Delivery], *, actor: str, reason: str) -> int:
+    """Give the dead letters among these a fresh schedule. The next sweep delivers them."""
+    return deliveries.filter(status=Delivery.Status.DEAD).update(
+        status=Delivery.Status.PENDING,
+        attempts=0,
+        due_at=timezone.now(),
+        history=_with_line(f"Replayed by {actor}: {reason}"),
+    )
+
+
+@transaction.atomic(using=DEFAULT_DB_ALIAS)
+def discard(deliveries: QuerySet[Delivery], *, actor: str, reason: str) -> int:
+    dead = deliveries.filter(status=Delivery.Status.DEAD)
+    essential = [name for name, each in all_subscribers().items() if not each.discardable]
+    if kept := dead.filter(subscriber__in=essential).first():
+        raise Conflict(f"{kept} keeps two contexts in agreement: it can only be replayed.")
+    return dead.exclude(subscriber__in=essential).update(
+        status=Delivery.Status.DISCARDED,
+        due_at=timezone.now(),
+        history=_with_line(f"Discarded by {actor}: {reason}"),
+    )
+
+
+def _with_line(text: str) -> Concat:
+    field = Delivery._meta.get_field("history")
+    return Concat("history", Value(f"{timezone.now():%Y-%m-%d %H:%M} {text}\n"), output_field=field)

@@ -1,0 +1,53 @@
+"""Events and their subscribers, as values."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.utils.module_loading import import_string
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    id: UUID
+    type: str
+    order_id: UUID
+    data: Mapping[str, Any]
+    occurred_at: datetime
+    traceparent: str
+
+
+@dataclass(frozen=True, slots=True)
+class Undelivered:
+    error: str
+    outage: bool = False  # the event is not to blame, so this failure never dead-letters it
+    final: bool = False  # no retry can succeed
+    retry_after_seconds: float = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Subscriber:
+    """Takes events at least once, in batches, in any order."""
+
+    name: str  # stored with each delivery, so it must not change
+    types: Collection[str] | None  # None for every type
+    # Returns the events that it could not take, by id. Raising is as good, but slower.
+    handle: Callable[[Sequence[Event]], Mapping[UUID, Undelivered] | None]
+    retry_seconds: Sequence[float] = (1, 5, 30, 300)
+    batch_size: int = 500
+    lease_seconds: float = 15  # longer than `handle` takes over a full batch
+    discardable: bool = False  # whether an operator may give up on a dead letter
+
+    def wants(self, event_type: str) -> bool:
+        return self.types is None or event_type in self.types
+
+
+def all_subscribers() -> dict[str, Subscriber]:
+    return {
+        subscriber.name: subscriber
+        for source in settings.SHOP_SUBSCRIBERS
+        for subscriber in import_string(source)()
+    }

@@ -1,0 +1,69 @@
+"""The outbox: an event is stored by the transaction that makes it true."""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import Any, Self
+from uuid import UUID
+
+from django.apps import apps
+from django.db import connections, models, transaction
+from django.utils import timezone
+
+from shop.background.bell import Bell, task_bell
+from shop.db import bulk
+from shop.ids import new_id
+from shop.tracing import current_traceparent
+
+# Lets the saga that published an event get on first, and a burst travel as one batch.
+RELAY_DELAY_SECONDS = 0.15
+
+
+class EventFields(models.Model):
+    type = models.CharField(max_length=40)
+    order_id = models.UUIDField()
+    data = models.JSONField(default=dict)
+    occurred_at = models.DateTimeField(default=timezone.now)
+    traceparent = models.CharField(max_length=55, blank=True)
+
+    class Meta:
+        abstract = True
+
+
+class Outbox(EventFields):
+    id = models.UUIDField(primary_key=True, default=new_id)
+    # A flag, not a cursor: ids do not commit in order.
+    relayed = models.BooleanField(default=False)
+
+    class Meta:
+        abstract = True
+        default_permissions = ()
+        indexes = [
+            models.Index(
+                fields=["id"],
+                condition=models.Q(relayed=False),
+                name="%(app_label)s_outbox_waiting",
+            )
+        ]
+
+    @classmethod
+    def about(cls, order_id: UUID, type: str, **data: Any) -> Self:
+        return cls(type=type, order_id=order_id, data=data, traceparent=current_traceparent())
+
+    @classmethod
+    def publish(cls, events: Iterable[Self]) -> None:
+        alias = cls._meta.app_label
+        assert connections[alias].in_atomic_block, "publish beside the change that it announces"
+        if bulk.insert(list(events)):
+            transaction.on_commit(relay_bell(alias).ring, using=alias)
+
+
+@cache
+def outboxes() -> dict[str, type[Outbox]]:
+    return {m._meta.app_label: m for m in apps.get_models() if issubclass(m, Outbox)}
+
+
+@cache
+def relay_bell(context: str) -> Bell:
+    from shop.tasks import relay_outbox  # tasks import models
+
+    return task_bell(relay_outbox, context, delay=RELAY_DELAY_SECONDS)

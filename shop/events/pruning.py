@@ -1,0 +1,37 @@
+"""Deletes what has been delivered. Barriers, tombstones and dead letters are never pruned."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.apps import apps
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from shop.events.inbox import Inbox
+from shop.events.outbox import outboxes
+from shop.ids import first_id_at
+from shop.models import Delivery
+
+KEEP_DELIVERED = timedelta(days=3)
+# A receipt must outlive every delivery of its event that could still be repeated.
+KEEP_RECEIPTS = timedelta(days=90)
+BATCH_SIZE = 5000
+
+
+def prune() -> None:
+    now = timezone.now()
+    old = first_id_at(now - KEEP_DELIVERED)
+    for outbox in outboxes().values():
+        _delete(outbox._default_manager.filter(relayed=True, id__lt=old))
+    _delete(Delivery.objects.filter(status=Delivery.Status.DELIVERED, event_id__lt=old))
+    expired = now - KEEP_RECEIPTS
+    for model in apps.get_models():
+        if issubclass(model, Inbox):
+            receipts = model._default_manager.filter(event_id__lt=first_id_at(expired))
+            _delete(receipts.filter(received_at__lt=expired))
+
+
+def _delete(rows: QuerySet[Any]) -> None:
+    """In batches, so that no lock is held for long."""
+    while rows.model._default_manager.filter(pk__in=rows.values("pk")[:BATCH_SIZE]).delete()[0]:
+        pass

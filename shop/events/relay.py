@@ -1,0 +1,45 @@
+"""The relay turns each event in an outbox into a delivery for each subscriber that wants it."""
+
+from datetime import datetime
+
+from django.db import DEFAULT_DB_ALIAS, transaction
+
+from shop.db import bulk
+from shop.events.courier import courier
+from shop.events.event import all_subscribers
+from shop.events.outbox import outboxes
+from shop.models import Delivery
+
+BATCH_SIZE = 1000
+
+
+def relay(context: str) -> bool:
+    """Relay one batch. True if more may be waiting."""
+    waiting = outboxes()[context]._default_manager.filter(relayed=False).order_by("id")
+    if not waiting.exists():
+        return False
+    subscribers = all_subscribers().values()
+    with transaction.atomic(using=context):
+        events = list(waiting.select_for_update(skip_locked=True)[:BATCH_SIZE])
+        deliveries = [
+            Delivery.of(event, to=subscriber.name)
+            for event in events
+            for subscriber in subscribers
+            if subscriber.wants(event.type)
+        ]
+        if deliveries:
+            # Commits first. If we die before the flags do, the repeat adds nothing.
+            with transaction.atomic(using=DEFAULT_DB_ALIAS):
+                bulk.insert(deliveries, skip_existing=True)
+        for event in events:
+            event.relayed = True
+        bulk.update(events, ["relayed"])
+    for name in sorted({delivery.subscriber for delivery in deliveries}):
+        courier(name).ring()
+    return len(events) == BATCH_SIZE
+
+
+def oldest_waiting(context: str) -> datetime | None:
+    """When the oldest event that this context has not yet relayed occurred."""
+    waiting = outboxes()[context]._default_manager.filter(relayed=False).order_by("id")
+    return waiting.values_list("occurred_at", flat=True).first()

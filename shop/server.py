@@ -1,0 +1,93 @@
+"""The web server: Granian's supervisor, and worker processes that end when it does."""
+
+import gc
+import multiprocessing
+import os
+import socket
+import threading
+import time
+from contextlib import closing
+from http.client import HTTPConnection
+from typing import Any
+
+from django.conf import settings
+from django.core.checks import run_checks
+from django.core.management import CommandError
+from django.db import connections
+from granian import Granian
+from granian.constants import Interfaces
+from granian.log import LogLevels
+
+from shop.background.worker import FIT_TO_TRADE
+
+
+def served_url(host: str, port: int) -> str:
+    host = "127.0.0.1" if host in ("0.0.0.0", "::") else host
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def require_free(host: str, port: int) -> None:
+    """Granian would share a busy port with its owner, and each would get half the requests."""
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        socket.create_server((host, port), family=family).close()
+    except (OSError, OverflowError) as error:
+        raise CommandError(f"Cannot listen on {host}:{port}: {error}") from None
+
+
+def require_fit_to_trade(databases: list[str]) -> None:
+    if errors := run_checks(
+        tags=[FIT_TO_TRADE], include_deployment_checks=True, databases=databases
+    ):
+        raise CommandError("\n".join(error.msg for error in errors))
+
+
+def serve(*, host: str, port: int, workers: int, greeting: str) -> None:
+    """Prints the greeting once requests are being answered."""
+    os.environ["SHOP_SERVED_URL"] = served_url(host, port)
+    for connection in connections.all(initialized_only=True):  # the supervisor needs none
+        connection.close()
+        if connection.vendor == "postgresql":
+            connection.close_pool()  # type: ignore[attr-defined]
+    threading.Thread(target=_greet, args=(host, port, greeting), daemon=True).start()
+    Granian(
+        "shop.wsgi:application",
+        address=host,
+        port=port,
+        interface=Interfaces.WSGI,
+        workers=workers,
+        blocking_threads=settings.SHOP_WEB_THREADS,
+        websockets=False,
+        respawn_failed_workers=True,
+        workers_kill_timeout=30,
+        log_level=LogLevels.error,
+    ).serve(target_loader=_load, wrap_loader=False)
+
+
+def _greet(host: str, port: int, greeting: str) -> None:
+    for _ in range(600):
+        try:
+            with closing(HTTPConnection(host, port, timeout=60)) as probe:
+                probe.request("GET", "/health/live/")
+                probe.getresponse()
+        except OSError:
+            time.sleep(0.1)
+        else:
+            print(greeting, flush=True)
+            return
+
+
+def _load() -> Any:
+    """Runs in each worker process."""
+    threading.Thread(target=_end_with_supervisor, daemon=True).start()
+    from shop.wsgi import application
+
+    gc.freeze()  # what has been imported lives for good, so the collector can skip it
+    return application
+
+
+def _end_with_supervisor() -> None:
+    """After a `kill -9`, an orphan would keep the port from the supervisor's replacement."""
+    if supervisor := multiprocessing.parent_process():
+        supervisor.join()
+        os._exit(1)

@@ -1,0 +1,22 @@
+"""Gateways."""
+
+from decimal import Decimal
+
+from django.core.exceptions import ImproperlyConfigured
+
+from shop.settings.environment import checked, count, env, seconds
+
+SHOP_GATEWAYS = {"sandbox": "payments.sandbox.gateway.SandboxGateway"}
+SHOP_PAYMENTS = env.str("SHOP_PAYMENTS", "").strip().lower()
+if SHOP_PAYMENTS and SHOP_PAYMENTS not in SHOP_GATEWAYS:
+    raise ImproperlyConfigured(
+        f"SHOP_PAYMENTS must be {' or '.join(SHOP_GATEWAYS)}, not {SHOP_PAYMENTS!r}."
+    )
+
+SHOP_PAYMENT_WINDOW_SECONDS = seconds("SHOP_PAYMENT_WINDOW_SECONDS", 1800)
+SHOP_GATEWAY_TIMEOUT_SECONDS = seconds("SHOP_GATEWAY_TIMEOUT_SECONDS", 10)
+SHOP_GATEWAY_CONCURRENCY = count("SHOP_GATEWAY_CONCURRENCY", 256)
+
+SHOP_SANDBOX_LIMIT = checked("SHOP_SANDBOX_LIMIT", "50000", Decimal, "an amount")
+SHOP_SANDBOX_FAILURE_RATE = checked("SHOP_SANDBOX_FAILURE_RATE", "0", float, "from 0 to 1")
+SHOP_SANDBOX_LATENCY_MS = checked("SHOP_SANDBOX_LATENCY_MS", "0", float, "milliseconds")

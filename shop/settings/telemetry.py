@@ -1,0 +1,12 @@
+"""Logs."""
+
+from shop.settings.environment import env
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"text": {"format": "%(asctime)s %(levelname)s %(name)s %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "text"}},
+    "root": {"handlers": ["stderr"], "level": env.str("SHOP_LOG_LEVEL", "WARNING").upper()},
+    "loggers": {"django": {"handlers": []}, "django.request": {"level": "ERROR"}},
+}

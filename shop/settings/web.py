@@ -1,0 +1,109 @@
+"""HTTP: hosts, middleware, templates and the REST API."""
+
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from django.core.exceptions import ImproperlyConfigured
+
+from shop.settings.environment import SHOP_DATA_DIR, count, env
+
+SHOP_PUBLIC_URL = env.str("SHOP_BASE_URL", "").strip().rstrip("/")
+# `shop serve` tells its workers the address that they listen on.
+SHOP_BASE_URL = SHOP_PUBLIC_URL or env.str("SHOP_SERVED_URL", "http://127.0.0.1:8000")
+
+_base = urlsplit(SHOP_BASE_URL)
+if _base.scheme not in ("http", "https") or not _base.hostname or _base.path:
+    raise ImproperlyConfigured(
+        f"SHOP_BASE_URL must look like https://shop.example.com, not {SHOP_BASE_URL!r}."
+    )
+
+ALLOWED_HOSTS = [_base.hostname, "127.0.0.1", "localhost", "[::1]"]
+CSRF_TRUSTED_ORIGINS = [SHOP_BASE_URL]
+SHOP_TRUSTED_PROXIES = env.list("SHOP_TRUSTED_PROXIES", default=["127.0.0.1", "::1"])
+
+if _base.scheme == "https":
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST = _base.netloc
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+
+SHOP_WEB_THREADS = count("SHOP_WEB_THREADS", 32)
+DATA_UPLOAD_MAX_MEMORY_SIZE = 1024 * 1024
+
+ROOT_URLCONF = "shop.urls"
+MIDDLEWARE = [
+    "shop.health.answer_probes",
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "shop.middleware.Refusals",
+    "axes.middleware.AxesMiddleware",
+]
+
+# A checkout keeps templates/ at the top; a wheel carries it inside this package.
+_package = Path(__file__).resolve().parent.parent
+_templates = next(p for p in (_package / "templates", _package.parent / "templates") if p.is_dir())
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_templates],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True  # so there is no collectstatic step
+MEDIA_URL = "/media/"
+MEDIA_ROOT = SHOP_DATA_DIR / "media"
+
+# What a key may do beyond viewing. `manage` may do everything.
+SHOP_API_SCOPES = {"read": (), "order": ("orders.add_order", "orders.cancel_order")}
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "shop.api.access.ApiKeyAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["shop.api.access.HasRequiredPermission"],
+    "DEFAULT_PARSER_CLASSES": [
+        "shop.api.parsers.JSONParser",
+        "rest_framework.parsers.FormParser",
+        "rest_framework.parsers.MultiPartParser",
+    ],
+    "DEFAULT_RENDERER_CLASSES": [
+        "rest_framework.renderers.JSONRenderer",
+        "shop.api.renderers.BrowsableRenderer",
+    ],
+    "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
+    "DEFAULT_PAGINATION_CLASS": "shop.api.pagination.Pages",
+    "DEFAULT_SCHEMA_CLASS": "shop.api.schema.Schema",
+    "EXCEPTION_HANDLER": "shop.api.problems.handle",
+    "DATETIME_FORMAT": "%Y-%m-%dT%H:%M:%S.%fZ",
+    "TEST_REQUEST_DEFAULT_FORMAT": "json",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Shop",
+    "DESCRIPTION": "A checkout backend that never loses money or stock.",
+    "VERSION": "1",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "ENUM_NAME_OVERRIDES": {
+        "OrderStatus": "orders.saga.state.Status",
+        "PaymentStatus": "payments.models.Payment.Status",
+        "ShipmentStatus": "shipping.models.Shipment.Status",
+    },
+}

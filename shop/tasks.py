@@ -1,0 +1,28 @@
+from django.conf import settings
+
+from shop.celery import app, every
+from shop.events import courier, pruning, relay
+from shop.events.outbox import outboxes
+
+
+@app.task
+def relay_outbox(context: str) -> None:
+    if relay.relay(context):
+        relay_outbox.delay(context)  # to the back of the queue, so that a backlog starves nobody
+
+
+@every(5 * settings.SHOP_SWEEP_SECONDS)
+def drain_outboxes() -> None:
+    """A task each, so that a database that is down delays only its own events."""
+    for context in outboxes():
+        relay_outbox.apply_async((context,), expires=60)
+
+
+@every(2 * settings.SHOP_SWEEP_SECONDS)
+def resume_deliveries() -> None:
+    courier.ring_couriers_with_work_due()
+
+
+@every(3600)
+def prune_events() -> None:
+    pruning.prune()

@@ -1,0 +1,12 @@
+from django import template
+from django.conf import settings
+
+from shop import money
+
+register = template.Library()
+register.filter("money", money.display)
+
+
+@register.simple_tag
+def shop_name() -> str:
+    return str(settings.SHOP_NAME)

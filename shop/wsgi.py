@@ -1,0 +1,18 @@
+"""The WSGI application. Without Redis, the process that loads it also runs the worker and beat."""
+
+import os
+
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+from django.urls import get_resolver
+from granian.utils.proxies import wrap_wsgi_with_proxy_headers
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "shop.settings")
+
+application = wrap_wsgi_with_proxy_headers(get_wsgi_application(), settings.SHOP_TRUSTED_PROXIES)
+get_resolver().check()  # imports every view now, not during the first request
+
+if not settings.SHOP_REDIS_URL:
+    from shop.background import embedded
+
+    embedded.start()

@@ -1,0 +1,113 @@
+import os
+import shutil
+from uuid import uuid4
+
+import pytest
+from django.apps import apps
+from django.conf import settings
+from django.core.cache import cache
+from django.db import connections, router, transaction
+from django.test.utils import setup_databases, teardown_databases
+from playwright.sync_api import sync_playwright
+from rest_framework.test import APIClient
+
+from payments.sandbox.gateway import SandboxGateway
+from shop.db.connections import release_connections
+from shop.models import ApiKey
+from tests.support.faults import FaultyGateway
+from tests.support.live import LiveShop
+from tests.support.servers import Redis
+from tests.support.world import World
+
+KEPT_BETWEEN_TESTS = {
+    "auth_group",
+    "auth_group_permissions",
+    "auth_permission",
+    "django_content_type",
+}
+
+
+def pytest_collection_modifyitems(config, items):
+    """Tests marked `services` run only where `python -m tests.run` has started them."""
+    if not os.environ.get("TEST_POSTGRES_URL"):
+        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("services")])
+        items[:] = [item for item in items if not item.get_closest_marker("services")]
+
+
+@pytest.fixture(scope="session")
+def databases(django_test_environment, django_db_blocker):
+    django_db_blocker.unblock()
+    created = setup_databases(verbosity=0, interactive=False, serialized_aliases=())
+    yield
+    connections.close_all()
+    teardown_databases(created, verbosity=0)
+
+
+@pytest.fixture
+def empty_databases(databases):
+    """Tests commit for real, as the product does, so tables are emptied and not rolled back."""
+    yield
+    for alias in settings.DATABASES:
+        with transaction.atomic(using=alias), connections[alias].cursor() as cursor:
+            for model in apps.get_models(include_auto_created=True):
+                table = model._meta.db_table
+                if router.db_for_write(model) == alias and table not in KEPT_BETWEEN_TESTS:
+                    cursor.execute(f'DELETE FROM "{table}"')
+    cache.clear()
+    release_connections()
+
+
+@pytest.fixture
+def world(empty_databases):
+    """The demo's shelves, with time and background work under the test's control."""
+    with World() as world:
+        world.stock_shelves()
+        yield world
+
+
+@pytest.fixture
+def gateway(monkeypatch):
+    """The sandbox, with a way to take it down or to act in the middle of a call."""
+    faulty = FaultyGateway(SandboxGateway())
+    monkeypatch.setattr("payments.gateway.named", lambda name: faulty)
+    return faulty
+
+
+@pytest.fixture
+def api_client(world):
+    def make(scope="manage", name="tests"):
+        _, secret = ApiKey.objects.create_key(name=name, scope=scope)
+        return APIClient(HTTP_AUTHORIZATION=f"Api-Key {secret}")
+
+    return make
+
+
+@pytest.fixture
+def api(api_client):
+    return api_client()
+
+
+@pytest.fixture(scope="module")
+def production(tmp_path_factory):
+    """A shop of its own on PostgreSQL and Redis, with one web process, one worker and beat."""
+    url = f"{os.environ['TEST_POSTGRES_URL']}_{uuid4().hex[:8]}"
+    directory = tmp_path_factory.mktemp("production")
+    with (
+        Redis() as redis,
+        LiveShop(directory, SHOP_DATABASE_URL=url, SHOP_REDIS_URL=redis.url) as shop,
+    ):
+        shop.redis = redis
+        yield shop.start()
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    """Playwright runs an event loop in this thread, which Django would take for an async view."""
+    executable = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not executable:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
+    with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
+        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
+        browser = playwright.chromium.launch(executable_path=executable)
+        yield browser
+        browser.close()

@@ -1,0 +1,1 @@
+"""What tests share: a shop under a controlled clock and scheduler, and real servers to start."""

@@ -1,0 +1,130 @@
+"""A whole shop in real processes, started and used as its owner would."""
+
+import os
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import requests
+
+from tests.support.servers import eventually, free_port
+
+ROOT = Path(__file__).resolve().parents[2]
+SHOP = [sys.executable, str(ROOT / "manage.py")]
+CELERY = [sys.executable, "-m", "celery", "-A", "shop"]
+
+
+class LiveShop:
+    """Embedded, unless `environment` gives SHOP_DATABASE_URL and SHOP_REDIS_URL."""
+
+    def __init__(self, directory, **environment):
+        self.directory = Path(directory)
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        inherited = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith(("SHOP_", "DJANGO_", "OTEL_"))
+        }
+        self.environment = inherited | {
+            "PYTHONPATH": str(ROOT),
+            "SHOP_DATA_DIR": str(self.directory / "data"),
+            "SHOP_PAYMENTS": "sandbox",
+            "SHOP_SECRET_KEY": "a key that is only for tests, and is long enough to pass",
+            **environment,
+        }
+        self.processes = {}
+        self.http = requests.Session()
+        self.http.trust_env = False
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        for name in list(self.processes):
+            self.kill(name)
+
+    def command(self, *args, check=True):
+        done = subprocess.run([*SHOP, *args], env=self.environment, capture_output=True, text=True)
+        assert done.returncode == 0 or not check, done.stdout + done.stderr
+        return done
+
+    def spawn(self, name, command):
+        """Each in a process group of its own, so that a signal reaches its children too."""
+        with (self.directory / f"{name}.log").open("a") as log:
+            self.processes[name] = subprocess.Popen(
+                command,
+                env=self.environment,
+                cwd=self.directory,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+
+    def signal(self, name, number):
+        with suppress(ProcessLookupError):
+            os.killpg(self.processes[name].pid, number)
+
+    def kill(self, name):
+        self.signal(name, signal.SIGKILL)
+        self.processes.pop(name).wait()
+
+    def log(self, name):
+        return (self.directory / f"{name}.log").read_text()
+
+    def start(self):
+        """Migrate, make a key, and start the web server, and a worker and beat if it needs them."""
+        self.command("migrate")
+        self.use_key(self.command("create_api_key", "tests", "--scope", "manage").stdout.strip())
+        self.spawn("web", [*SHOP, "serve", "--port", str(self.port)])
+        if self.environment.get("SHOP_REDIS_URL"):
+            self.spawn("worker", [*CELERY, "worker"])
+            self.spawn("beat", [*CELERY, "beat"])
+        self.wait_until_working()
+        return self
+
+    def start_demo(self):
+        """Run `shop demo`, and read the password and key from what it prints."""
+        self.spawn("web", [*SHOP, "demo", "--port", str(self.port)])
+        self.wait_until_working()
+        eventually(lambda: "curl" in self.log("web"), what="the demo's greeting")
+        words = self.log("web").split()
+        self.password = words[words.index("Password") + 1]
+        self.use_key(words[words.index("key") + 1])
+        return self
+
+    def use_key(self, key):
+        self.key = key
+        self.http.headers["Authorization"] = f"Api-Key {key}"
+
+    def wait_until_working(self):
+        def working():
+            for name, process in self.processes.items():
+                assert process.poll() is None, f"{name} ended:\n{self.log(name)}"
+            with suppress(requests.ConnectionError):
+                return self.get("/health/ready/").json()["worker"] == "ok"
+            return False
+
+        eventually(working, what="the shop to start")
+
+    def request(self, method, path, json=None, **headers):
+        headers = {name.replace("_", "-"): value for name, value in headers.items()}
+        return self.http.request(method, self.url + path, json=json, headers=headers, timeout=60)
+
+    def get(self, path):
+        return self.request("GET", path)
+
+    def add_product(self, sku, *, price, stock):
+        self.request(
+            "PUT", f"/api/products/{sku}/", {"name": sku, "price": price}
+        ).raise_for_status()
+        self.request("PUT", f"/api/stock/{sku}/", {"on_hand": stock}).raise_for_status()
+
+    def settled(self, order_id):
+        def order_if_settled():
+            order = self.get(f"/api/orders/{order_id}/").json()
+            return order.get("settled_at") and order
+
+        return eventually(order_if_settled, what=f"order {order_id} to settle")
