@@ -1,5 +1,7 @@
-"""Importing the checkout registers the engine's tasks."""
+"""Modules that register tasks when they are imported."""
 
-from orders.checkout import engine
+from orders import checkout
+from orders.audit import schedule
+from orders.imports import tasks
 
-__all__ = ["engine"]
+__all__ = ["checkout", "schedule", "tasks"]

@@ -3,10 +3,12 @@
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import i18naddress
+from babel import Locale
+from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
 from shop.errors import Invalid
@@ -63,6 +65,27 @@ def normalize(typed: Mapping[str, str]) -> Address:
     if faults:
         raise InvalidAddress(faults)
     return Address(**fields)
+
+
+@cache
+def country_names() -> dict[str, str]:
+    """English names by ISO 3166-1 code, in the order of the names."""
+    names = Locale("en").territories
+    known = [code for code in names if len(code) == 2 and code != "ZZ" and _has_rules(code)]
+    return {code: names[code] for code in sorted(known, key=lambda code: slugify(names[code]))}
+
+
+def region_code(country: str, region: str) -> str:
+    """The region as addresses store it, or "" if the country has no such region."""
+    return _region_and_rules(country, " ".join(region.split()).lower())[0]
+
+
+def _has_rules(country: str) -> bool:
+    try:
+        i18naddress.load_validation_data(country.lower())
+    except ValueError:
+        return False
+    return True
 
 
 def _needs_region(rules: Any) -> bool:

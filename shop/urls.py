@@ -11,7 +11,7 @@ api: list[URLPattern | URLResolver] = [
     path("docs/", SpectacularSwaggerSplitView.as_view(url_name="api:schema"), name="docs"),
     *(path("", include(f"{context}.api")) for context in reversed(settings.SHOP_CONTEXTS)),
     path("", include("shop.webhooks.api")),
-    re_path(r"/$", Missing.as_view()),
+    re_path(r"^.+/$", Missing.as_view()),
 ]
 
 urlpatterns = [

@@ -17,7 +17,7 @@ class Channel(memory.Channel):
 class Transport(memory.Transport):
     Channel = Channel
 
-    def drain_events(self, connection: Any, **kwargs: Any) -> None:
+    def drain_events(self, connection: Any, timeout: float | None = None) -> None:  # type: ignore[override]
         _arrived.clear()
         if all(queue.empty() for queue in list(Channel.queues.values())):
             _arrived.wait(0.25)  # how soon the worker notices that it should stop
