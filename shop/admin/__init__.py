@@ -1,0 +1,5 @@
+"""What every context's admin pages are built from, and the pages of the `default` database."""
+
+from shop.admin import deliveries
+
+__all__ = ["deliveries"]

@@ -1,0 +1,163 @@
+"""The two kinds of ModelAdmin. `shop.admin.operations` says how to give either an operation."""
+
+from functools import partial
+from typing import Any, TypeVar
+
+from django.contrib import admin
+from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME, AdminForm
+from django.contrib.admin.utils import quote, unquote
+from django.core.exceptions import BadRequest, PermissionDenied, ValidationError
+from django.db.models import Model, QuerySet
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
+from django.template.response import TemplateResponse
+from django.urls import URLPattern, path, reverse
+
+from shop.admin.counting import CountsAhead
+from shop.admin.operations import On, Operation, actor
+from shop.errors import Rejected
+
+M = TypeVar("M", bound=Model)
+
+NAMED = 10  # how many of a selection the confirmation page lists
+
+
+class ShopAdmin(admin.ModelAdmin[M]):
+    """Serves its operations, and never counts a whole table.
+
+    A page with a template of its own gets the buttons from "admin/shop/buttons.html".
+    """
+
+    change_form_template = "admin/shop/change_form.html"
+    change_list_template = "admin/shop/change_list.html"
+    show_full_result_count = False
+    show_facets = admin.ShowFacets.NEVER
+
+    def get_paginator(self, request: HttpRequest, queryset: Any, per_page: int, *_: Any) -> Any:  # type: ignore[override]
+        page = request.GET.get("p", "")
+        reading = int(page) if page.isdecimal() and len(page) < 10 else 1
+        return CountsAhead(queryset, per_page, reading=max(reading, 1))
+
+    def operations(self, *kinds: On) -> list[Operation]:
+        members = {k: v for cls in reversed(type(self).__mro__) for k, v in vars(cls).items()}
+        return [op for op in members.values() if isinstance(op, Operation) and op.on in kinds]
+
+    def url(self, page: str, obj: M | None = None) -> str:
+        args = [] if obj is None else [quote(obj.pk)]
+        return reverse(f"admin:{self._url_name(page)}", args=args)
+
+    def buttons(self, request: HttpRequest, obj: M | None = None) -> list[tuple[str, str]]:
+        """The title and address of what this user can do to the object, or without one."""
+        kinds = [On.NOTHING] if obj is None else [On.OBJECT, On.SELECTION]
+        allowed = [op for op in self.operations(*kinds) if op.allows(request)]
+        return [(op.title, self.url(op.name, obj)) for op in allowed if op.offered(obj)]
+
+    def route(self, pattern: str, view: Any, page: str) -> URLPattern:
+        return path(pattern, self.admin_site.admin_view(view), name=self._url_name(page))
+
+    def found(self, request: HttpRequest, object_id: str) -> M:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        if (obj := self.get_object(request, unquote(object_id))) is None:
+            raise Http404
+        return obj
+
+    def get_urls(self) -> list[URLPattern]:
+        pages = [
+            self.route(
+                f"do/{op.name}/" if op.on is On.NOTHING else f"<path:object_id>/do/{op.name}/",
+                partial(self._from_button, op),
+                op.name,
+            )
+            for op in self.operations(*On)
+        ]
+        return pages + super().get_urls()
+
+    def get_actions(self, request: HttpRequest) -> dict[str, Any]:
+        return super().get_actions(request) | {
+            op.name: (partial(ShopAdmin._from_list, op=op), op.name, op.title)
+            for op in self.operations(On.SELECTION)
+            if op.allows(request)
+        }
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        context = {"buttons": self.buttons(request)} | (extra_context or {})
+        return super().changelist_view(request, context)
+
+    def response_action(self, request: HttpRequest, queryset: QuerySet[M]) -> Any:
+        try:
+            for key in [*request.POST.getlist(ACTION_CHECKBOX_NAME), request.POST.get("_newest")]:
+                self.opts.pk.to_python(key)
+        except ValidationError:
+            raise BadRequest("The selection is malformed.") from None
+        return super().response_action(request, queryset)
+
+    def render_change_form(self, request: HttpRequest, context: Any, *args: Any, **kw: Any) -> Any:
+        if (obj := context["original"]) is not None:
+            context["buttons"] = self.buttons(request, obj)
+        return super().render_change_form(request, context, *args, **kw)
+
+    def _url_name(self, page: str) -> str:
+        return f"{self.opts.app_label}_{self.opts.model_name}_{page}"
+
+    def _from_button(self, op: Operation, request: HttpRequest, object_id: str = "") -> Any:
+        if not op.allows(request):
+            raise PermissionDenied
+        obj = self.found(request, object_id) if object_id else None
+        target: Any = obj
+        if obj is not None and op.on is On.SELECTION:
+            target = self.get_queryset(request).filter(pk=obj.pk)
+        back = self.url("changelist") if obj is None else self.url("change", obj)
+        page = {"back": back, "original": obj}
+        return self._confirm(request, op, target, page, sent=request.method == "POST")
+
+    def _from_list(self, request: HttpRequest, selection: QuerySet[M], *, op: Operation) -> Any:
+        """The filters stay in the address, so "select all" needs no more ids than one page has."""
+        keys = selection.order_by("-pk").values_list("pk", flat=True)
+        newest = request.POST.get("_newest") or keys.first()
+        if newest is None:
+            self.message_user(request, "Nothing matches that selection any more.", "warning")
+            return None
+        selection = selection.filter(pk__lte=newest)  # not what arrives while the page is read
+        carried = [
+            (name, value)
+            for name in ("action", "select_across", ACTION_CHECKBOX_NAME)
+            for value in request.POST.getlist(name)
+        ]
+        page = {
+            "back": request.get_full_path(),
+            "carried": [*carried, ("_newest", newest)],
+            "count": selection.count,
+            "named": selection[:NAMED],
+        }
+        return self._confirm(request, op, selection, page, sent="index" not in request.POST)
+
+    def _confirm(
+        self, request: HttpRequest, op: Operation, target: Any, page: dict[str, Any], *, sent: bool
+    ) -> HttpResponse:
+        form = op.form(request.POST if sent else None, target=target)
+        if form.is_valid():
+            try:
+                message = op.method(self, target, actor=actor(request), **form.cleaned_data)
+            except Rejected as error:
+                form.reject(error)
+            else:
+                self.message_user(request, message)
+                return HttpResponseRedirect(page["back"])
+        fieldsets: Any = [(None, {"fields": [field.name for field in form.visible_fields()]})]
+        context = self.admin_site.each_context(request) | page
+        context |= {"title": op.title, "operation": op, "opts": self.opts, "form": form}
+        context |= {"fieldsets": AdminForm(form, fieldsets, {}), "media": self.media + form.media}  # type: ignore[arg-type]
+        return TemplateResponse(request, "admin/shop/operation.html", context)
+
+
+class ReadOnlyAdmin(ShopAdmin[M]):
+    """Nothing can be added, edited or deleted, even by a superuser, except through operations."""
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: M | None = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: M | None = None) -> bool:
+        return False

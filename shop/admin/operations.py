@@ -1,0 +1,93 @@
+"""An operation is a change that staff confirm on a page of its own, under its own permission.
+
+    class OrderAdmin(ReadOnlyAdmin[Order]):
+        @operation("Retry now", permission="orders.retry_order", on=On.SELECTION)
+        def retry(self, orders: QuerySet[Order], *, actor: str, reason: str) -> str:
+            '''The docstring is shown on the page, above the form.'''
+            return f"Retrying {recovery.retry(...)} orders."
+
+The method gets its target, the actor and the form's cleaned data, and returns a message. If it
+raises `Rejected`, the form comes back with that error. Its page is `admin:orders_order_retry`.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+from inspect import getdoc
+from typing import Any
+from uuid import uuid4
+
+from django import forms
+from django.http import HttpRequest
+
+from shop.errors import KeyReused, Rejected
+
+
+class On(Enum):
+    OBJECT = auto()  # a button on the object's page; the target is the object
+    SELECTION = auto()  # that button, and an action in the list; the target is a queryset
+    NOTHING = auto()  # a button above the list; the target is None
+
+
+class OperationForm(forms.Form):
+    """Knows its target. A `summary` attribute, if it has one, is shown above the fields."""
+
+    required_css_class = "required"
+
+    def __init__(self, *args: Any, target: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.target = target
+
+    def reject(self, error: Rejected) -> None:
+        message = str(error)
+        if isinstance(error, KeyReused):
+            message = "This form was already sent with other values. Open it afresh."
+        self.add_error(error.field if error.field in self.fields else None, message)
+
+
+class ReasonForm(OperationForm):
+    reason = forms.CharField(max_length=500, widget=forms.Textarea({"rows": 2, "cols": 60}))
+
+
+class OnceForm(ReasonForm):
+    """Carries a key, by which the operation can tell that it has seen this form before."""
+
+    key = forms.UUIDField(initial=uuid4, widget=forms.HiddenInput)
+
+
+@dataclass(frozen=True)
+class Operation:
+    method: Callable[..., str]
+    title: str
+    permission: str
+    on: On
+    form: type[OperationForm]
+    offered: Callable[[Any], object]
+
+    @property
+    def name(self) -> str:
+        return self.method.__name__
+
+    @property
+    def explanation(self) -> str:
+        return " ".join((getdoc(self.method) or "").split())
+
+    def allows(self, request: HttpRequest) -> bool:
+        return request.user.has_perm(self.permission)
+
+
+def operation(
+    title: str,
+    *,
+    permission: str,
+    on: On = On.OBJECT,
+    form: type[OperationForm] = ReasonForm,
+    offered: Callable[[Any], object] = lambda obj: True,
+) -> Callable[[Callable[..., str]], Operation]:
+    """`offered` only decides whether an object's page shows the button. The method must check."""
+    return lambda method: Operation(method, title, permission, on, form, offered)
+
+
+def actor(request: HttpRequest) -> str:
+    """The name that journals give to whoever is logged in, here as in the API."""
+    return f"staff:{request.user}"

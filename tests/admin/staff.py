@@ -1,0 +1,45 @@
+"""Logged-in staff, and forms sent as a browser would send them."""
+
+from html.parser import HTMLParser
+
+from django.contrib.auth.models import Group, Permission, User
+from django.test import Client
+
+
+def login(*groups, name="ann", superuser=False, permissions=()):
+    user = User.objects.create_user(name, is_staff=True, is_superuser=superuser)
+    user.groups.set([Group.objects.get(name=group) for group in groups])
+    for permission in permissions:
+        app, codename = permission.split(".")
+        user.user_permissions.add(
+            Permission.objects.get(content_type__app_label=app, codename=codename)
+        )
+    client = Client()
+    client.force_login(user, backend="django.contrib.auth.backends.ModelBackend")
+    return client
+
+
+def hidden(response):
+    """The page's hidden inputs, by name."""
+    values = {}
+
+    class Inputs(HTMLParser):
+        def handle_starttag(self, tag, attrs):
+            attrs = dict(attrs)
+            if tag == "input" and attrs.get("type") == "hidden":
+                values.setdefault(attrs["name"], []).append(attrs.get("value", ""))
+
+    Inputs().feed(response.text)
+    return values
+
+
+def choose(client, url, action, keys, *, across=False):
+    """Tick rows in a list, pick an action and press Go."""
+    data = {"action": action, "index": 0, "select_across": int(across), "_selected_action": keys}
+    return client.post(url, data)
+
+
+def errors(response):
+    context = response.context
+    form = context["adminform"].form if "adminform" in context else context["form"]
+    return {field: " ".join(messages) for field, messages in form.errors.items()}
