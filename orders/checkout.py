@@ -8,6 +8,7 @@ from orders.saga.requests import Requests
 from orders.saga.state import Status
 from orders.saga.steps import Flow, Step
 from payments import contract as payments
+from promotions import contract as promotions
 from shipping import contract as shipping
 from shop.addresses import Address
 
@@ -18,6 +19,22 @@ STEPS: list[Step[Order]] = [
         undo=inventory.release,
         command=lambda order: inventory.Reserve(order.id, order.units),
         reaches=Status.RESERVED,
+    ),
+    Step(
+        "redeem_coupon",
+        do=promotions.redeem,
+        undo=promotions.restore,
+        command=lambda order: promotions.Redeem(
+            order.id, order.coupon, order.customer, order.email
+        ),
+        applies=lambda order: bool(order.coupon),
+    ),
+    Step(
+        "spend_points",
+        do=promotions.spend,
+        undo=promotions.give_back,
+        command=lambda order: promotions.Spend(order.id, order.customer, order.points),
+        applies=lambda order: order.points > 0,
     ),
     Step(
         "charge",

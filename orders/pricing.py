@@ -1,8 +1,17 @@
-"""What a basket costs. One pure function serves the cart, quotes and orders."""
+"""What a basket costs. One pure function serves the cart, quotes and orders.
 
+The discount and the tax are each rounded once, half up, on the whole order, and then spread over
+the lines. What is left of a coupon or points after the goods are paid goes towards shipping.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import ROUND_HALF_UP, Decimal
 
-from catalog.contract import PriceList
+from django.utils.translation import gettext as _
+
+from catalog.contract import Listing, PriceList, Tax
+from promotions.contract import Offer
 from shop import money
 from shop.errors import Invalid
 
@@ -61,14 +70,107 @@ class Quote:
     shipping_options: tuple[ShippingOption, ...] = ()  # cheapest first
 
 
-def price(basket: Basket, prices: PriceList, *, currency: str) -> Quote:
-    lines = []
-    for index, item in enumerate(basket.items):
-        if (product := prices.products.get(item.sku)) is None:
-            raise Invalid(f"No product {item.sku} is on sale.", field=f"items.{index}.sku")
-        lines.append(Line(item.sku, product.name, item.quantity, product.price))
-    subtotal = sum(line.unit_price * line.quantity for line in lines)
-    if subtotal > money.MAX_AMOUNT:
+def price(
+    basket: Basket,
+    prices: PriceList,
+    offer: Offer | None = None,
+    *,
+    currency: str,
+    ships_anywhere: bool = False,
+) -> Quote:
+    """Raises Invalid, naming the field, if the basket cannot be sold."""
+    products = [_product(prices, item, index) for index, item in enumerate(basket.items)]
+    amounts = [p.price * item.quantity for p, item in zip(products, basket.items, strict=True)]
+    subtotal = _within_limit(sum(amounts), currency)
+
+    coupon = _worth(offer, subtotal, currency) if offer else 0
+    discount = min(coupon + basket.points, subtotal)
+    options = _options(prices, basket.country, goods=subtotal - discount)
+    method = _choose(options, basket, needed=bool(prices.methods) or not ships_anywhere)
+    covered = min(coupon + basket.points - discount, method.price)
+    shipping = method.price - covered
+
+    discounts = spread(discount, amounts)
+    taxable = [amount - off for amount, off in zip(amounts, discounts, strict=True)]
+    taxable.append(shipping if prices.tax.on_shipping else 0)
+    tax = _tax_on(sum(taxable), prices.tax)
+    total = subtotal - discount + shipping + (0 if prices.tax.included else tax)
+    shares = zip(basket.items, products, discounts, spread(tax, taxable), strict=False)
+    return Quote(
+        lines=tuple(
+            Line(p.sku, p.name, i.quantity, p.price, off, due) for i, p, off, due in shares
+        ),
+        currency=currency,
+        subtotal=subtotal,
+        discount=discount,
+        shipping=shipping,
+        tax=tax,
+        tax_included=prices.tax.included,
+        total=_within_limit(total, currency),
+        coupon=offer.code if offer else "",
+        points=max(discount + covered - coupon, 0),
+        shipping_method=method.code,
+        shipping_options=options,
+    )
+
+
+def spread(amount: int, weights: Sequence[int]) -> list[int]:
+    """Shares in proportion that sum exactly: the largest remainders get the odd units."""
+    if not amount:
+        return [0] * len(weights)
+    whole = sum(weights)
+    shares = [amount * weight // whole for weight in weights]
+    by_remainder = sorted(range(len(weights)), key=lambda i: -(amount * weights[i] % whole))
+    for index in by_remainder[: amount - sum(shares)]:
+        shares[index] += 1
+    return shares
+
+
+def _half_up(amount: Decimal) -> int:
+    return int(amount.to_integral_value(ROUND_HALF_UP))
+
+
+def _product(prices: PriceList, item: Item, index: int) -> Listing:
+    if item.sku not in prices.products:
+        raise Invalid(_("No product %s is on sale.") % item.sku, field=f"items.{index}.sku")
+    return prices.products[item.sku]
+
+
+def _within_limit(amount: int, currency: str) -> int:
+    if amount > money.MAX_AMOUNT:
         limit = money.plain(money.MAX_AMOUNT, currency)
-        raise Invalid(f"An order may total at most {limit}.", field="items")
-    return Quote(lines=tuple(lines), currency=currency, subtotal=subtotal, total=subtotal)
+        raise Invalid(_("An order may total at most %s.") % limit, field="items")
+    return amount
+
+
+def _worth(offer: Offer, subtotal: int, currency: str) -> int:
+    if subtotal < offer.minimum_order:
+        minimum = money.plain(offer.minimum_order, currency)
+        raise Invalid(_("This coupon needs an order of at least %s.") % minimum, field="coupon")
+    return offer.amount_off + _half_up(subtotal * offer.percent_off / 100)
+
+
+def _options(prices: PriceList, country: str, *, goods: int) -> tuple[ShippingOption, ...]:
+    options = [
+        ShippingOption(
+            m.code, m.name, 0 if m.free_above is not None and goods >= m.free_above else m.price
+        )
+        for m in prices.methods
+        if country in m.countries
+    ]
+    return tuple(sorted(options, key=lambda option: (option.price, option.code)))
+
+
+def _choose(options: Sequence[ShippingOption], basket: Basket, *, needed: bool) -> ShippingOption:
+    if not basket.country or not (needed or basket.shipping_method):
+        return ShippingOption("", "", 0)
+    if needed and not options:
+        raise Invalid(_("This shop does not ship to %s.") % basket.country, field="address.country")
+    for option in options:
+        if basket.shipping_method in ("", option.code):
+            return option
+    raise Invalid(_("No such shipping method serves this address."), field="shipping_method")
+
+
+def _tax_on(amount: int, tax: Tax) -> int:
+    return _half_up(amount * tax.percent / (100 + tax.percent if tax.included else 100))

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from orders.checkout import requests
-from orders.models import InboxEvent, JournalEntry, Order
+from orders.events import about
+from orders.models import InboxEvent, JournalEntry, Order, OutboxEvent
 from shop.db import bulk
 from shop.events.event import Event, Subscriber
 
@@ -25,6 +26,7 @@ def subscribers() -> list[Subscriber]:
 def _track(events: Sequence[Event]) -> None:
     ids = [event.order_id for event in events]
     orders = {order.id: order for order in bulk.fetch(Order, ids, by="id", lock=True)}
+    unheard_of = [order for order in orders.values() if not order.delivery_status]
     journal = []
     for event in events:
         order, status = orders[event.order_id], event.type.removeprefix("shipment.")
@@ -42,6 +44,7 @@ def _track(events: Sequence[Event]) -> None:
         )
     bulk.update(list(orders.values()), ["delivery_status", "tracking_number"])
     bulk.insert(journal)
+    OutboxEvent.publish(about(order, "dispatched") for order in unheard_of)
 
 
 def _wake(events: Sequence[Event]) -> None:

@@ -1,5 +1,20 @@
-from shop.events.event import Subscriber
+from collections.abc import Sequence
+from decimal import Decimal
+
+from promotions import points
+from promotions.models import InboxEvent
+from shop import money
+from shop.events.event import Event, Subscriber
 
 
 def subscribers() -> list[Subscriber]:
-    return []
+    return [InboxEvent.subscriber({"order.dispatched"}, _earn)]
+
+
+def _earn(events: Sequence[Event]) -> None:
+    points.earn([_sale(event) for event in events if event.data["customer"]])
+
+
+def _sale(event: Event) -> points.Sale:
+    total = money.to_minor(Decimal(event.data["total"]), event.data["currency"])
+    return points.Sale(event.order_id, event.data["customer"], total)

@@ -22,6 +22,8 @@ def faults(dossier: Dossier, now: datetime) -> Iterator[str]:
     elif order.status == Status.CONFIRMED:
         yield from _payment_faults(dossier, order)
         yield from _goods_faults(dossier, order, now)
+        if _benefits(dossier) != (order.coupon, order.points):
+            yield "is confirmed, but its coupon or points were not taken as it was priced"
     else:
         yield from (f"is cancelled, but {held}" for held in _held(dossier))
 
@@ -30,6 +32,8 @@ def _held(dossier: Dossier) -> Iterator[str]:
     stock, payment, shipment = dossier.stock, dossier.payment, dossier.shipment
     if stock and stock.state == "done":
         yield "stock is still held for it"
+    if any(_benefits(dossier)):
+        yield "its coupon or points were not given back"
     if payment and payment.charged and payment.refunded != payment.amount:
         paid, back = (money.plain(n, payment.currency) for n in (payment.amount, payment.refunded))
         yield f"{paid} was charged and {back} refunded"
@@ -37,6 +41,10 @@ def _held(dossier: Dossier) -> Iterator[str]:
         yield "its payment can still be paid"
     if shipment and shipment.status not in ("cancelled", "refused"):
         yield f"its shipment is {shipment.status}"
+
+
+def _benefits(dossier: Dossier) -> tuple[str, int]:
+    return (dossier.benefits.coupon, dossier.benefits.points) if dossier.benefits else ("", 0)
 
 
 def _payment_faults(dossier: Dossier, order: Summary) -> Iterator[str]:

@@ -11,6 +11,7 @@ from uuid import UUID
 from inventory import contract as inventory
 from orders.models import Order
 from payments import contract as payments
+from promotions import contract as promotions
 from shipping import contract as shipping
 from shop.db import bulk
 
@@ -35,6 +36,7 @@ class Dossier:
     order_id: UUID
     order: Summary | None = None
     stock: inventory.Holding | None = None
+    benefits: promotions.Holding | None = None
     payment: payments.Holding | None = None
     shipment: shipping.Holding | None = None
 
@@ -48,6 +50,7 @@ def _summaries(ids: Collection[UUID] | None) -> Iterator[Summary]:
 SOURCES: dict[str, Callable[[Collection[UUID] | None], Iterator[Any]]] = {
     "order": _summaries,
     "stock": inventory.holdings,
+    "benefits": promotions.holdings,
     "payment": payments.holdings,
     "shipment": shipping.holdings,
 }

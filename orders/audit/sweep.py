@@ -10,6 +10,7 @@ from inventory import contract as inventory
 from orders.audit.checks import faults
 from orders.audit.dossier import dossiers
 from payments import contract as payments
+from promotions import contract as promotions
 from shop.findings import Finding
 
 PAGE = 2000
@@ -31,4 +32,5 @@ def audit(
                 yield from (Finding(fault, dossier.order_id) for fault in faults(dossier, now))
         progress(len(page))
     yield from inventory.audit()
+    yield from promotions.audit()
     yield from payments.audit(since=gateway_since)

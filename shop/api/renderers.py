@@ -14,6 +14,7 @@ class BrowsableRenderer(BrowsableAPIRenderer):
 
     def get_raw_data_form(self, data: Any, view: Any, method: str, request: Any) -> Any:
         form: Any = super().get_raw_data_form(data, view, method, request)
-        if form is not None and hasattr(view, "example"):
+        shows_an_object = method == "PUT" and self.renderer_context["response"].status_code < 300
+        if form is not None and hasattr(view, "example") and not shows_an_object:
             form.initial["_content"] = json.dumps(view.example, indent=2)
         return form

@@ -22,13 +22,19 @@ def fetch(model: type[M], keys: Collection[Any], *, by: str = "pk", lock: bool =
     """The rows whose field `by` is among `keys`, in primary-key order, and locked in that order."""
     if not keys:
         return []
-    connection = _connection(model)
-    field = model._meta.pk if by == "pk" else _field(model, by)
-    values: Any = list(keys)
-    if connection.vendor == "sqlite":
-        values = orjson.dumps([field.get_db_prep_value(key, connection) for key in keys]).decode()
-    sql = _select_sql(model, field.attname, lock, connection.vendor)
+    connection, name = _connection(model), model._meta.pk.attname if by == "pk" else by
+    among, values = any_of(model, name, keys)
+    sql = _select_sql(model, f'"{name}" {among}', lock and connection.vendor != "sqlite")
     return list(model._base_manager.raw(sql, [values], using=connection.alias))
+
+
+def any_of(model: type[models.Model], name: str, keys: Collection[Any]) -> tuple[str, Any]:
+    """SQL that tests a column against any number of keys, and its one parameter."""
+    connection = _connection(model)
+    if connection.vendor != "sqlite":
+        return "= ANY(%s)", list(keys)
+    values = [_field(model, name).get_db_prep_value(key, connection) for key in keys]
+    return "IN (SELECT value FROM json_each(%s))", orjson.dumps(values).decode()
 
 
 def insert(rows: Sequence[models.Model], *, skip_existing: bool = False) -> int:
@@ -121,14 +127,12 @@ def _listed(columns: Sequence[str], each: Literal['"{0}"', '"{0}" = %s', '"{0}" 
 
 
 @cache
-def _select_sql(model: type[models.Model], column: str, lock: bool, vendor: str) -> str:
+def _select_sql(model: type[models.Model], condition: str, lock: bool) -> str:
+    """SQLite is never asked to lock: its transactions hold the whole file already."""
     columns = _listed([field.attname for field in model._meta.concrete_fields], '"{0}"')
-    among = "IN (SELECT value FROM json_each(%s))" if vendor == "sqlite" else "= ANY(%s)"
-    # An SQLite transaction holds the whole file already.
-    locking = " FOR NO KEY UPDATE" if lock and vendor != "sqlite" else ""
     return (
-        f'SELECT {columns} FROM "{model._meta.db_table}" WHERE "{column}" {among} '
-        f'ORDER BY "{model._meta.pk.column}"{locking}'
+        f'SELECT {columns} FROM "{model._meta.db_table}" WHERE {condition} '
+        f'ORDER BY "{model._meta.pk.column}"{" FOR NO KEY UPDATE" if lock else ""}'
     )
 
 

@@ -10,7 +10,7 @@ from django.core.management.utils import get_random_secret_key
 
 from shop.db.config import database
 from shop.settings.environment import SHOP_DATA_DIR as SHOP_DATA_DIR
-from shop.settings.environment import count, env
+from shop.settings.environment import checked, count, env, percentage
 
 SHOP_CONTEXTS = ("catalog", "inventory", "payments", "shipping", "promotions", "orders")
 # Apps that own the database alias of their name. The sandbox's ledger stands in for a provider's.
@@ -74,6 +74,8 @@ SHOP_DEMO = env.bool("SHOP_DEMO", False)  # set by `shop demo` for the server th
 SHOP_CURRENCY = env.str("SHOP_CURRENCY", "USD").strip().upper()
 if not is_currency(SHOP_CURRENCY):
     raise ImproperlyConfigured(f"SHOP_CURRENCY must be an ISO 4217 code, not {SHOP_CURRENCY!r}.")
+
+SHOP_POINTS_PERCENT = checked("SHOP_POINTS_PERCENT", "1", percentage, "from 0 to 100")
 
 LANGUAGE_CODE = "en-us"
 TIME_ZONE = env.str("SHOP_TIME_ZONE", "UTC")

@@ -1,6 +1,7 @@
 """Reading the environment, and the few values that several settings modules need."""
 
 from collections.abc import Callable
+from decimal import Decimal
 from pathlib import Path
 from typing import TypeVar
 
@@ -26,6 +27,12 @@ def checked(name: str, default: str, parse: Callable[[str], T], expected: str) -
 
 def positive(text: str) -> float:
     if not 0 < (number := float(text)) < 1e9:
+        raise ValueError(text)
+    return number
+
+
+def percentage(text: str) -> Decimal:
+    if not 0 <= (number := Decimal(text)) <= 100:
         raise ValueError(text)
     return number
 

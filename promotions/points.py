@@ -1,0 +1,115 @@
+"""Loyalty points: the saga's pair, spend and give back, and the other ways a balance changes."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.db import IntegrityError, transaction
+from django.db.models import F, OuterRef, Subquery, Sum
+from django.db.models.functions import Coalesce
+
+from promotions.models import Account, PointsEntry, Spending
+from shop import barrier
+from shop.db import bulk
+from shop.errors import Conflict, KeyReused
+from shop.findings import Finding
+from shop.outcomes import Answers
+
+Kind = PointsEntry.Kind
+
+
+@dataclass(frozen=True, slots=True)
+class Spend:
+    order_id: UUID
+    customer: str
+    points: int
+
+
+@dataclass(frozen=True, slots=True)
+class Sale:
+    order_id: UUID
+    customer: str
+    total: int
+
+
+def spend(commands: Sequence[Spend]) -> Answers:
+    drafts = [Spending(order_id=c.order_id, customer=c.customer, points=c.points) for c in commands]
+    return barrier.do(drafts, _take)
+
+
+def give_back(order_ids: Sequence[UUID]) -> Answers:
+    return barrier.undo(Spending, order_ids, _return, detail="Points returned.")
+
+
+def earn(sales: Sequence[Sale]) -> None:
+    """Credit a share of each total, rounded down, inside the caller's transaction."""
+    with _ledger({sale.customer for sale in sales}) as (_, move):
+        for sale in sales:
+            if points := int(sale.total * settings.SHOP_POINTS_PERCENT / 100):
+                move(sale.customer, Kind.EARNED, points, order_id=sale.order_id)
+
+
+def adjust(customer: str, change: int, *, actor: str, reason: str, key: str = "") -> bool:
+    """Grant or remove points. False if the actor has made this adjustment under this key."""
+    try:
+        with transaction.atomic(using="promotions"), _ledger([customer]) as (accounts, move):
+            if key and (earlier := PointsEntry.objects.filter(actor=actor, key=key).first()):
+                if (earlier.customer, earlier.points, earlier.reason) != (customer, change, reason):
+                    raise KeyReused
+                return False
+            if accounts[customer].balance + change < 0:
+                raise Conflict(f"{customer} has only {accounts[customer].balance} points.")
+            move(customer, Kind.ADJUSTED, change, actor=actor, reason=reason, key=key)
+    except IntegrityError:  # the same key, at the same instant, under another account's lock
+        raise KeyReused from None
+    return True
+
+
+def audit() -> Iterator[Finding]:
+    """Each balance that is not the sum of its entries."""
+    entries = PointsEntry.objects.filter(customer=OuterRef("customer")).values("customer")
+    total = Coalesce(Subquery(entries.annotate(total=Sum("points")).values("total")), 0)
+    for account in Account.objects.annotate(total=total).exclude(balance=F("total")):
+        message = f"has {account.balance} points, but their ledger sums to {account.total}"
+        yield Finding(message, subject=f"Customer {account.customer}")
+    orphans = PointsEntry.objects.exclude(customer__in=Account.objects.values("customer"))
+    for customer in orphans.values_list("customer", flat=True).distinct():
+        yield Finding("has a points ledger, but no balance", subject=f"Customer {customer}")
+
+
+@contextmanager
+def _ledger(
+    customers: Collection[str],
+) -> Iterator[tuple[Mapping[str, Account], Callable[..., None]]]:
+    """The accounts, locked, and the one way to change them."""
+    bulk.insert([Account(customer=each) for each in sorted(customers)], skip_existing=True)
+    accounts = {each.customer: each for each in bulk.fetch(Account, customers, lock=True)}
+    entries = []
+
+    def move(customer: str, kind: str, points: int, **notes: Any) -> None:
+        accounts[customer].balance += points
+        entries.append(PointsEntry(customer=customer, kind=kind, points=points, **notes))
+
+    yield accounts, move
+    bulk.update(list(accounts.values()), ["balance"])
+    bulk.insert(entries)
+
+
+def _take(spendings: list[Spending]) -> None:
+    with _ledger({each.customer for each in spendings}) as (accounts, move):
+        for each in spendings:
+            if (balance := accounts[each.customer].balance) < each.points:
+                message = f"Not enough points: {each.points} wanted, {balance} available."
+                each.refuse("points_refused", message)
+            else:
+                move(each.customer, Kind.SPENT, -each.points, order_id=each.order_id)
+                each.accept(f"{each.points} points spent.")
+
+
+def _return(spendings: list[Spending]) -> None:
+    with _ledger({each.customer for each in spendings}) as (_, move):
+        for each in spendings:
+            move(each.customer, Kind.RETURNED, each.points, order_id=each.order_id)
