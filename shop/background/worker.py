@@ -12,14 +12,27 @@ from shop.db.connections import release_connections
 # Checks with this tag say whether the shop is fit to take orders. Servers and workers run them.
 FIT_TO_TRADE = "trading"
 
+GRACE_SECONDS = 20  # how long a process that is stopping waits for work that it has begun
+
+
+def require_redis() -> None:
+    if not settings.SHOP_REDIS_URL:
+        raise SystemExit("Set SHOP_REDIS_URL. Without it, `shop serve` runs the worker and beat.")
+
 
 @signals.celeryd_init.connect
 def refuse_a_useless_start(**kwargs: Any) -> None:
     """Sent by `celery worker`, and not by embedded mode's worker."""
-    if not settings.SHOP_REDIS_URL:
-        raise SystemExit("Set SHOP_REDIS_URL. Without it, `shop serve` runs the worker and beat.")
+    require_redis()
     if errors := run_checks(tags=[FIT_TO_TRADE], include_deployment_checks=True):
         raise SystemExit("\n".join(error.msg for error in errors))
+
+
+@signals.worker_init.connect
+def configure(sender: Any, **kwargs: Any) -> None:
+    """Workers have nothing to tell each other, and mingling would delay each reconnection."""
+    sender.options.update(without_gossip=True, without_heartbeat=True, without_mingle=True)
+    sender.consumer_cls = "shop.background.consumer:Consumer"
 
 
 @signals.setup_logging.connect
@@ -40,4 +53,4 @@ def take_no_more_work(**kwargs: Any) -> None:
 
 @signals.worker_shutdown.connect
 def finish_background_work(**kwargs: Any) -> None:
-    bell.silence(wait_seconds=20)
+    bell.silence(wait_seconds=GRACE_SECONDS)

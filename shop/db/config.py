@@ -15,6 +15,10 @@ SESSION = {
     # A process frozen inside a transaction must not keep its locks.
     "idle_in_transaction_session_timeout": "15s",
     "statement_timeout": "120s",
+    # Nor must a host that has vanished, which the server would otherwise wait two hours for.
+    "tcp_keepalives_idle": "10",
+    "tcp_keepalives_interval": "5",
+    "tcp_keepalives_count": "3",
     # A plan cached while a table was small would go on scanning it as it grows.
     "plan_cache_mode": "force_custom_plan",
     "random_page_cost": "1.1",
@@ -33,7 +37,8 @@ def database(
         raise ImproperlyConfigured(f"{variable} must look like postgres://user@host/shop.")
     if not own_url and alias != "default":
         config["NAME"] += f"_{alias}"
-    return config | {"OPTIONS": _postgres_options(pool_size) | config.get("OPTIONS", {})}
+    options = _postgres_options(pool_size) | config.get("OPTIONS", {})
+    return config | {"ENGINE": "shop.db.postgresql", "OPTIONS": options}
 
 
 def _sqlite(path: Path) -> dict[str, Any]:
@@ -54,7 +59,7 @@ def _postgres_options(pool_size: int) -> dict[str, Any]:
         "pool": {
             "min_size": 0,
             "max_size": pool_size,
-            "max_idle": 60,
+            "max_idle": 10,  # a pool gives back one unused connection in each such period
             "timeout": CONNECT_TIMEOUT_SECONDS,
             # Short, or the pool's own backoff would outlast an outage by minutes.
             "reconnect_timeout": 1,
@@ -63,6 +68,7 @@ def _postgres_options(pool_size: int) -> dict[str, Any]:
         "connect_timeout": CONNECT_TIMEOUT_SECONDS,
         "tcp_user_timeout": 20_000,
         "keepalives_idle": 10,
+        "keepalives_interval": 5,
         "server_side_binding": True,
         "prepare_threshold": 2,
         "options": " ".join(f"-c {name}={value}" for name, value in SESSION.items()),

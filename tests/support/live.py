@@ -2,11 +2,13 @@
 
 import os
 import signal
+import sqlite3
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
+import psycopg
 import requests
 
 from tests.support.servers import eventually, free_port
@@ -22,6 +24,7 @@ class LiveShop:
     def __init__(self, directory, **environment):
         self.directory = Path(directory)
         self.port = free_port()
+        self.ports = {"web": self.port}
         self.url = f"http://127.0.0.1:{self.port}"
         inherited = {
             name: value
@@ -71,19 +74,34 @@ class LiveShop:
         self.signal(name, signal.SIGKILL)
         self.processes.pop(name).wait()
 
+    def terminate(self, name):
+        """Stop it as a service manager does, with SIGTERM to its main process. The exit status."""
+        self.processes[name].terminate()
+        status = self.processes[name].wait(timeout=120)
+        self.kill(name)
+        return status
+
     def log(self, name):
         return (self.directory / f"{name}.log").read_text()
 
-    def start(self):
+    def start(self, *more):
         """Migrate, make a key, and start the web server, and a worker and beat if it needs them."""
         self.command("migrate")
         self.use_key(self.command("create_api_key", "tests", "--scope", "manage").stdout.strip())
-        self.spawn("web", [*SHOP, "serve", "--port", str(self.port)])
-        if self.environment.get("SHOP_REDIS_URL"):
-            self.spawn("worker", [*CELERY, "worker"])
-            self.spawn("beat", [*CELERY, "beat"])
+        self.launch("web", *(["worker", "beat"] if self.environment.get("SHOP_REDIS_URL") else []))
+        self.launch(*more)
         self.wait_until_working()
         return self
+
+    def launch(self, *names):
+        """Start processes whose names give their roles, such as "web", "worker-2" or "beat-2"."""
+        for name in names:
+            role = name.partition("-")[0]
+            if role == "web":
+                port = self.ports.setdefault(name, free_port())
+                self.spawn(name, [*SHOP, "serve", "--port", str(port)])
+            else:
+                self.spawn(name, [*CELERY, role])
 
     def start_demo(self):
         """Run `shop demo`, and read the password and key from what it prints."""
@@ -104,6 +122,8 @@ class LiveShop:
             for name, process in self.processes.items():
                 assert process.poll() is None, f"{name} ended:\n{self.log(name)}"
             with suppress(requests.ConnectionError):
+                for name in self.ports.keys() & self.processes.keys():
+                    self.http.get(f"http://127.0.0.1:{self.ports[name]}/health/live/", timeout=60)
                 return self.get("/health/ready/").json()["worker"] == "ok"
             return False
 
@@ -115,6 +135,22 @@ class LiveShop:
 
     def get(self, path):
         return self.request("GET", path)
+
+    def sql(self, alias, statement, *parameters):
+        """Rows from one of its databases, read behind the shop's back."""
+        url = self.database_url(alias)
+        if not url:
+            path = Path(self.environment["SHOP_DATA_DIR"], f"{alias}.sqlite3")
+            with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as connection:
+                return connection.execute(statement.replace("%s", "?"), parameters).fetchall()
+        with psycopg.connect(url, autocommit=True) as connection:
+            cursor = connection.execute(statement, parameters or None)
+            return cursor.fetchall() if cursor.description else []
+
+    def database_url(self, alias):
+        shared = self.environment.get("SHOP_DATABASE_URL", "")
+        derived = f"{shared}_{alias}" if shared and alias != "default" else shared
+        return self.environment.get(f"SHOP_{alias.upper()}_DATABASE_URL", derived)
 
     def add_product(self, sku, *, price, stock):
         self.request(
