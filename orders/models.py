@@ -27,6 +27,9 @@ class Order(Saga):
         DELIVERED = "delivered"
 
     caller = models.TextField(help_text="The API key, staff member or visitor that placed it.")
+    network = models.CharField(
+        max_length=32, blank=True, help_text="A keyed hash of a visitor's IP address."
+    )
     idempotency_key = models.CharField(max_length=255, blank=True)
     fingerprint = models.CharField(max_length=64, blank=True)
     secret = models.CharField(max_length=32, default=new_secret)
@@ -70,6 +73,11 @@ class Order(Saga):
             models.Index(fields=["status", "number"], name="orders_by_status"),
             models.Index(fields=["customer"], condition=~Q(customer=""), name="orders_by_customer"),
             models.Index(Lower("email"), name="orders_by_email"),
+            models.Index(
+                fields=["reason_code", "number"],
+                condition=~Q(reason_code=""),
+                name="orders_by_reason",
+            ),
         ]
         constraints = [
             *Saga.Meta.constraints,
@@ -130,17 +138,32 @@ class Return(models.Model):
 
 
 class AuditRun(models.Model):
+    class Status(models.TextChoices):
+        RUNNING = "running"
+        FINISHED = "finished"
+        FAILED = "failed"
+
+    status = models.CharField(max_length=8, choices=Status, default=Status.RUNNING)
     started_at = models.DateTimeField(default=timezone.now)
-    finished_at = models.DateTimeField(null=True, blank=True)
+    updated_at = models.DateTimeField("last progress", default=timezone.now)
+    gateway_since = models.DateTimeField("gateway compared since")
     orders_checked = models.PositiveBigIntegerField(default=0)
-    finding_count = models.PositiveBigIntegerField(default=0)
-    findings = models.JSONField(default=list, help_text="The first few: order_id and text.")
+    finding_count = models.PositiveBigIntegerField("findings", default=0)
+    # The first few, each with its order_id and text.
+    findings = models.JSONField(default=list)
+    error = models.TextField(blank=True)
 
     class Meta:
+        verbose_name = "audit"
         default_permissions = ("view",)
+        constraints = [
+            models.UniqueConstraint(
+                fields=["status"], condition=Q(status="running"), name="one_audit_at_a_time"
+            )
+        ]
 
     def __str__(self) -> str:
-        return f"Audit of {self.started_at:%Y-%m-%d %H:%M}"
+        return f"Audit of {timezone.localtime(self.started_at):%Y-%m-%d %H:%M}"
 
 
 class OutboxEvent(Outbox):
