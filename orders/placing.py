@@ -58,7 +58,9 @@ class TotalChanged(Conflict):
     code = "total_changed"
 
 
-def place(purchase: Purchase, *, caller: str, key: str = "") -> tuple[Order, bool]:
+def place(
+    purchase: Purchase, *, caller: str, key: str = "", network: str = ""
+) -> tuple[Order, bool]:
     """The order, and whether it is new. The same caller and key always get the same order."""
     try:
         order = _draft(purchase, _agreed_quote(purchase), caller=caller, key=key)
@@ -67,6 +69,7 @@ def place(purchase: Purchase, *, caller: str, key: str = "") -> tuple[Order, boo
         if earlier := _earlier(purchase, caller=caller, key=key):
             return earlier, False
         raise
+    order.network = network
     with transaction.atomic(using="orders"):
         if bulk.insert_new(order):
             OutboxEvent.publish([events.about(order, "created")])

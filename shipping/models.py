@@ -32,6 +32,11 @@ class Shipment(Barrier):
         indexes = [
             models.Index(fields=["status", "order_id"], name="shipments_by_status"),
             models.Index(fields=["order_number"], name="shipments_by_number"),
+            models.Index(
+                fields=["tracking_number"],
+                condition=~models.Q(tracking_number=""),
+                name="shipments_by_tracking",
+            ),
         ]
         constraints = [
             models.CheckConstraint(

@@ -1,17 +1,31 @@
 """The Celery app. Every message is a hint that may be lost or repeated."""
 
+import logging
 import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from celery import Celery
+from celery import Celery, Task
 
-if TYPE_CHECKING:
-    from celery import Task
+from shop.db.connections import OUTAGES
+from shop.errors import describe
+
+logger = logging.getLogger(__name__)
+
+
+class Hint(Task):  # type: ignore[type-arg]
+    def __call__(self, *args: Any, **kwargs: Any) -> None:
+        """An outage is one line in the log, and ends the chain. Beat will ask again."""
+        try:
+            self.run(*args, **kwargs)
+        except OUTAGES as error:
+            logger.warning("%s met an outage: %s", self.name, describe(error))
+            self.request.chain = None
+
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "shop.settings")
 
-app = Celery("shop")
+app = Celery("shop", task_cls=Hint)
 app.config_from_object("django.conf:settings", namespace="CELERY")
 # Celery would close every connection around each task. `shop.background.worker` releases them.
 app.add_defaults(lambda: {"CELERY_DB_REUSE_MAX": 2**62})

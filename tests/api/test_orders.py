@@ -113,7 +113,7 @@ def test_lists_filter_and_page(world, api):
 
 @pytest.mark.parametrize(("method", "status"), [("pm_ok", "confirmed"), ("pm_3ds", "reserved")])
 def test_a_wait_ends_when_the_order_settles_or_needs_the_buyer(world, api, method, status):
-    with mock.patch.object(waiting.time, "sleep", lambda seconds: world.run()):
+    with mock.patch.object(waiting.time, "sleep", side_effect=lambda seconds: world.run()):
         reply = post(api, body(payment_method=method), HTTP_PREFER="respond-async, wait=10")
 
     assert (reply.status_code, reply.data["status"]) == (201, status)
