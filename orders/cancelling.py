@@ -2,6 +2,8 @@
 
 from contextlib import suppress
 
+from django.db.models import QuerySet
+
 from orders.checkout import requests
 from orders.models import Order
 from orders.saga.state import Status
@@ -15,6 +17,12 @@ def cancel(order: Order, *, actor: str, reason: str = "") -> None:
     if order.delivery_status or _has_just_left(order):
         raise Conflict(f"{order} has been dispatched, so it cannot be cancelled.")
     requests.cancel([order.id], actor=actor, reason=reason)
+
+
+def cancel_all(orders: QuerySet[Order], *, actor: str, reason: str) -> int:
+    """Returns how many were asked to cancel. Those dispatched or turned round are left alone."""
+    ids = list(orders.filter(delivery_status="").values_list("id", flat=True))
+    return requests.cancel(ids, actor=actor, reason=reason)
 
 
 def _has_just_left(order: Order) -> bool:

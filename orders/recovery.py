@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from uuid import UUID
 
 from django.db import transaction
@@ -13,24 +14,40 @@ from orders.saga.state import Status
 from payments import contract as payments
 from shop import money
 from shop.db import bulk
-from shop.errors import Conflict, Invalid
+from shop.errors import Conflict, Invalid, KeyReused
 
 
 def retry(ids: Collection[UUID], *, actor: str, reason: str) -> int:
     """Try now whatever each order waits on, or a refund that failed after the order settled."""
-    flagged = {
-        order.id: order.status
-        for order in Order.objects.filter(needs_attention=True, flagged=True).only("id", "status")
-        if order.id in ids
-    }
-    returned = [id for id, status in flagged.items() if status == Status.CONFIRMED]
-    unpaid = [p.order_id for p in payments.holdings(returned) if p.refunded < p.owed]
-    payments.retry_returns(unpaid, actor=actor)
+    flagged = Order.objects.filter(needs_attention=True, flagged=True)
+    unpaid = _unpaid(set(ids).intersection(flagged.values_list("id", flat=True)))
+    confirmed = {o.id for o in bulk.fetch(Order, unpaid, by="id") if o.status == Status.CONFIRMED}
     return (
-        requests.retry(set(ids).difference(flagged), actor=actor, reason=reason)
-        + requests.undo_again(flagged, "charge", actor=actor, reason=reason)
-        + requests.dismiss(unpaid, actor=actor, reason=f"Refund requested again: {reason}")
+        requests.retry(set(ids) - unpaid, actor=actor, reason=reason)
+        + requests.undo_again(unpaid - confirmed, "charge", actor=actor, reason=reason)
+        + sum(_refund_again(order_id, actor=actor, reason=reason) for order_id in confirmed)
     )
+
+
+@transaction.atomic(using="orders")
+def _refund_again(order_id: UUID, *, actor: str, reason: str) -> bool:
+    """Dismissing locks the order first, so the flag of a fresh failure cannot be wiped with it."""
+    statement = payments.statement(order_id)
+    if statement is None or statement.taken_over_by:
+        return False
+    if not requests.dismiss([order_id], actor=actor, reason=f"Refund requested again: {reason}"):
+        return False
+    payments.retry_returns([order_id], actor=actor)
+    return True
+
+
+def dismiss(order: Order, *, actor: str, reason: str) -> None:
+    """Clear a flag that only asks to be read, such as a dispute's."""
+    with transaction.atomic(using="orders"):
+        if not requests.dismiss([order.id], actor=actor, reason=reason):
+            raise Conflict(f"{order} has no flag to dismiss.")
+        if _unpaid([order.id]):
+            raise Conflict("The buyer is still owed a refund. Retry it, or settle it by hand.")
 
 
 def take_over_refund(order: Order, *, actor: str, reason: str) -> int:
@@ -42,24 +59,35 @@ def take_over_refund(order: Order, *, actor: str, reason: str) -> int:
 
 def record_refund(order: Order, *, actor: str, reason: str) -> None:
     """Step two: the operator has paid."""
-    payments.record(order.id, actor=actor, reason=reason)
-    _journal(order, "record_refund", reason, actor)
-    if order.status == Status.CONFIRMED:
-        requests.dismiss([order.id], actor=actor, reason="Refunded by hand.")
-    elif not requests.undo_again([order.id], "charge", actor=actor, reason="Refunded by hand."):
+    with transaction.atomic(using="orders"):
+        (order,) = bulk.fetch(Order, [order.pk], lock=True)
+        _journal(order, "record_refund", reason, actor)
+        payments.record(order.id, actor=actor, reason=reason)
+    if order.status != Status.CONFIRMED:
+        requests.undo_again([order.id], "charge", actor=actor, reason="Refunded by hand.")
         requests.wake([order.id])
+    else:
+        with suppress(Conflict):  # another refund of this order is still unpaid
+            dismiss(order, actor=actor, reason="Refunded by hand.")
 
 
 def hand_back_refund(order: Order, *, actor: str, reason: str) -> None:
-    payments.hand_back(order.id, actor=actor, reason=reason)
-    _journal(order, "hand_back", reason, actor)
+    with transaction.atomic(using="orders"):
+        _journal(order, "hand_back", reason, actor)
+        payments.hand_back(order.id, actor=actor, reason=reason)
     retry([order.id], actor=actor, reason="Handed back to the gateway.")
 
 
 def refundable(order: Order) -> int:
-    """What a return may still refund, counting refunds that were made at the gateway."""
+    """What a return may still refund. Payments may not have heard of the latest returns yet."""
+    statement = payments.statement(order.id)
+    if statement is None:
+        return 0
     returned = sum(each.amount for each in order.returns.all())
-    return int(order.total - max([returned, *(p.owed for p in payments.holdings([order.id]))]))
+    outside = sum(
+        r.amount for r in statement.refunds if r.kind == "outside" and r.status != "failed"
+    )
+    return max(statement.amount - max(statement.owed, returned + outside), 0)
 
 
 def restockable(order: Order) -> dict[str, int]:
@@ -79,7 +107,9 @@ def accept_return(
     restock = {sku: units for sku, units in restock.items() if units}
     with transaction.atomic(using="orders"):
         (order,) = bulk.fetch(Order, [order.pk], lock=True)
-        if Return.objects.filter(pk=key).exists():
+        if earlier := Return.objects.filter(pk=key).first():
+            if (earlier.order_id, earlier.amount, earlier.restock) != (order.pk, amount, restock):
+                raise KeyReused
             return False
         _check_return(order, amount, restock)
         order.returns.create(id=key, amount=amount, restock=restock, actor=actor, reason=reason)
@@ -102,6 +132,11 @@ def _check_return(order: Order, amount: int, restock: Mapping[str, int]) -> None
     for sku, units in restock.items():
         if not 0 < units <= left.get(sku, 0):
             raise Invalid(f"At most {left.get(sku, 0)} of {sku} can come back.", field="restock")
+
+
+def _unpaid(ids: Collection[UUID]) -> set[UUID]:
+    """Those whose buyers are owed money that they have not had."""
+    return {held.order_id for held in payments.holdings(ids) if held.refunded < held.owed}
 
 
 def _journal(order: Order, action: str, detail: str, actor: str) -> None:

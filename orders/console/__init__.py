@@ -1,1 +1,14 @@
-"""The admin site as a recovery console."""
+"""The admin site as a recovery console.
+
+site       the admin site, whose home page is the dashboard
+dashboard  what that page shows
+chart      its chart's geometry
+admin      the order list and an order's page
+finding    search and filters, each of which an index answers
+story      an order's steps and timeline, and what each context holds for it
+actions    what an operator can do to orders
+forms      what those actions ask for
+export     the accountant's file
+audits     the scheduled audit's pages
+outages    reading from a database that may be down
+"""

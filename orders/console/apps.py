@@ -2,4 +2,4 @@ from django.contrib.admin import apps
 
 
 class ConsoleConfig(apps.AdminConfig):
-    pass
+    default_site = "orders.console.site.Console"

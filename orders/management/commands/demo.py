@@ -10,7 +10,7 @@ from django.contrib.auth.models import User
 from django.core.management import BaseCommand, CommandError, call_command
 
 from orders.api.input import EXAMPLE
-from orders.demo import databases, products
+from orders.demo import coupons, databases, products
 from shop import server
 from shop.models import ApiKey
 
@@ -25,6 +25,8 @@ The demo shop takes pretend money. Stop it with Ctrl-C.
   Login    admin
   Password {password}
   API key  {key}
+
+The admin's home page can load sample orders and take services down. Coupons: {coupons}.
 
 Place an order:
 
@@ -52,8 +54,10 @@ class Command(BaseCommand):
         call_command("migrate", verbosity=0)
         server.require_fit_to_trade(list(settings.DATABASES))
         products.load()
+        coupons.load()
         body = shlex.quote(json.dumps(EXAMPLE))
-        welcome = WELCOME.format(url=url, body=body, **self._credentials())
+        codes = ", ".join(coupons.CODES)
+        welcome = WELCOME.format(url=url, body=body, coupons=codes, **self._credentials())
         server.serve(host=HOST, port=port, workers=1, greeting=welcome)
 
     def _credentials(self) -> dict[str, str]:

@@ -1,0 +1,127 @@
+"""Search and filters for the order list. An index answers each, however many orders there are."""
+
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from typing import Any
+from uuid import UUID
+
+from django.contrib import admin
+from django.contrib.admin.options import IncorrectLookupParameters
+from django.db.models import Q, QuerySet, Value
+from django.db.models.functions import Lower
+from django.db.models.lookups import Exact
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.http import urlencode
+
+from orders.checkout import STEPS
+from orders.models import Order
+from shop.ids import first_id_at
+
+NO_SUCH_NUMBER = 2**63 - 1
+
+REASONS = {
+    "out_of_stock": "Out of stock",
+    "coupon_refused": "Coupon refused",
+    "points_refused": "Points refused",
+    "payment_declined": "Payment declined",
+    "payment_expired": "Payment expired",
+    "shipping_refused": "Shipping refused",
+    "service_unavailable": "Service unavailable",
+    "cancelled_on_request": "Cancelled on request",
+}
+
+
+def words(name: str) -> str:
+    return name.replace("_", " ").capitalize()
+
+
+def list_url(**filters: str) -> str:
+    return f"{reverse('admin:orders_order_changelist')}?{urlencode(filters)}"
+
+
+def matching(term: str) -> Q:
+    """The orders with this number, id, e-mail or customer."""
+    found = Q(Exact(Lower("email"), Lower(Value(term)))) | (Q(customer=term) & ~Q(customer=""))
+    number = term.lower().removeprefix("order").lstrip(" #")
+    if number.isdecimal() and len(number) < 19:
+        found |= Q(number=int(number))
+    with suppress(ValueError):
+        found |= Q(id=UUID(term))
+    return found
+
+
+def first_number_at(moment: datetime) -> int:
+    """Ids and numbers both rise with time, so time needs no index of its own."""
+    later = Order.objects.filter(id__gte=first_id_at(moment)).order_by("id")
+    return later.values_list("number", flat=True).first() or NO_SUCH_NUMBER
+
+
+def placed_between(start: datetime, end: datetime) -> str:
+    """A value for `PlacedFilter`."""
+    return f"{start.timestamp():.0f}-{end.timestamp():.0f}"
+
+
+class AttentionFilter(admin.SimpleListFilter):
+    title, parameter_name = "attention", "attention"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("needed", "Needs attention")]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Order]) -> QuerySet[Order]:
+        return queryset.filter(needs_attention=True) if self.value() else queryset
+
+
+class StepFilter(admin.SimpleListFilter):
+    title, parameter_name = "current step", "step"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("any", "Any step"), *((step.name, words(step.name)) for step in STEPS)]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Order]) -> QuerySet[Order]:
+        if not (step := self.value()):
+            return queryset
+        running = queryset.filter(due_at__isnull=False)
+        return running if step == "any" else running.filter(step=step)
+
+
+class ReasonFilter(admin.SimpleListFilter):
+    title, parameter_name = "reason", "reason"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return list(REASONS.items())
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Order]) -> QuerySet[Order]:
+        if not (reason := self.value()):
+            return queryset
+        return queryset.filter(reason_code=reason).exclude(reason_code="")
+
+
+class PlacedFilter(admin.SimpleListFilter):
+    """Some hours back from now, or the span of time that a figure on the dashboard counts."""
+
+    title, parameter_name = "time placed", "placed"
+    RECENT = {"1": "Past hour", "24": "Past 24 hours", "168": "Past 7 days", "720": "Past 30 days"}
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        choices = list(self.RECENT.items())
+        if (value := self.value()) and value not in self.RECENT:
+            start, end = (f"{timezone.localtime(moment):%b %d, %H:%M}" for moment in self._span())
+            choices.append((value, f"{start} to {end}"))
+        return choices
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Order]) -> QuerySet[Order]:
+        if not self.value():
+            return queryset
+        first, beyond = map(first_number_at, self._span())
+        return queryset.filter(number__gte=first, number__lt=beyond)
+
+    def _span(self) -> tuple[datetime, datetime]:
+        value, now = str(self.value()), timezone.now()
+        if value in self.RECENT:
+            return now - timedelta(hours=int(value)), now + timedelta(days=1)
+        start, _, end = value.partition("-")
+        if not all(part.isdecimal() and len(part) <= 10 for part in (start, end)):
+            raise IncorrectLookupParameters(value)
+        return datetime.fromtimestamp(int(start), UTC), datetime.fromtimestamp(int(end), UTC)

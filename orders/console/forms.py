@@ -1,0 +1,119 @@
+"""What the console's confirmation pages ask for, and what they say first."""
+
+from datetime import date
+from typing import Any
+
+from django import forms
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from orders import recovery
+from orders.models import Order
+from payments import contract as payments
+from shop import money
+from shop.admin.operations import OnceForm, ReasonForm
+
+MOST_AT_ONCE = 20_000
+EARLIEST, LATEST = date(1971, 1, 1), date(2999, 12, 31)
+
+
+class SelectionForm(ReasonForm):
+    target: QuerySet[Order]
+
+    def clean(self) -> None:
+        if self.target.order_by()[MOST_AT_ONCE:].exists():
+            raise forms.ValidationError(
+                f"One action takes at most {MOST_AT_ONCE:,} orders. Narrow the list with a filter."
+            )
+
+
+class TakeOverForm(ReasonForm):
+    @property
+    def summary(self) -> str:
+        statement = payments.statement(self.target.id)
+        owed = statement.owed - statement.refunded if statement else 0
+        return f"{self.target.email} is owed {money.display(owed, self.target.currency)}."
+
+
+class RecordForm(ReasonForm):
+    def __init__(self, *args: Any, target: Order) -> None:
+        super().__init__(*args, target=target)
+        self.fields["reason"].help_text = "How it was paid, such as the bank transfer's reference."
+
+    @property
+    def summary(self) -> str:
+        refund = taken_over(payments.statement(self.target.id))
+        if refund is None:
+            return "No refund of this order is taken over."
+        amount = money.display(refund.amount, self.target.currency)
+        return f"Confirm that {amount} has been paid to {self.target.email}."
+
+
+def taken_over(statement: payments.Statement | None) -> Any:
+    """The refund that an operator has taken over and not yet recorded, or None."""
+    refunds = statement.refunds if statement else ()
+    return next((r for r in refunds if r.kind == "by_hand" and r.status == "requested"), None)
+
+
+class ReturnForm(OnceForm):
+    """The limits are checked under the order's lock, after a repeat has been recognised."""
+
+    def __init__(self, *args: Any, target: Order) -> None:
+        super().__init__(*args, target=target)
+        most = money.display(recovery.refundable(target), target.currency)
+        self.fields["amount"] = money.MoneyFormField(
+            currency=target.currency,
+            label=f"Refund ({target.currency})",
+            help_text=f"Up to {most}. Enter 0 to restock without a refund.",
+            widget=forms.TextInput({"inputmode": "decimal"}),
+        )
+        self.skus = {f"restock_{index}": sku for index, sku in enumerate(sorted(target.units))}
+        left = recovery.restockable(target)
+        for name, sku in self.skus.items():
+            self.fields[name] = forms.IntegerField(
+                label=f"Restock {sku}",
+                help_text=f"Units to put back on sale, up to {left[sku]}.",
+                min_value=0,
+                required=False,
+            )
+        self.order_fields(["amount", *self.skus])
+
+    @property
+    def summary(self) -> str:
+        """What each line cost the buyer, which is what a return of it usually refunds."""
+        order, lines = self.target, []
+        for item in order.items:
+            added_tax = 0 if order.tax_included else item["tax"]
+            paid = item["unit_price"] * item["quantity"] - item["discount"] + added_tax
+            lines.append(
+                f"{money.display(paid, order.currency)} for {item['quantity']} {item['sku']}"
+            )
+        return (
+            f"Of {money.display(order.total, order.currency)}, the buyer paid {', '.join(lines)}."
+        )
+
+    def clean(self) -> dict[str, Any]:
+        restock = {sku: self.cleaned_data.pop(name, 0) or 0 for name, sku in self.skus.items()}
+        return self.cleaned_data | {"restock": restock}
+
+
+class ExportForm(forms.Form):
+    first = forms.DateField(
+        label="First day",
+        initial=lambda: timezone.localdate().replace(day=1),
+        widget=forms.DateInput({"type": "date"}, format="%Y-%m-%d"),
+    )
+    last = forms.DateField(
+        label="Last day",
+        initial=timezone.localdate,
+        widget=forms.DateInput({"type": "date"}, format="%Y-%m-%d"),
+    )
+
+    def clean(self) -> None:
+        if self.errors:
+            return
+        first, last = self.cleaned_data["first"], self.cleaned_data["last"]
+        if last < first:
+            self.add_error("last", "The last day cannot be before the first.")
+        elif first < EARLIEST or last > LATEST:
+            self.add_error(None, f"Days must be from {EARLIEST} to {LATEST}.")

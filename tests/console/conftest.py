@@ -1,0 +1,65 @@
+import pytest
+from django.contrib.auth.models import Permission, User
+from django.test import Client
+from django.urls import reverse
+
+from shipping import contract as shipping
+
+
+class Staff(Client):
+    def page(self, order, **query):
+        return self.get(reverse("admin:orders_order_change", args=[order.pk]), query)
+
+    def buttons(self, order):
+        return [title for title, _ in self.page(order).context["buttons"]]
+
+    def do(self, operation, order, reason="Because.", **fields):
+        url = reverse(f"admin:orders_order_{operation}", args=[order.pk])
+        return self.post(url, {"reason": reason, **fields})
+
+    def listed(self, url="/admin/orders/order/", **query):
+        reply = self.get(url, query) if query else self.get(url)
+        return list(reply.context["cl"].result_list)
+
+
+@pytest.fixture
+def staff(world):
+    def log_in(name, *codenames, **fields):
+        user = User.objects.create_user(name, is_staff=True, **fields)
+        user.user_permissions.set(Permission.objects.filter(codename__in=codenames))
+        client = Staff()
+        client.force_login(user, backend="django.contrib.auth.backends.ModelBackend")
+        return client
+
+    return log_in
+
+
+@pytest.fixture
+def ann(staff):
+    return staff("ann", is_superuser=True)
+
+
+@pytest.fixture
+def stuck(world):
+    """An order whose refund has failed until it needs attention."""
+    order = world.buy({"MOUSE": 1}, payment_method="pm_refund_fails", address={"line1": "REFUSE"})
+    world.advance(600, tick=60)
+    world.advance(600, tick=300)
+    assert world.fresh(order).needs_attention
+    return world.fresh(order)
+
+
+@pytest.fixture
+def dispatched(world):
+    def buy_and_dispatch(items=None, **fields):
+        order = world.buy(items or {"MOUSE": 2, "CABLE": 1}, **fields)
+        shipping.dispatch(order.id, tracking_number="T1", actor="tests")
+        world.run()
+        return world.fresh(order)
+
+    return buy_and_dispatch
+
+
+@pytest.fixture
+def demo(settings):
+    settings.SHOP_DEMO = True

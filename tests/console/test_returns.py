@@ -1,0 +1,103 @@
+"""Refunding a dispatched order."""
+
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from uuid import uuid4
+
+import pytest
+from django.db import connections
+
+from orders import recovery
+from orders.models import Return
+from payments import contract as payments
+from payments import refunds
+from payments.sandbox.gateway import SandboxGateway
+from shop import switches
+from shop.errors import Invalid
+
+
+def send(client, order, amount, key=None, **fields):
+    return client.do("accept_return", order, amount=amount, key=key or uuid4(), **fields)
+
+
+def test_a_return_counts_once_however_often_the_form_is_sent(world, ann, dispatched):
+    order, key = dispatched(), uuid4()
+    replies = [send(ann, order, "1550", key, restock_1=2).status_code for _ in range(3)]
+    world.advance(10, tick=5)
+
+    assert replies == [302] * 3
+    assert world.kept(order) == (155_000, 155_000)
+    assert (world.stock("MOUSE"), world.stock("CABLE")) == ((5, 0), (99, 0))
+    assert world.findings() == []
+
+
+def test_a_form_sent_again_with_another_amount_says_so(ann, dispatched):
+    order, key = dispatched(), uuid4()
+    send(ann, order, "10", key)
+
+    assert "already sent with other values" in send(ann, order, "20", key).text
+    assert [each.amount for each in Return.objects.all()] == [1000]
+
+
+def test_parts_never_add_up_to_more_than_was_charged_or_shipped(world, ann, dispatched):
+    order = dispatched()
+    send(ann, order, "1000", restock_1=1)
+
+    assert "At most 550.00 USD is left." in send(ann, order, "550.01").text
+    assert "At most 1 of MOUSE can come back." in send(ann, order, "0", restock_1=2).text
+    send(ann, order, "550")
+    world.advance(10, tick=5)
+    assert world.kept(order) == (155_000, 155_000)
+
+
+def test_a_refund_made_at_the_gateway_counts_against_what_is_left(ann, dispatched):
+    order, gateway = dispatched(), SandboxGateway()
+    remote = gateway.refund(payments.statement(order.id).reference, key=uuid4(), amount=50_000)
+    with refunds.opened([order.id]) as (book,):
+        book.absorb([remote])
+    send(ann, order, "1000")
+
+    assert "At most 50.00 USD is left." in send(ann, order, "500").text
+
+
+def test_returns_at_the_same_instant_cannot_exceed_the_charge(dispatched):
+    order = dispatched()
+
+    def refund_most(_):
+        with suppress(Invalid):
+            recovery.accept_return(
+                order, key=uuid4(), amount=100_000, restock={}, actor="a", reason="r"
+            )
+        connections.close_all()
+
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(refund_most, range(4)))
+
+    assert Return.objects.count() == 1
+
+
+@pytest.mark.embedded
+def test_an_amount_that_will_not_do_is_refused(ann, dispatched):
+    order = dispatched()
+    for amount in ["", "0", "-1", "1.001", "NaN", "1e99", "ten", "1,50"]:
+        assert list(send(ann, order, amount).context["form"].errors) == ["amount"], amount
+    assert not Return.objects.exists()
+
+
+def test_an_order_that_has_not_left_cannot_be_returned(world, ann):
+    assert "has not been dispatched" in send(ann, world.buy(), "1").text
+
+
+def test_a_failed_refund_needs_attention_each_time_until_it_is_paid(world, ann, dispatched, demo):
+    order = dispatched()
+    switches.set_down("refunds", True)
+    send(ann, order, "100")
+    for down in (True, False):
+        world.advance(10, tick=5)
+        assert world.fresh(order).needs_attention
+        switches.set_down("refunds", down)
+        assert [ann.do("retry", order).status_code for _ in range(2)] == [302, 200]
+    world.advance(10, tick=5)
+
+    assert (world.kept(order)[1], world.fresh(order).needs_attention) == (10_000, False)
+    assert world.findings() == []
