@@ -6,6 +6,7 @@ from functools import partial
 from uuid import UUID
 
 from django.conf import settings
+from django.utils import timezone
 
 from payments import gateway
 from payments.exchange import exchange
@@ -16,6 +17,8 @@ from shop.errors import describe
 from shop.outcomes import Answers, Failed, Outcome, Refused, Waiting
 
 READY_TO_CONFIRM = Waiting("Payment opened.", at_once=True)
+OVERTAKEN = Waiting("Another attempt has opened the payment.", at_once=True)
+LAPSED = Waiting("The gateway's page has expired, so a new one is needed.", at_once=True)
 EXPIRED = Refused("payment_expired", "The payment was not completed in time.")
 
 
@@ -56,7 +59,7 @@ def note(payment: Payment, remote: RemotePayment) -> list[OutboxEvent]:
     payment.void |= remote.state is State.CANCELLED
     if remote.state is not State.PAID or payment.charged:
         return []
-    payment.charged = True
+    payment.charged, payment.charge_reference = True, remote.charge_reference
     return [payment.event("payment.charged")]
 
 
@@ -94,11 +97,20 @@ def _absorb(
         return _decline(payment, str(reply), events)
     if isinstance(reply, Exception):
         return Failed(describe(reply))
-    payment.reference = payment.reference or reply.reference
+    if payment.reference not in ("", reply.reference):
+        return OVERTAKEN
+    if reply.lapsed and timezone.now() < _expires_at(payment):
+        payment.reference = ""  # it can never be paid, so it is safe to forget
+        return LAPSED
+    payment.reference = reply.reference
     try:
         events += note(payment, reply)
     except GatewayError as error:
         return Failed(describe(error))
+    return _decide(payment, reply, events)
+
+
+def _decide(payment: Payment, reply: RemotePayment, events: list[OutboxEvent]) -> Outcome:
     match reply.state:
         case State.OPEN:
             return READY_TO_CONFIRM

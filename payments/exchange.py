@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import partial
+from threading import Semaphore
 from typing import TypeVar
 from uuid import UUID
 
@@ -22,6 +23,8 @@ Reply = TypeVar("Reply")
 PATIENCE_SECONDS = 0.6
 
 threads = ThreadPoolExecutor(settings.SHOP_GATEWAY_CONCURRENCY, thread_name_prefix="gateway")
+# So many calls may outstay their cohorts. Past that, one that has not started is withdrawn.
+_places = Semaphore(settings.SHOP_GATEWAY_CONCURRENCY + settings.SHOP_COHORT_SIZE)
 
 
 def exchange(
@@ -45,12 +48,18 @@ def exchange(
     for order_id, future in futures.items():
         if future not in running:
             continue
-        if future.cancel():
+        if not _keeps_its_place(future) and future.cancel():
             answers[order_id] = Waiting("Waiting for a turn at the gateway.")
         else:
             answers[order_id] = Straggler(future, partial(conclude, order_id, future))
     replies = {order_id: f.result() for order_id, f in futures.items() if f not in running}
     return answers | dict(commit(replies)) if replies else answers
+
+
+def _keeps_its_place(future: Future[Reply]) -> bool:
+    if kept := _places.acquire(blocking=False):
+        future.add_done_callback(lambda _: _places.release())
+    return kept
 
 
 def _attempt(call: Callable[[], Reply]) -> Reply | Exception:

@@ -20,8 +20,12 @@ class GatewayError(Exception):
     """The call failed, or its reply was lost. It may have taken effect."""
 
 
+class NoSuchPayment(GatewayError):
+    """The provider does not know this reference."""
+
+
 class GatewayRefusal(Exception):
-    """The provider will never open this payment. The message is fit for the buyer."""
+    """The provider will never take this payment. The message is fit for the buyer."""
 
 
 class State(StrEnum):
@@ -59,15 +63,24 @@ class RemotePayment:
     currency: str
     action_url: str = ""
     message: str = ""  # why it was declined, fit for the buyer
+    charge_reference: str = ""  # once paid, if the ledger lists it under another reference
+    lapsed: bool = False  # CANCELLED by the provider's own time limit, which may be below ours
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RemoteRefund:
-    reference: str
+    reference: str  # empty if the provider refused to make it
     key: UUID | None  # None if it was not made by us
     state: RefundState
     amount: int
     message: str = ""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RemoteDispute:
+    reference: str
+    amount: int
+    message: str
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,3 +1,5 @@
+from uuid import uuid4
+
 from django.db import models
 from django.db.models import F, Q
 from django.utils import timezone
@@ -18,10 +20,13 @@ class Payment(Barrier):
         REFUNDING = "refunding"
         REFUNDED = "refunded"
 
-    changing = ("reference", "charged", "void", "owed", "refunded")
+    changing = ("reference", "charge_reference", "charged", "void", "owed", "refunded")
 
     gateway = models.CharField(max_length=20, blank=True)
     reference = models.CharField(max_length=255, blank=True)
+    charge_reference = models.CharField(
+        max_length=255, blank=True, help_text="What the gateway lists it as, if that differs."
+    )
     amount = money.MoneyField(default=0)
     currency = models.CharField(max_length=3, blank=True)
     # What the provider has told us. Each only ever turns true, so a late reply cannot undo it.
@@ -32,7 +37,14 @@ class Payment(Barrier):
 
     class Meta:
         default_permissions = ("view",)
-        indexes = [models.Index(fields=["reference"], name="payments_by_reference")]
+        indexes = [
+            models.Index(fields=["reference"], name="payments_by_reference"),
+            models.Index(
+                fields=["charge_reference"],
+                condition=Q(charge_reference__gt=""),
+                name="payments_by_charge",
+            ),
+        ]
         constraints = [
             models.CheckConstraint(condition=Q(owed__lte=F("amount")), name="owed_within_amount"),
             models.CheckConstraint(
@@ -52,6 +64,9 @@ class Payment(Barrier):
         if self.refusal_code == "payment_declined":
             return self.Status.DECLINED
         return self.Status.CANCELLED if self.void else self.Status.PENDING
+
+    def is_called(self, reference: str) -> bool:
+        return bool(reference) and reference in (self.reference, self.charge_reference)
 
     def event(self, type: str, amount: int | None = None, **data: object) -> "OutboxEvent":
         shown = money.to_major(self.amount if amount is None else amount, self.currency)
@@ -82,6 +97,7 @@ class Refund(models.Model):
     reference = models.CharField(max_length=255, blank=True)
     detail = models.TextField(blank=True)
     actor = models.TextField(blank=True)
+    bounced = models.BooleanField(default=False, help_text="It failed after being pending.")
     created_at = models.DateTimeField(default=timezone.now)
     # For the refunds of returns, which no saga follows: when to ask the gateway next.
     follow_at = models.DateTimeField(null=True, blank=True)
@@ -91,6 +107,48 @@ class Refund(models.Model):
         indexes = [
             models.Index(
                 fields=["follow_at"], condition=Q(follow_at__isnull=False), name="refunds_to_follow"
+            )
+        ]
+
+
+class Dispute(models.Model):
+    """The buyer's bank has questioned a payment. Its course is followed at the gateway."""
+
+    reference = models.CharField(max_length=255, primary_key=True)
+    payment = models.ForeignKey(Payment, models.PROTECT, related_name="disputes")
+    amount = money.MoneyField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        default_permissions = ()
+
+
+class Account(models.Model):
+    """This shop's standing with a gateway, whose account it may share with others."""
+
+    gateway = models.CharField(max_length=20, primary_key=True)
+    # Labels our payments there. It lives with them, so no change of address or key can lose it.
+    marker = models.UUIDField(default=uuid4)
+    polled_at = models.DateTimeField(default=timezone.now)
+    alerted_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        default_permissions = ()
+
+
+class Notice(models.Model):
+    """A gateway's word that something happened to a payment. Kept so that a repeat is ignored."""
+
+    id = models.CharField(max_length=255, primary_key=True, help_text="The gateway's event id.")
+    reference = models.CharField(max_length=255)
+    received_at = models.DateTimeField(default=timezone.now, db_index=True)
+    read_at = models.DateTimeField(null=True, blank=True, help_text="When to read that payment.")
+
+    class Meta:
+        default_permissions = ()
+        indexes = [
+            models.Index(
+                fields=["read_at"], condition=Q(read_at__isnull=False), name="notices_to_read"
             )
         ]
 

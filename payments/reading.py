@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
+from django.db.models import Q
+
 from payments.models import Payment, Refund
 from shop.db import bulk
 
@@ -74,5 +76,8 @@ def statement(order_id: UUID) -> Statement | None:
 
 
 def order_with_reference(reference: str) -> UUID | None:
-    found = Payment.objects.filter(reference=reference).exclude(reference="")
+    if not reference:
+        return None
+    charged_as = Q(charge_reference=reference, charge_reference__gt="")  # as its index is defined
+    found = Payment.objects.filter(Q(reference=reference) | charged_as)
     return found.values_list("order_id", flat=True).first()

@@ -11,7 +11,7 @@ from django.conf import settings
 from django.db.models import Q, Sum
 
 from payments import gateway
-from payments.gateway import Gateway, GatewayError, LedgerEntry, RefundState, State
+from payments.gateway import Gateway, GatewayError, LedgerEntry, NoSuchPayment, RefundState, State
 from payments.models import Payment, Refund
 from shop import money
 from shop.db import bulk
@@ -52,8 +52,7 @@ def _check_entries(provider: Gateway, entries: list[LedgerEntry]) -> Iterator[Fi
     payments = {p.order_id: p for p in bulk.fetch(Payment, [entry.order_id for entry in entries])}
     for entry in entries:
         payment = payments.get(entry.order_id)
-        # A reference is stored before it can be paid, so no race explains this one.
-        if payment is None or payment.reference != entry.reference:
+        if payment is None or not _is_listed_as(provider, payment, entry.reference):
             if kept := entry.paid - entry.refunded:
                 yield Finding(
                     f"the gateway holds {money.plain(kept, entry.currency)} under "
@@ -66,13 +65,25 @@ def _check_entries(provider: Gateway, entries: list[LedgerEntry]) -> Iterator[Fi
             yield from _look_again(provider, entry.order_id)
 
 
+def _is_listed_as(provider: Gateway, payment: Payment, reference: str) -> bool:
+    """A reference is stored before it can be paid, but its charge's only once we hear of it."""
+    if payment.is_called(reference):
+        return True
+    unheard = payment.reference and not payment.charged
+    return bool(unheard) and provider.read(payment.reference).charge_reference == reference
+
+
 def _look_again(provider: Gateway, order_id: UUID) -> Iterator[Finding]:
     """Read the gateway afresh, between two readings of our own side that must be the same."""
     ours = _at_rest(order_id)
     if ours is None:
         return
     reference, currency, *amounts = ours
-    remote = provider.read(reference)
+    try:
+        remote = provider.read(reference)
+    except NoSuchPayment:
+        yield Finding(f"the gateway has no payment {reference}", order_id)
+        return
     paid = remote.amount if remote.state is State.PAID else 0
     refunded = sum(r.amount for r in provider.refunds(reference) if r.state != RefundState.FAILED)
     if (remote.currency, paid, refunded) != (currency, *amounts) and _at_rest(order_id) == ours:

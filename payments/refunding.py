@@ -41,7 +41,7 @@ def repay(order_ids: Collection[UUID], *, new_attempts: bool = True) -> Answers:
         return {}
     with refunds.opened(order_ids) as books:
         for book in books:
-            if new_attempts and book.uncovered:
+            if new_attempts and book.uncovered and not book.bounced:
                 book.add(book.uncovered)
     calls = {book.payment.order_id: partial(_send, book) for book in books if book.at_gateway}
     resting: Answers = {book.payment.order_id: _progress(book) for book in books}
@@ -78,9 +78,11 @@ def _after_cancel(payment: Payment) -> Outcome:
 
 def _send(book: refunds.Book) -> list[RemoteRefund]:
     provider, reference = gateway.named(book.payment.gateway), book.payment.reference
-    sent = [provider.refund(reference, key=r.id, amount=r.amount) for r in book.at_gateway]
-    if any(reply.state is gateway.RefundState.FAILED for reply in sent):
-        return sent + provider.refunds(reference)  # someone else may have refunded it already
+    ours = [refund for refund in book.at_gateway if refund.kind == Refund.Kind.GATEWAY]
+    sent = [provider.refund(reference, key=refund.id, amount=refund.amount) for refund in ours]
+    # Someone else's refund is pending, or may be why ours failed.
+    if ours != book.at_gateway or any(r.state is gateway.RefundState.FAILED for r in sent):
+        return sent + provider.refunds(reference)
     return sent
 
 
@@ -105,5 +107,7 @@ def _progress(book: refunds.Book) -> Outcome:
         return Refused("by_hand", f"{book.by_hand.actor} has taken this refund over.")
     if waiting := book.at_gateway:
         return Waiting("The refund is pending.", waiting[0].created_at + LONGEST_WAIT)
+    if book.bounced:
+        return Refused("refund_failed", f"The refund failed: {book.refunds[-1].detail}")
     failures = [r.detail for r in book.refunds if r.status == Refund.Status.FAILED]
     return Failed(f"The refund failed: {failures[-1]}" if failures else "A refund is owed.")

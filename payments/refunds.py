@@ -31,7 +31,13 @@ class Book:
 
     @property
     def at_gateway(self) -> list[Refund]:
-        return [r for r in self.refunds if r.kind == Kind.GATEWAY and r.status in Refund.OPEN]
+        """The open refunds there, ours or someone else's."""
+        return [r for r in self.refunds if r.kind != Kind.BY_HAND and r.status in Refund.OPEN]
+
+    @property
+    def bounced(self) -> bool:
+        """The bank sent the latest refund back. It would the next, so an operator decides."""
+        return bool(self.refunds) and self.refunds[-1].bounced
 
     @property
     def by_hand(self) -> Refund | None:
@@ -47,7 +53,9 @@ class Book:
         """Take in the provider's word on refunds, ours or someone else's."""
         for remote in remotes:
             refund = self._matching(remote) or self.add(remote.amount, kind=Kind.OUTSIDE)
-            refund.reference = remote.reference or refund.reference
+            if refund.reference and not remote.reference:
+                continue  # this call was refused, but another had made the refund
+            refund.reference = remote.reference
             self.advance(refund, Status(remote.state), remote.message)
         # A refund that someone else made counts as owed, and stays so if the bank sends it back.
         self.payment.owed = min(max(self.payment.owed, self.covered), self.payment.amount)
@@ -57,6 +65,7 @@ class Book:
         if Status.values.index(status) <= Status.values.index(refund.status):
             return
         was_paid = refund.status == Status.SUCCEEDED
+        refund.bounced = (refund.status, status) == (Status.PENDING, Status.FAILED)
         retried = any(other.status == Status.FAILED for other in self.refunds)
         refund.status, refund.detail = status, detail or refund.detail
         if status not in Refund.OPEN:
@@ -64,9 +73,11 @@ class Book:
         paid = (other.amount for other in self.refunds if other.status == Status.SUCCEEDED)
         self.payment.refunded = sum(paid)
         # While a saga is undoing the charge it retries by itself, and one event says so.
-        unattended = was_paid or self.payment.state != Payment.State.UNDONE
+        unattended = was_paid or refund.bounced or self.payment.state != Payment.State.UNDONE
         if status == Status.SUCCEEDED:
             self._announce("payment.refunded", refund)
+        elif status == Status.PENDING and refund.kind == Kind.OUTSIDE:
+            self._announce("payment.refund_pending", refund)
         elif status == Status.FAILED and (unattended or not retried):
             self._announce("payment.refund_failed", refund, message=detail, final=unattended)
 
@@ -74,10 +85,12 @@ class Book:
         self.events.append(self.payment.event(type, refund.amount, kind=refund.kind, **data))
 
     def _matching(self, remote: RemoteRefund) -> Refund | None:
+        """A key finds only a refund that is unanswered: a second under one key is more money."""
         for refund in self.refunds:
-            if refund.id == remote.key or (
-                remote.reference and refund.reference == remote.reference
-            ):
+            if remote.reference and refund.status != Status.REQUESTED:
+                if refund.reference == remote.reference:
+                    return refund
+            elif refund.id == remote.key:
                 return refund
         return None
 
@@ -92,6 +105,6 @@ def opened(order_ids: Collection[UUID]) -> Iterator[list[Book]]:
             books[refund.payment_id].refunds.append(refund)
         yield list(books.values())
         known = {refund.id for refund in stored}
-        bulk.update(stored, ["status", "reference", "detail", "actor", "follow_at"])
+        bulk.update(stored, ["status", "reference", "detail", "actor", "bounced", "follow_at"])
         bulk.insert([r for book in books.values() for r in book.refunds if r.id not in known])
         OutboxEvent.publish(event for book in books.values() for event in book.events)

@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from payments.stripe import webhook
+
+urlpatterns = [path("stripe/webhook/", webhook.receive, name="stripe-webhook")]

@@ -6,7 +6,10 @@ from django.core.exceptions import ImproperlyConfigured
 
 from shop.settings.environment import checked, count, env, seconds
 
-SHOP_GATEWAYS = {"sandbox": "payments.sandbox.gateway.SandboxGateway"}
+SHOP_GATEWAYS = {
+    "sandbox": "payments.sandbox.gateway.SandboxGateway",
+    "stripe": "payments.stripe.gateway.StripeGateway",
+}
 SHOP_PAYMENTS = env.str("SHOP_PAYMENTS", "").strip().lower()
 if SHOP_PAYMENTS and SHOP_PAYMENTS not in SHOP_GATEWAYS:
     raise ImproperlyConfigured(
@@ -15,7 +18,15 @@ if SHOP_PAYMENTS and SHOP_PAYMENTS not in SHOP_GATEWAYS:
 
 SHOP_PAYMENT_WINDOW_SECONDS = seconds("SHOP_PAYMENT_WINDOW_SECONDS", 1800)
 SHOP_GATEWAY_TIMEOUT_SECONDS = seconds("SHOP_GATEWAY_TIMEOUT_SECONDS", 10)
-SHOP_GATEWAY_CONCURRENCY = count("SHOP_GATEWAY_CONCURRENCY", 256)
+SHOP_GATEWAY_CONCURRENCY = count(
+    "SHOP_GATEWAY_CONCURRENCY", 25 if SHOP_PAYMENTS == "stripe" else 256
+)
+
+SHOP_STRIPE_SECRET_KEY = env.str("SHOP_STRIPE_SECRET_KEY", "").strip()
+SHOP_STRIPE_WEBHOOK_SECRET = env.str("SHOP_STRIPE_WEBHOOK_SECRET", "").strip()
+SHOP_STRIPE_API_BASE = env.str("SHOP_STRIPE_API_BASE", "").strip().rstrip("/")
+# Stripe budgets reads. At this interval a quiet shop uses under a third of the smallest budget.
+SHOP_STRIPE_POLL_SECONDS = seconds("SHOP_STRIPE_POLL_SECONDS", 900)
 
 SHOP_SANDBOX_LIMIT = checked("SHOP_SANDBOX_LIMIT", "50000", Decimal, "an amount")
 SHOP_SANDBOX_FAILURE_RATE = checked("SHOP_SANDBOX_FAILURE_RATE", "0", float, "from 0 to 1")

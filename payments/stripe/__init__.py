@@ -1,0 +1,1 @@
+"""Stripe. A process loads its SDK only when it first needs it."""

@@ -1,0 +1,92 @@
+"""Stripe's objects, in the gateway protocol's words."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Any
+
+from payments.gateway import RefundState, RemoteDispute, RemotePayment, RemoteRefund, State
+from payments.stripe.account import ORDER, REFUND, label
+from payments.stripe.amounts import from_stripe
+
+CLOCK_SKEW_SECONDS = 60
+
+# A status that is not listed is one that has not ended.
+INTENT_STATES = {
+    "requires_confirmation": State.OPEN,
+    "requires_action": State.NEEDS_BUYER,
+    "requires_payment_method": State.DECLINED,  # ours are made with a method, and lose it so
+    "succeeded": State.PAID,
+    "canceled": State.CANCELLED,
+}
+REFUND_STATES = {
+    "succeeded": RefundState.SUCCEEDED,
+    "failed": RefundState.FAILED,
+    "canceled": RefundState.FAILED,
+}
+
+
+def from_intent(intent: Mapping[str, Any]) -> RemotePayment:
+    state = INTENT_STATES.get(intent["status"], State.PROCESSING)
+    amount = intent["amount_received"] if state is State.PAID else intent["amount"]
+    redirect = (intent.get("next_action") or {}).get("redirect_to_url") or {}
+    error = intent.get("last_payment_error") or {}
+    return RemotePayment(
+        reference=intent["id"],
+        state=state,
+        order_id=label(intent, ORDER),
+        amount=from_stripe(amount, intent["currency"]),
+        currency=intent["currency"].upper(),
+        action_url=redirect.get("url") or "",
+        # Stripe writes only a card error's message for the buyer.
+        message=error.get("message", "") if error.get("type") == "card_error" else "",
+    )
+
+
+def from_session(session: Mapping[str, Any]) -> RemotePayment:
+    """With its intent expanded. While the page is open, a declined buyer may try another card."""
+    attempt = from_intent(session["payment_intent"]) if session.get("payment_intent") else None
+    if attempt and attempt.state is State.PAID:
+        return replace(attempt, reference=session["id"], charge_reference=attempt.reference)
+    if session["status"] == "open":
+        state = State.NEEDS_BUYER
+    elif session["status"] == "expired" and not (attempt and attempt.state is State.PROCESSING):
+        state = State.CANCELLED
+    else:
+        state = State.PROCESSING
+    ran_out = session["expires_at"] <= time.time() + CLOCK_SKEW_SECONDS
+    return RemotePayment(
+        reference=session["id"],
+        state=state,
+        order_id=label(session, ORDER),
+        amount=from_stripe(session["amount_total"], session["currency"]),
+        currency=session["currency"].upper(),
+        action_url=session.get("url") or "",
+        lapsed=state is State.CANCELLED and ran_out,
+    )
+
+
+def from_refund(refund: Mapping[str, Any]) -> RemoteRefund:
+    state = REFUND_STATES.get(refund["status"], RefundState.PENDING)
+    reason = (refund.get("failure_reason") or refund["status"]).replace("_", " ")
+    return RemoteRefund(
+        reference=refund["id"],
+        key=label(refund, REFUND),
+        state=state,
+        amount=from_stripe(refund["amount"], refund["currency"]),
+        message=f"Stripe's reason: {reason}." if state is RefundState.FAILED else "",
+    )
+
+
+def from_dispute(dispute: Mapping[str, Any]) -> RemoteDispute:
+    due_by = (dispute.get("evidence_details") or {}).get("due_by")
+    deadline = f" by {datetime.fromtimestamp(due_by, UTC):%F %R} UTC" if due_by else ""
+    return RemoteDispute(
+        reference=dispute["id"],
+        amount=from_stripe(dispute["amount"], dispute["currency"]),
+        message=(
+            f"Its reason: {dispute['reason'].replace('_', ' ')}. "
+            f"Answer {dispute['id']} in Stripe's dashboard{deadline}."
+        ),
+    )
