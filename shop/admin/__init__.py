@@ -1,5 +1,5 @@
 """What every context's admin pages are built from, and the pages of the `default` database."""
 
-from shop.admin import deliveries
+from shop.admin import alerts, api_keys, deliveries
 
-__all__ = ["deliveries"]
+__all__ = ["alerts", "api_keys", "deliveries"]

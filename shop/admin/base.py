@@ -1,5 +1,7 @@
-"""The two kinds of ModelAdmin. `shop.admin.operations` says how to give either an operation."""
+"""The kinds of ModelAdmin. `shop.admin.operations` says how to give one an operation."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
@@ -7,11 +9,13 @@ from django.contrib import admin
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME, AdminForm
 from django.contrib.admin.utils import quote, unquote
 from django.core.exceptions import BadRequest, PermissionDenied, ValidationError
-from django.db.models import Model, QuerySet
+from django.db import IntegrityError
+from django.db.models import Model, Q, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 
+from shop.admin.columns import readable
 from shop.admin.counting import CountsAhead
 from shop.admin.operations import On, Operation, actor
 from shop.errors import Rejected
@@ -32,10 +36,26 @@ class ShopAdmin(admin.ModelAdmin[M]):
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
 
-    def get_paginator(self, request: HttpRequest, queryset: Any, per_page: int, *_: Any) -> Any:  # type: ignore[override]
+    def get_paginator(
+        self, request: HttpRequest, queryset: Any, per_page: int, *_: Any, **kw: Any
+    ) -> Any:
         page = request.GET.get("p", "")
         reading = int(page) if page.isdecimal() and len(page) < 10 else 1
         return CountsAhead(queryset, per_page, reading=max(reading, 1))
+
+    def get_list_display(self, request: HttpRequest) -> Any:
+        return [readable(self.opts, name, request) for name in self.list_display]
+
+    def get_fields(self, request: HttpRequest, obj: M | None = None) -> Any:
+        names = super().get_fields(request, obj)
+        if obj is None or self.has_change_permission(request, obj):
+            return names
+        return [readable(self.opts, name, request) for name in names]
+
+    def changeform_view(self, *args: Any, **kwargs: Any) -> HttpResponse:
+        with suppress(IntegrityError):  # a double click added it first: now the form will say so
+            return super().changeform_view(*args, **kwargs)
+        return super().changeform_view(*args, **kwargs)
 
     def operations(self, *kinds: On) -> list[Operation]:
         members = {k: v for cls in reversed(type(self).__mro__) for k, v in vars(cls).items()}
@@ -51,7 +71,7 @@ class ShopAdmin(admin.ModelAdmin[M]):
         allowed = [op for op in self.operations(*kinds) if op.allows(request)]
         return [(op.title, self.url(op.name, obj)) for op in allowed if op.offered(obj)]
 
-    def route(self, pattern: str, view: Any, page: str) -> URLPattern:
+    def route(self, pattern: str, view: Callable[..., HttpResponse], page: str) -> URLPattern:
         return path(pattern, self.admin_site.admin_view(view), name=self._url_name(page))
 
     def found(self, request: HttpRequest, object_id: str) -> M:
@@ -83,13 +103,13 @@ class ShopAdmin(admin.ModelAdmin[M]):
         context = {"buttons": self.buttons(request)} | (extra_context or {})
         return super().changelist_view(request, context)
 
-    def response_action(self, request: HttpRequest, queryset: QuerySet[M]) -> Any:
+    def response_action(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         try:
             for key in [*request.POST.getlist(ACTION_CHECKBOX_NAME), request.POST.get("_newest")]:
                 self.opts.pk.to_python(key)
         except ValidationError:
             raise BadRequest("The selection is malformed.") from None
-        return super().response_action(request, queryset)
+        return super().response_action(request, *args, **kwargs)
 
     def render_change_form(self, request: HttpRequest, context: Any, *args: Any, **kw: Any) -> Any:
         if (obj := context["original"]) is not None:
@@ -106,7 +126,8 @@ class ShopAdmin(admin.ModelAdmin[M]):
         target: Any = obj
         if obj is not None and op.on is On.SELECTION:
             target = self.get_queryset(request).filter(pk=obj.pk)
-        back = self.url("changelist") if obj is None else self.url("change", obj)
+        to_list = obj is None or "from_list" in request.GET
+        back = self.url("changelist") if to_list else self.url("change", obj)
         page = {"back": back, "original": obj}
         return self._confirm(request, op, target, page, sent=request.method == "POST")
 
@@ -135,6 +156,14 @@ class ShopAdmin(admin.ModelAdmin[M]):
         self, request: HttpRequest, op: Operation, target: Any, page: dict[str, Any], *, sent: bool
     ) -> HttpResponse:
         form = op.form(request.POST if sent else None, target=target)
+        if op.on is On.NOTHING:  # a link may fill in what it is about
+            form.initial.update(
+                {
+                    f.name: request.GET[f.name]
+                    for f in form.visible_fields()
+                    if f.name in request.GET
+                }
+            )
         if form.is_valid():
             try:
                 message = op.method(self, target, actor=actor(request), **form.cleaned_data)
@@ -161,3 +190,23 @@ class ReadOnlyAdmin(ShopAdmin[M]):
 
     def has_delete_permission(self, request: HttpRequest, obj: M | None = None) -> bool:
         return False
+
+
+class LedgerAdmin(ReadOnlyAdmin[M]):
+    """A table that grows with every order: newest first, and searched for one whole value."""
+
+    ordering = ["-pk"]
+    sortable_by = ()
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[M], search_term: str
+    ) -> tuple[QuerySet[M], bool]:
+        """The stock search splits words and compares them as text, which no index can answer."""
+        if not (term := search_term.strip()):
+            return queryset, False
+        matches = Q(pk__in=[])
+        for name in self.search_fields:
+            field: Any = self.opts.get_field(name)
+            with suppress(ValidationError):
+                matches |= Q(**{name: field.to_python(term)})
+        return queryset.filter(matches), False

@@ -22,6 +22,8 @@ from django.http import HttpRequest
 
 from shop.errors import KeyReused, Rejected
 
+MAX_CHANGE = 1_000_000_000
+
 
 class On(Enum):
     OBJECT = auto()  # a button on the object's page; the target is the object
@@ -53,6 +55,19 @@ class OnceForm(ReasonForm):
     """Carries a key, by which the operation can tell that it has seen this form before."""
 
     key = forms.UUIDField(initial=uuid4, widget=forms.HiddenInput)
+
+
+class AdjustmentForm(OnceForm):
+    change = forms.IntegerField(
+        min_value=-MAX_CHANGE, max_value=MAX_CHANGE, help_text="Such as 12 to add, or -3 to remove."
+    )
+
+    field_order = ["change", "reason"]
+
+    def clean_change(self) -> int:
+        if not (change := int(self.cleaned_data["change"])):
+            raise forms.ValidationError("Zero would change nothing.")
+        return change
 
 
 @dataclass(frozen=True)

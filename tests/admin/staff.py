@@ -1,9 +1,13 @@
 """Logged-in staff, and forms sent as a browser would send them."""
 
 from html.parser import HTMLParser
+from uuid import uuid4
 
 from django.contrib.auth.models import Group, Permission, User
 from django.test import Client
+from django.utils import timezone
+
+from shop.models import Delivery
 
 
 def login(*groups, name="ann", superuser=False, permissions=()):
@@ -43,3 +47,17 @@ def errors(response):
     context = response.context
     form = context["adminform"].form if "adminform" in context else context["form"]
     return {field: " ".join(messages) for field, messages in form.errors.items()}
+
+
+def send(client, url, **fields):
+    """Open a form, fill it in and send it."""
+    return client.post(url, hidden(client.get(url)) | fields)
+
+
+def letters(count, *, subscriber="a webhook", status="dead"):
+    """Dead letters."""
+    fields = {"type": "order.confirmed", "data": {}, "occurred_at": timezone.now()}
+    return Delivery.objects.bulk_create(
+        Delivery(event_id=uuid4(), order_id=uuid4(), subscriber=subscriber, status=status, **fields)
+        for _ in range(count)
+    )

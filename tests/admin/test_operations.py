@@ -1,23 +1,12 @@
 """The confirmation page that every operation shares, seen through dead letters."""
 
-from uuid import uuid4
-
 import pytest
-from django.utils import timezone
 
 from shop.events.event import all_subscribers
 from shop.models import Delivery
-from tests.admin.staff import choose, errors, hidden, login
+from tests.admin.staff import choose, errors, hidden, letters, login
 
 LIST = "/admin/shop/delivery/"
-
-
-def letters(count, *, subscriber="a webhook", status="dead"):
-    fields = {"type": "order.confirmed", "data": {}, "occurred_at": timezone.now()}
-    return Delivery.objects.bulk_create(
-        Delivery(event_id=uuid4(), order_id=uuid4(), subscriber=subscriber, status=status, **fields)
-        for _ in range(count)
-    )
 
 
 def dead():

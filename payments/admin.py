@@ -1,0 +1,80 @@
+"""Payments can only be read here. Money moves from its order's page."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import F, QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import format_html
+
+from payments.models import Payment, Refund
+from shop.admin.base import LedgerAdmin
+from shop.admin.columns import list_url
+
+
+class OwingFilter(admin.SimpleListFilter):
+    title = "refunds"
+    parameter_name = "owing"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("yes", "Still owed to the buyer")]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        return queryset.filter(refunded__lt=F("owed")) if self.value() else queryset
+
+
+@admin.register(Payment)
+class PaymentAdmin(LedgerAdmin[Payment]):
+    list_display = ["created_at", "order_id", "status", "amount", "refunded", "reference"]
+    list_filter = ["charged", OwingFilter]
+    search_fields = ["order_id", "reference"]
+    search_help_text = "An order's id, or the gateway's reference."
+    fields = [
+        "order_id",
+        "created_at",
+        "status",
+        "detail",
+        "amount",
+        "owed",
+        "refunded",
+        "gateway",
+        "reference",
+    ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Payment]:
+        return super().get_queryset(request).exclude(gateway="")  # those are only tombstones
+
+    def status(self, payment: Payment) -> str:
+        return payment.status.label
+
+    def buttons(self, request: HttpRequest, obj: Payment | None = None) -> list[tuple[str, str]]:
+        if obj and request.user.has_perm("payments.view_refund"):
+            return [("Refunds", list_url("payments_refund", q=obj.pk))]
+        return []
+
+
+@admin.register(Refund)
+class RefundAdmin(LedgerAdmin[Refund]):
+    list_display = [
+        "created_at",
+        "order",
+        "amount",
+        "status",
+        "kind",
+        "reference",
+        "actor",
+        "detail",
+    ]
+    list_display_links = None
+    list_filter = ["status", "kind"]
+    search_fields = ["payment", "reference"]
+    search_help_text = "An order's id, or the gateway's reference."
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Refund]:
+        return super().get_queryset(request).annotate(currency=F("payment__currency"))
+
+    @admin.display(description="payment of order")
+    def order(self, refund: Refund) -> str:
+        url = reverse("admin:payments_payment_change", args=[refund.payment_id])
+        return format_html('<a href="{}">{}</a>', url, refund.payment_id)

@@ -1,0 +1,164 @@
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import i18naddress
+from django import forms
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.template.defaultfilters import linebreaksbr
+from django.template.response import TemplateResponse
+from django.urls import URLPattern
+from django.utils.html import format_html_join
+
+from shipping import fulfilment
+from shipping.models import Shipment
+from shop.admin.base import LedgerAdmin
+from shop.admin.operations import OperationForm, operation
+
+Status = Shipment.Status
+
+MAX_SLIPS = 200
+PERMISSION = "shipping.dispatch_shipment"
+
+
+def postal_address(shipment: Shipment) -> str:
+    """Laid out as the destination's post expects. A shipment that was only ever undone has none."""
+    if not (address := shipment.address):
+        return ""
+    fields = address | {
+        "street_address": f"{address['line1']}\n{address['line2']}".strip(),
+        "country_area": address["region"],
+        "country_code": address["country"],
+    }
+    return str(i18naddress.format_address(fields))
+
+
+class QueueFilter(admin.SimpleListFilter):
+    """The list opens on what is ready to leave. A search looks at every shipment."""
+
+    title = parameter_name = "status"
+
+    def __init__(self, request: HttpRequest, *args: Any) -> None:
+        super().__init__(request, *args)
+        self.used_parameters.setdefault("status", "all" if request.GET.get("q") else Status.READY)
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        others = [choice for choice in Status.choices if choice[0] != Status.READY]
+        return [(Status.READY, "Ready to dispatch"), *others, ("all", "All")]
+
+    def choices(self, changelist: Any) -> Iterator[Any]:
+        _stock_all, *ours = super().choices(changelist)
+        yield from ours
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        if self.value() == "all":
+            return queryset
+        return queryset.filter(status=self.value())
+
+
+class DispatchForm(OperationForm):
+    tracking_number = forms.CharField(
+        max_length=100, widget=forms.TextInput({"autofocus": True, "class": "vTextField"})
+    )
+
+
+@admin.register(Shipment)
+class ShipmentAdmin(LedgerAdmin[Shipment]):
+    list_display = ["number", "created_at", "recipient", "units", "method", "status"]
+    list_filter = [QueueFilter]
+    search_fields = ["order_number", "order_id", "tracking_number"]
+    search_help_text = "An order's number or id, or a tracking number."
+    actions = ["print_slips"]
+    fields = [
+        "order_number",
+        "order_id",
+        "status",
+        "detail",
+        "ship_to",
+        "contents",
+        "method",
+        "tracking_number",
+        "dispatched_at",
+        "dispatched_by",
+        "delivered_at",
+    ]
+
+    def get_ordering(self, request: HttpRequest) -> tuple[str]:
+        """The queue is worked from its oldest end."""
+        return ("pk" if request.GET.get("status", Status.READY) == Status.READY else "-pk",)
+
+    def get_list_display(self, request: HttpRequest) -> Any:
+        @admin.display(description="")
+        def links(shipment: Shipment) -> str:
+            link = '<a class="button" href="{1}?from_list">{0}</a>'
+            return format_html_join(" ", link, self.buttons(request, shipment))
+
+        return [*super().get_list_display(request), links]
+
+    @admin.display(description="order")
+    def number(self, shipment: Shipment) -> str:
+        return str(shipment.order_number or shipment.order_id)
+
+    def recipient(self, shipment: Shipment) -> str:
+        parts = (shipment.address.get(part) for part in ("name", "city", "country"))
+        return ", ".join(filter(None, parts))
+
+    def units(self, shipment: Shipment) -> int:
+        return sum(item["quantity"] for item in shipment.items)
+
+    def ship_to(self, shipment: Shipment) -> str:
+        return linebreaksbr(postal_address(shipment))
+
+    def contents(self, shipment: Shipment) -> str:
+        return format_html_join("", "{quantity} of {name} ({sku})<br>", shipment.items)
+
+    @operation(
+        "Dispatch",
+        permission=PERMISSION,
+        form=DispatchForm,
+        offered=lambda shipment: shipment.status == Status.READY,
+    )
+    def dispatch(self, shipment: Shipment, *, actor: str, tracking_number: str) -> str:
+        """Do this before the parcel leaves: until then, its order can still be cancelled."""
+        fulfilment.dispatch(shipment.pk, tracking_number=tracking_number, actor=actor)
+        return f"{shipment} was dispatched."
+
+    @operation(
+        "Mark delivered",
+        permission=PERMISSION,
+        form=OperationForm,
+        offered=lambda shipment: shipment.status == Status.DISPATCHED,
+    )
+    def deliver(self, shipment: Shipment, *, actor: str) -> str:
+        """The parcel has reached the buyer."""
+        fulfilment.deliver(shipment.pk)
+        return f"{shipment} was delivered."
+
+    def buttons(self, request: HttpRequest, obj: Shipment | None = None) -> list[tuple[str, str]]:
+        buttons = super().buttons(request, obj)
+        if obj and _may_be_packed(obj):
+            buttons.insert(0, ("Packing slip", self.url("slip", obj)))
+        return buttons
+
+    def get_urls(self) -> list[URLPattern]:
+        return [self.route("<path:object_id>/slip/", self.slip, "slip"), *super().get_urls()]
+
+    def slip(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        return _slips(request, [self.found(request, object_id)])
+
+    @admin.action(description="Print packing slips", permissions=["view"])
+    def print_slips(self, request: HttpRequest, selection: QuerySet[Shipment]) -> Any:
+        shipments = list(selection[: MAX_SLIPS + 1])
+        if len(shipments) <= MAX_SLIPS:
+            return _slips(request, shipments)
+        return messages.error(request, f"At most {MAX_SLIPS} slips can be printed at once.")
+
+
+def _may_be_packed(shipment: Shipment) -> bool:
+    return shipment.status in (Status.READY, Status.DISPATCHED, Status.DELIVERED)
+
+
+def _slips(request: HttpRequest, shipments: Sequence[Shipment]) -> HttpResponse:
+    slips = [(each, postal_address(each), _may_be_packed(each)) for each in shipments]
+    return TemplateResponse(request, "admin/shipping/packing_slips.html", {"slips": slips})
