@@ -1,5 +1,6 @@
 from django.conf import settings
 
+from shop import alerts
 from shop.celery import app, every
 from shop.events import courier, pruning, relay
 from shop.events.outbox import outboxes
@@ -21,6 +22,11 @@ def drain_outboxes() -> None:
 @every(2 * settings.SHOP_SWEEP_SECONDS)
 def resume_deliveries() -> None:
     courier.ring_couriers_with_work_due()
+
+
+@every(3 * settings.SHOP_SWEEP_SECONDS)
+def mail_alerts() -> None:
+    alerts.mail_digest()
 
 
 @every(3600)

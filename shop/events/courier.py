@@ -4,10 +4,10 @@ Each subscriber has a courier, and each courier a thread of its own outside Cele
 slow subscriber delays neither the others nor the sagas.
 """
 
-import logging
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from functools import cache
+from itertools import takewhile
 from uuid import UUID
 
 from django.db import DEFAULT_DB_ALIAS, transaction
@@ -18,14 +18,16 @@ from shop.backoff import backoff
 from shop.db import bulk
 from shop.db.connections import OUTAGES, release_connections
 from shop.errors import describe
-from shop.events.event import Subscriber, Undelivered, all_subscribers
+from shop.events import dead_letters
+from shop.events.event import Subscriber, Undelivered, subscriber_named
 from shop.isolation import isolating
 from shop.models import Alert, Delivery
 
-logger = logging.getLogger(__name__)
-
 OUTAGE_RETRY_SECONDS = 15  # at most, so that a context catches up soon after its database returns
 UNKNOWN = Undelivered("No subscriber has this name.")
+# A delivery's error during an attempt. One that is claimed with this on it has lost a lease.
+UNANSWERED = "The last attempt has not answered."
+KILLS_ITS_COURIER = Undelivered("Its courier kept dying, or overrunning its lease.", final=True)
 
 
 @cache
@@ -45,36 +47,52 @@ def ring_couriers_with_work_due() -> None:
 
 
 def deliver(name: str) -> bool:
-    """Deliver one batch. True if more may be due."""
-    subscriber = all_subscribers().get(name) or Subscriber(
+    """Deliver one batch. True if more may be due, and it is worth going straight on."""
+    subscriber = subscriber_named(name)
+    if subscriber is None and ":" in name:
+        dead_letters.drop(name, [Delivery.Status.PENDING], reason="Its subscriber has gone.")
+        return False
+    # Any other name may belong to a newer release, so its deliveries are kept.
+    subscriber = subscriber or Subscriber(
         name=name, types=(), handle=lambda events: {event.id: UNKNOWN for event in events}
     )
-    deliveries = _claim(subscriber)
+    deliveries, more = _claim(subscriber)
     if not deliveries:
         return False
     release_connections()
-    failures = isolating(
+    failures = _attempt(subscriber, deliveries)
+    _record(subscriber, deliveries, failures)
+    return more and sum(failure.outage for failure in failures.values()) < len(deliveries)
+
+
+def _claim(subscriber: Subscriber) -> tuple[list[Delivery], bool]:
+    """A batch under a lease, and whether more may be due."""
+    now = timezone.now()
+    waiting = Delivery.objects.filter(
+        subscriber=subscriber.name, status=Delivery.Status.PENDING, due_at__lte=now
+    ).order_by("due_at")
+    with transaction.atomic(using=DEFAULT_DB_ALIAS):
+        due = list(waiting.select_for_update(skip_locked=True)[: subscriber.batch_size])
+        # One lost lease is bad luck. After that, the event may be what kills the worker.
+        deliveries = list(takewhile(lambda d: d.error != UNANSWERED or d.attempts < 2, due))
+        deliveries = deliveries or due[:1]
+        for delivery in deliveries:
+            delivery.attempts, delivery.error = delivery.attempts + 1, UNANSWERED
+            delivery.due_at = now + timedelta(seconds=subscriber.lease_seconds)
+        bulk.update(deliveries, ["attempts", "due_at", "error"])
+    return deliveries, len(deliveries) < len(due) or len(due) == subscriber.batch_size
+
+
+def _attempt(subscriber: Subscriber, deliveries: Sequence[Delivery]) -> dict[UUID, Undelivered]:
+    # The schedule's last attempt may be lost by bad luck too, so it gets one more.
+    if len(deliveries) == 1 and deliveries[0].attempts > len(subscriber.retry_seconds) + 2:
+        return {deliveries[0].event_id: KILLS_ITS_COURIER}
+    return isolating(
         lambda events: subscriber.handle(events) or {},
         [delivery.event for delivery in deliveries],
         key=lambda event: event.id,
         failure=lambda error: Undelivered(describe(error), outage=isinstance(error, OUTAGES)),
     )
-    _record(subscriber, deliveries, failures)
-    return len(deliveries) == subscriber.batch_size
-
-
-def _claim(subscriber: Subscriber) -> list[Delivery]:
-    now = timezone.now()
-    due = Delivery.objects.filter(
-        subscriber=subscriber.name, status=Delivery.Status.PENDING, due_at__lte=now
-    ).order_by("due_at")
-    with transaction.atomic(using=DEFAULT_DB_ALIAS):
-        deliveries = list(due.select_for_update(skip_locked=True)[: subscriber.batch_size])
-        for delivery in deliveries:
-            delivery.attempts += 1
-            delivery.due_at = now + timedelta(seconds=subscriber.lease_seconds)
-        bulk.update(deliveries, ["attempts", "due_at"])
-    return deliveries
 
 
 def _record(
@@ -90,7 +108,7 @@ def _record(
         ]
         for delivery in deliveries:
             _conclude(delivery, subscriber, failures.get(delivery.event_id), now)
-        bulk.update(deliveries, ["status", "due_at", "error"])
+        bulk.update(deliveries, ["status", "attempts", "due_at", "error"])
         if dead := [d for d in deliveries if d.status == Delivery.Status.DEAD]:
             Alert.about("dead_letter", [f"{delivery}: {delivery.error}" for delivery in dead])
 
@@ -102,10 +120,14 @@ def _conclude(
     schedule, attempts = subscriber.retry_seconds, delivery.attempts
     if failure is None:
         delivery.status = Delivery.Status.DELIVERED
-    elif failure.outage:
-        delivery.due_at += backoff(schedule, attempts, at_most=OUTAGE_RETRY_SECONDS)
+        return
+    asked = timedelta(seconds=min(failure.retry_after_seconds, max(schedule)))
+    if failure.outage:
+        delivery.attempts -= 1
+        # Waiting for as long as it has waited so far doubles the interval, with nothing to count.
+        age_seconds = max((now - delivery.occurred_at).total_seconds(), 1)
+        delivery.due_at += max(backoff([age_seconds], 1, at_most=OUTAGE_RETRY_SECONDS), asked)
     elif failure.final or attempts > len(schedule):
         delivery.status = Delivery.Status.DEAD
     else:
-        asked = timedelta(seconds=min(failure.retry_after_seconds, max(schedule)))
         delivery.due_at += max(backoff(schedule, attempts), asked)

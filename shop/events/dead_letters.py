@@ -1,5 +1,7 @@
 """What an operator can do about a delivery that ran out of retries."""
 
+from collections.abc import Collection
+
 from django.db import DEFAULT_DB_ALIAS, transaction
 from django.db.models import QuerySet, Value
 from django.db.models.functions import Concat
@@ -30,6 +32,18 @@ def discard(deliveries: QuerySet[Delivery], *, actor: str, reason: str) -> int:
         status=Delivery.Status.DISCARDED,
         due_at=timezone.now(),
         history=_with_line(f"Discarded by {actor}: {reason}"),
+    )
+
+
+@transaction.atomic(using=DEFAULT_DB_ALIAS)
+def drop(subscriber: str, statuses: Collection[str], *, reason: str) -> None:
+    """Give up on the deliveries to a subscriber that has gone. Its courier drops any that are
+    locked just now, or still being relayed."""
+    rows = Delivery.objects.filter(subscriber=subscriber, status__in=statuses)
+    Delivery.objects.filter(pk__in=rows.select_for_update(skip_locked=True).values("pk")).update(
+        status=Delivery.Status.DISCARDED,
+        due_at=timezone.now(),
+        history=_with_line(f"Dropped: {reason}"),
     )
 
 

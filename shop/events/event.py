@@ -1,6 +1,6 @@
 """Events and their subscribers, as values."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -23,7 +23,7 @@ class Event:
 @dataclass(frozen=True, slots=True)
 class Undelivered:
     error: str
-    outage: bool = False  # the event is not to blame, so this failure never dead-letters it
+    outage: bool = False  # the event is not to blame, so the attempt does not count
     final: bool = False  # no retry can succeed
     retry_after_seconds: float = 0
 
@@ -32,7 +32,9 @@ class Undelivered:
 class Subscriber:
     """Takes events at least once, in batches, in any order."""
 
-    name: str  # stored with each delivery, so it must not change
+    # Stored with each delivery, so it must not change. A name like "kind:id" says that the
+    # subscriber comes and goes while the shop runs: once it has gone, its deliveries are dropped.
+    name: str
     types: Collection[str] | None  # None for every type
     # Returns the events that it could not take, by id. Raising is as good, but slower.
     handle: Callable[[Sequence[Event]], Mapping[UUID, Undelivered] | None]
@@ -46,8 +48,14 @@ class Subscriber:
 
 
 def all_subscribers() -> dict[str, Subscriber]:
-    return {
-        subscriber.name: subscriber
-        for source in settings.SHOP_SUBSCRIBERS
-        for subscriber in import_string(source)()
-    }
+    return {subscriber.name: subscriber for subscriber in _subscribers()}
+
+
+def subscriber_named(name: str) -> Subscriber | None:
+    """Asks no further than it must, since a source may read its subscribers from a database."""
+    return next((subscriber for subscriber in _subscribers() if subscriber.name == name), None)
+
+
+def _subscribers() -> Iterator[Subscriber]:
+    for source in settings.SHOP_SUBSCRIBERS:
+        yield from import_string(source)()

@@ -10,11 +10,13 @@ from django.utils import timezone
 from shop.events.inbox import Inbox
 from shop.events.outbox import outboxes
 from shop.ids import first_id_at
-from shop.models import Delivery
+from shop.models import Alert, Delivery
 
 KEEP_DELIVERED = timedelta(days=3)
 # A receipt must outlive every delivery of its event that could still be repeated.
 KEEP_RECEIPTS = timedelta(days=90)
+KEEP_DISCARDED = timedelta(days=30)  # with the record of who gave up on it, and why
+KEEP_ALERTS = timedelta(days=30)
 BATCH_SIZE = 5000
 
 
@@ -24,6 +26,9 @@ def prune() -> None:
     for outbox in outboxes().values():
         _delete(outbox._default_manager.filter(relayed=True, id__lt=old))
     _delete(Delivery.objects.filter(status=Delivery.Status.DELIVERED, event_id__lt=old))
+    discarded = Delivery.objects.filter(status=Delivery.Status.DISCARDED, event_id__lt=old)
+    _delete(discarded.filter(due_at__lt=now - KEEP_DISCARDED))
+    _delete(Alert.objects.filter(mailed_at__lt=now - KEEP_ALERTS))
     expired = now - KEEP_RECEIPTS
     for model in apps.get_models():
         if issubclass(model, Inbox):

@@ -1,7 +1,8 @@
 """The tables in the `default` database."""
 
-from shop.models.alerts import Alert
+from shop.models.alerts import Alert, Digest
 from shop.models.api_keys import ApiKey
 from shop.models.deliveries import Delivery
+from shop.models.webhooks import WebhookEndpoint
 
-__all__ = ["Alert", "ApiKey", "Delivery"]
+__all__ = ["Alert", "ApiKey", "Delivery", "Digest", "WebhookEndpoint"]

@@ -1,5 +1,5 @@
-from shop.events.event import Subscriber
+"""Outgoing webhooks: CloudEvents, signed as Standard Webhooks. Each endpoint is a subscriber."""
 
+from shop.webhooks.endpoints import subscribers
 
-def subscribers() -> list[Subscriber]:
-    return []
+__all__ = ["subscribers"]

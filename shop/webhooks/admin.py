@@ -1,0 +1,69 @@
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.html import format_html
+
+from shop.models import Delivery, WebhookEndpoint
+from shop.webhooks import endpoints
+
+
+class EndpointForm(forms.ModelForm[WebhookEndpoint]):
+    types = forms.MultipleChoiceField(
+        label="Event types",
+        choices=[(name, name) for name in settings.SHOP_WEBHOOK_TYPES],
+        widget=forms.CheckboxSelectMultiple,
+        required=False,
+        help_text="Tick none to send every type.",
+    )
+
+
+@admin.register(WebhookEndpoint)
+class EndpointAdmin(admin.ModelAdmin[WebhookEndpoint]):
+    form = EndpointForm
+    fields = ["url", "description", "enabled", "types"]
+    list_display = ["url", "description", "enabled", "event_types", "waiting", "dead_letters"]
+    ordering = ["id"]
+
+    def get_fields(self, request: HttpRequest, obj: WebhookEndpoint | None = None) -> Any:
+        return [*self.fields, *(self.get_readonly_fields(request, obj))]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: WebhookEndpoint | None = None) -> Any:
+        return ["subscriber_name", "waiting", "dead_letters", "current_error"] if obj else []
+
+    def event_types(self, endpoint: WebhookEndpoint) -> str:
+        return ", ".join(endpoint.types) or "All"
+
+    def waiting(self, endpoint: WebhookEndpoint) -> int:
+        return _deliveries(endpoint, Delivery.Status.PENDING).count()
+
+    def dead_letters(self, endpoint: WebhookEndpoint) -> int:
+        return _deliveries(endpoint, Delivery.Status.DEAD).count()
+
+    def current_error(self, endpoint: WebhookEndpoint) -> str:
+        failed = _deliveries(endpoint, Delivery.Status.PENDING).exclude(error="")
+        return failed.order_by("-due_at").values_list("error", flat=True).first() or "None"
+
+    def save_model(
+        self, request: HttpRequest, obj: WebhookEndpoint, form: Any, change: bool
+    ) -> None:
+        obj.save()
+        if not obj.enabled:
+            endpoints.disable(obj, reason=f"staff:{request.user} disabled the endpoint.")
+        if not change:
+            notice = "Copy the signing secret now. It is not shown again: <code>{}</code>"
+            self.message_user(request, format_html(notice, obj.secret), messages.WARNING)
+
+    def delete_model(self, request: HttpRequest, obj: WebhookEndpoint) -> None:
+        endpoints.delete(obj, actor=f"staff:{request.user}")
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[WebhookEndpoint]) -> None:
+        for endpoint in queryset:
+            self.delete_model(request, endpoint)
+
+
+def _deliveries(endpoint: WebhookEndpoint, status: str) -> QuerySet[Delivery]:
+    return Delivery.objects.filter(subscriber=endpoint.subscriber_name, status=status)

@@ -1,0 +1,58 @@
+"""Endpoints as subscribers, and what becomes of their deliveries when they go."""
+
+from collections.abc import Sequence
+from functools import partial
+from uuid import UUID
+
+from django.conf import settings
+from django.db import DEFAULT_DB_ALIAS, transaction
+
+from shop.db import bulk
+from shop.events import dead_letters
+from shop.events.event import Event, Subscriber, Undelivered
+from shop.models import Alert, Delivery, WebhookEndpoint
+from shop.webhooks import posting
+
+MINUTE, HOUR = 60, 3600
+# The schedule that Standard Webhooks suggests: ten attempts over about three days.
+RETRY_SECONDS = (5, 5 * MINUTE, 30 * MINUTE, *(hours * HOUR for hours in (2, 5, 10, 14, 20, 24)))
+
+
+def subscribers() -> list[Subscriber]:
+    """Read afresh each time, so that an endpoint gets every event from the moment it is made."""
+    return [
+        Subscriber(
+            name=endpoint.subscriber_name,
+            types=endpoint.types or settings.SHOP_WEBHOOK_TYPES,
+            handle=partial(_send, endpoint),
+            retry_seconds=RETRY_SECONDS,
+            batch_size=200,
+            lease_seconds=posting.LONGEST_BATCH_SECONDS + 10,
+            discardable=True,
+        )
+        for endpoint in bulk.fetch(WebhookEndpoint, [True], by="enabled")
+    ]
+
+
+@transaction.atomic(using=DEFAULT_DB_ALIAS)
+def disable(endpoint: WebhookEndpoint, *, reason: str) -> bool:
+    """Its dead letters stay, to be replayed once it is enabled again. False if it was disabled."""
+    changed = WebhookEndpoint.objects.filter(pk=endpoint.pk, enabled=True).update(enabled=False)
+    dead_letters.drop(endpoint.subscriber_name, [Delivery.Status.PENDING], reason=reason)
+    return bool(changed)
+
+
+@transaction.atomic(using=DEFAULT_DB_ALIAS)
+def delete(endpoint: WebhookEndpoint, *, actor: str) -> None:
+    name, unsent = endpoint.subscriber_name, [Delivery.Status.PENDING, Delivery.Status.DEAD]
+    WebhookEndpoint.objects.filter(pk=endpoint.pk).delete()
+    dead_letters.drop(name, unsent, reason=f"{actor} deleted the endpoint.")
+
+
+def _send(endpoint: WebhookEndpoint, events: Sequence[Event]) -> dict[UUID, Undelivered]:
+    failures = posting.post_all(endpoint, events)
+    if posting.GONE in failures.values():
+        with transaction.atomic(using=DEFAULT_DB_ALIAS):
+            if disable(endpoint, reason=posting.GONE.error):
+                Alert.about("webhook_disabled", [f"{endpoint} answered 410 Gone, and is disabled."])
+    return failures
