@@ -22,6 +22,7 @@ def retry(ids: Collection[UUID], *, actor: str, reason: str) -> int:
     flagged = Order.objects.filter(needs_attention=True, flagged=True)
     unpaid = _unpaid(set(ids).intersection(flagged.values_list("id", flat=True)))
     confirmed = {o.id for o in bulk.fetch(Order, unpaid, by="id") if o.status == Status.CONFIRMED}
+    payments.retry_returns(unpaid - confirmed, actor=actor)  # a bounced refund waits for this
     return (
         requests.retry(set(ids) - unpaid, actor=actor, reason=reason)
         + requests.undo_again(unpaid - confirmed, "charge", actor=actor, reason=reason)

@@ -16,7 +16,12 @@ def subscribers() -> list[Subscriber]:
         InboxEvent.subscriber({"shipment.dispatched", "shipment.delivered"}, _track),
         InboxEvent.subscriber({"payment.updated"}, _wake, name="orders.wake"),
         InboxEvent.subscriber(
-            {"payment.refund_failed", "payment.refunded", "payment.disputed"},
+            {
+                "payment.refund_failed",
+                "payment.refund_pending",
+                "payment.refunded",
+                "payment.disputed",
+            },
             _flag,
             name="orders.flag",
         ),
@@ -66,6 +71,8 @@ def _trouble(event: Event) -> str:
             return f"A refund of {amount} failed, so the buyer is still owed it. {data['message']}"
         case "payment.refunded" if data["kind"] == "outside":
             return f"{amount} was refunded at the gateway, not by this shop."
+        case "payment.refund_pending":
+            return f"A refund of {amount} was started at the gateway, not by this shop."
         case "payment.disputed":
             return f"The buyer's bank disputes {amount}. {data['message']}"
     return ""

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Generic
 from uuid import UUID, uuid4
 
@@ -99,5 +100,9 @@ class Runner(Generic[S]):
                 self.leases.drop(token)
                 release_connections()
 
+        def call_ended(call: object) -> None:
+            with suppress(RuntimeError):  # the process is exiting, and has handed the saga back
+                concluders.submit(conclude)
+
         self.leases.keep(token)
-        straggler.call.add_done_callback(lambda _: concluders.submit(conclude))
+        straggler.call.add_done_callback(call_ended)

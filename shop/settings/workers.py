@@ -48,7 +48,7 @@ if SHOP_REDIS_URL:
     CELERY_BROKER_TRANSPORT_OPTIONS = {**_redis_timeouts, "max_retries": 0, "ack_emulation": False}
 else:
     CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}}
-    CELERY_BROKER_URL = "memory://"
+    CELERY_BROKER_URL = "memory://localhost"
     CELERY_BROKER_TRANSPORT = "shop.background.memory:Transport"
 
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
