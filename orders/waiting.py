@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
 from django.conf import settings
@@ -17,14 +18,20 @@ SHORTEST_POLL_SECONDS, LONGEST_POLL_SECONDS = 0.004, 0.1
 _seats = threading.BoundedSemaphore(settings.SHOP_WEB_THREADS * 3 // 4)
 
 
-def wait_for(order: Order, seconds: float) -> Order:
+def _has_an_answer(order: Order) -> bool:
+    return order.settled or bool(order.action_url)
+
+
+def wait_for(
+    order: Order, seconds: float, *, until: Callable[[Order], bool] = _has_an_answer
+) -> Order:
     """The order as it is then. Returns at once if too many are waiting, and holds no connection."""
     if not _seats.acquire(blocking=False):
         return order
     started, seconds = time.monotonic(), min(seconds, LONGEST_WAIT_SECONDS)
     try:
         with suppress(*OUTAGES):  # the order is stored, and its caller must hear so
-            while not (order.settled or order.action_url):
+            while not until(order):
                 if (waited := time.monotonic() - started) >= seconds:
                     break
                 release_connections()

@@ -1,9 +1,11 @@
 """Postal addresses, checked against each country's rules in the same way for the API and pages."""
 
+import re
 import unicodedata
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any
 
 import i18naddress
@@ -14,6 +16,10 @@ from django.utils.translation import gettext as _
 from shop.errors import Invalid
 
 _OURS = {"country_area": "region", "city": "city", "postal_code": "postal_code"}
+# What people add to a region's name, or leave out: "Co. Cork", "Osaka-fu", "Beijing Shi".
+_KINDS_OF_REGION = re.compile(
+    r"\b(co|county|state|province|prefecture|oblast|of|sheng|shi|ken|fu|to|do)\b|[都府県省市]$"
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -35,18 +41,13 @@ class InvalidAddress(Invalid):
 
 
 def normalize(typed: Mapping[str, str]) -> Address:
-    """Tidy an address as people type it: "texas" becomes "TX", and "sw1a1aa" upper case."""
+    """Tidy an address as people type it: "texas" becomes "TX", and "sw1a1aa" "SW1A 1AA"."""
     fields = {name: " ".join(text.split()) for name, text in typed.items()}
-    country = fields["country"].upper()
-    # Full-width digits and dashes are how postcodes come from an East Asian keyboard.
-    postal_code = unicodedata.normalize("NFKC", fields.get("postal_code", "")).upper()
-    try:
-        region, rules = _region_and_rules(country, fields.get("region", "").lower())
-    except (ValueError, KeyError):
-        raise InvalidAddress(
-            {"country": _("Give a two-letter country code, such as US.")}
-        ) from None
-    fields |= {"country": country, "postal_code": postal_code}
+    country = fields["country"] = fields["country"].upper()
+    if not _has_rules(country):
+        raise InvalidAddress({"country": _("Give a two-letter country code, such as US.")})
+    region = region_code(country, fields.get("region", ""))
+    rules = _rules(country, region)
     faults = {
         ours: _("This field is required in this country.")
         for theirs, ours in _OURS.items()
@@ -54,10 +55,10 @@ def normalize(typed: Mapping[str, str]) -> Address:
     }
     if region:
         fields["region"] = region
-    elif fields.get("region") and rules.country_area_choices and _needs_region(rules):
+    elif fields.get("region") and _needs_listed_region(rules):
         faults["region"] = _("This is not a state or region of this country.")
-    if postal_code and rules.postal_code_matchers:
-        fields["postal_code"] = _matching_postal_code(postal_code, rules)
+    if fields.get("postal_code") and rules.postal_code_matchers:
+        fields["postal_code"] = _postal_code(fields["postal_code"], rules)
         if not fields["postal_code"]:
             faults["postal_code"] = _("This postcode does not fit the address. Example: %s.") % (
                 next(iter(rules.postal_code_examples), "12345")
@@ -71,41 +72,89 @@ def normalize(typed: Mapping[str, str]) -> Address:
 def country_names() -> dict[str, str]:
     """English names by ISO 3166-1 code, in the order of the names."""
     names = Locale("en").territories
-    known = [code for code in names if len(code) == 2 and code != "ZZ" and _has_rules(code)]
+    known = [code for code in names if _has_rules(code)]
     return {code: names[code] for code in sorted(known, key=lambda code: slugify(names[code]))}
 
 
 def region_code(country: str, region: str) -> str:
     """The region as addresses store it, or "" if the country has no such region."""
-    return _region_and_rules(country, " ".join(region.split()).lower())[0]
+    regions, region = _regions(country), " ".join(region.split()).casefold()
+    return regions.get(region) or regions.get(_gist(region), "")
 
 
 def _has_rules(country: str) -> bool:
+    if not re.fullmatch("[A-Z]{2}", country):
+        return False
     try:
-        i18naddress.load_validation_data(country.lower())
+        _rules(country, "")
     except ValueError:
         return False
     return True
 
 
-def _needs_region(rules: Any) -> bool:
-    return "country_area" in rules.required_fields
+@cache
+def _rules(country: str, region: str) -> Any:
+    """The library reads a country's data file on every call. Give only a listed region."""
+    return i18naddress.get_validation_rules({"country_code": country, "country_area": region})
 
 
-def _matching_postal_code(typed: str, rules: Any) -> str:
-    for spelling in (typed, typed.replace(" ", ""), typed.replace(" ", "-")):
-        if all(matcher.match(spelling) for matcher in rules.postal_code_matchers):
+def _needs_listed_region(rules: Any) -> bool:
+    return "country_area" in rules.required_fields and bool(rules.country_area_choices)
+
+
+@cache
+def _regions(country: str) -> dict[str, str]:
+    """Each region's code by its spellings. A loose spelling that fits two regions fits neither."""
+    data = i18naddress.load_validation_data(country)[country]
+    codes = data.get("sub_keys", "").split("~")
+    iso_codes = zip(codes, data.get("sub_isoids", "").split("~"), strict=False)
+    spellings = [
+        *(pair for code, iso in iso_codes if iso for pair in [(code, iso), (code, country + iso)]),
+        *_rules(country, "").country_area_choices,
+        *((code, code) for code in codes),
+    ]
+    loose = defaultdict(set)
+    for code, spelling in spellings:
+        loose[_gist(spelling.casefold())].add(code)
+    exact = {spelling.casefold(): code for code, spelling in spellings}
+    return {gist: fits.pop() for gist, fits in loose.items() if len(fits) == 1} | exact
+
+
+def _gist(region: str) -> str:
+    """Without accents, dots, spaces, or a word such as "county" unless that is all there is."""
+    bare = _KINDS_OF_REGION.sub("", region)
+    return _letters_and_digits(bare) or _letters_and_digits(region)
+
+
+def _letters_and_digits(text: str) -> str:
+    """Full-width and Arabic digits too, which is how they come from some keyboards."""
+    if text.isascii() and text.isalnum():
+        return text
+    characters = (c for c in unicodedata.normalize("NFKD", text) if c.isalnum())
+    return "".join(str(unicodedata.digit(c, c)) for c in characters)
+
+
+def _postal_code(typed: str, rules: Any) -> str:
+    """As the country writes it, or "" if it cannot be one of that country and region."""
+    whole, *beginnings = rules.postal_code_matchers
+    for spelling in _spellings(typed.upper(), rules):
+        if whole.fullmatch(spelling) and all(each.match(spelling) for each in beginnings):
             return spelling
     return ""
 
 
-@lru_cache(maxsize=1024)
-def _region_and_rules(country: str, region: str) -> tuple[str, Any]:
-    """The library reads a country's data file on every call."""
-    if len(country) != 2:
-        raise ValueError(country)
-    rules = i18naddress.get_validation_rules({"country_code": country, "country_area": region})
-    matches = (
-        key for key, name in rules.country_area_choices if region in (key.lower(), name.lower())
-    )
-    return next(matches, ""), rules
+def _spellings(typed: str, rules: Any) -> Iterator[str]:
+    country, compact = rules.country_code, _letters_and_digits(typed)
+    # "CH-8001" has a prefix that the country's pattern lacks, and "1073" lacks Latvia's.
+    for code in (compact, re.sub(rf"\A{country[0]}{country[1]}?(?=\d)", "", compact)):
+        for separator, tail in _separators(country):
+            yield f"{code[:-tail]}{separator}{code[-tail:]}"
+        yield code
+    yield from (typed, f"{country}-{compact}")
+
+
+@cache
+def _separators(country: str) -> list[tuple[str, int]]:
+    """Where the country's examples have a space or a dash, counted from the end."""
+    found = (re.search(r"([ -])(\w+)$", code) for code in _rules(country, "").postal_code_examples)
+    return list(dict.fromkeys((match[1], len(match[2])) for match in found if match))

@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from payments.sandbox.page import hosted_page
+
+urlpatterns = [path("<slug:reference>/", hosted_page, name="sandbox-page")]

@@ -1,0 +1,110 @@
+"""What a buyer types."""
+
+from collections.abc import Mapping
+from dataclasses import fields
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
+
+from catalog import contract as catalog
+from orders.placing import Purchase
+from orders.pricing import MAX_UNITS, Basket, Item, Quote
+from shop import addresses
+from shop.skus import MAX_SKU_LENGTH
+
+ADDRESS = [field.name for field in fields(addresses.Address)]
+
+
+class LineForm(forms.Form):
+    sku = forms.CharField(max_length=MAX_SKU_LENGTH)
+    quantity = forms.IntegerField(min_value=0, max_value=MAX_UNITS)
+
+
+def _text(label: StrOrPromise, length: int, autocomplete: str, **options: Any) -> forms.CharField:
+    widget = forms.TextInput({"autocomplete": autocomplete})
+    return forms.CharField(label=label, max_length=length, widget=widget, **options)
+
+
+class CheckoutForm(forms.Form):
+    """Which of city, region and postcode are needed depends on the country."""
+
+    email = forms.EmailField(
+        label=_("Email"),
+        max_length=254,
+        help_text=_("For your receipt and the link to your order."),
+        widget=forms.EmailInput({"autocomplete": "email"}),
+    )
+    country = forms.ChoiceField(
+        label=_("Country"), widget=forms.Select({"autocomplete": "shipping country"})
+    )
+    name = _text(_("Full name"), 200, "shipping name")
+    line1 = _text(_("Address"), 200, "shipping address-line1")
+    line2 = _text(_("Apartment or suite (optional)"), 200, "shipping address-line2", required=False)
+    city = _text(_("City"), 100, "shipping address-level2", required=False)
+    region = _text(_("State or region"), 100, "shipping address-level1", required=False)
+    postal_code = _text(_("Postal code"), 20, "shipping postal-code", required=False)
+    shipping_method = forms.CharField(label=_("Delivery"), max_length=64, required=False)
+    coupon = _text(_("Coupon code"), 64, "off", required=False)
+
+    def __init__(self, data: Mapping[str, Any] | None = None, **options: Any) -> None:
+        super().__init__(data, label_suffix="", **options)
+        served = catalog.destinations()
+        countries = [c for c in addresses.country_names().items() if not served or c[0] in served]
+        if len(countries) == 1:
+            self.initial = {"country": countries[0][0], **self.initial}
+        self.fields["country"].choices = [("", _("Choose a country")), *countries]  # type: ignore[attr-defined]
+
+    def clean(self) -> None:
+        if "country" in self.cleaned_data:
+            try:
+                typed = {name: self.cleaned_data.get(name, "") for name in ADDRESS}
+                self.address = addresses.normalize(typed)
+            except addresses.InvalidAddress as error:
+                self.refuse(error.faults)
+
+    def refuse(self, faults: Mapping[str, str]) -> None:
+        """Show these beside their fields, also on a form that has not been sent."""
+        for name, why in faults.items():
+            self.errors.setdefault(name, self.error_class([why], field_id=self[name].auto_id))
+
+    @property
+    def typed(self) -> dict[str, str]:
+        """Right or wrong, but never more than the field takes."""
+        return {
+            name: (self[name].value() or "").replace("\x00", "")[: getattr(field, "max_length", 2)]
+            for name, field in self.fields.items()
+        }
+
+    def basket(self, items: tuple[Item, ...]) -> Basket:
+        """As much as can be priced so far."""
+        typed = {name: text.strip() for name, text in self.typed.items()}
+        country = typed["country"] if typed["country"] in addresses.country_names() else ""
+        return Basket(
+            items=items,
+            country=country,
+            region=country and addresses.region_code(country, typed["region"]),
+            shipping_method=country and typed["shipping_method"],
+            coupon=typed["coupon"],
+            email=typed["email"],
+        )
+
+    def purchase(self, items: tuple[Item, ...], quote: Quote) -> Purchase:
+        """For a valid form. The method and coupon are as pricing spells them."""
+        return Purchase(
+            items=items,
+            email=self.cleaned_data["email"],
+            address=self.address,
+            shipping_method=quote.shipping_method,
+            coupon=quote.coupon,
+            expected_total=quote.total,
+        )
+
+
+class SeenForm(forms.Form):
+    """The checkout's hidden fields: its idempotency key, and what the buyer was shown."""
+
+    key = forms.UUIDField()
+    total = forms.IntegerField()
+    contents = forms.CharField()

@@ -1,0 +1,44 @@
+"""The sandbox's hosted page, where a buyer chooses what their pretend bank will say."""
+
+from contextlib import suppress
+from urllib.parse import urlsplit
+
+from django.core.exceptions import BadRequest
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_http_methods
+
+from payments.gateway import State
+from payments.news import announce_update
+from payments.sandbox import ledger
+from payments.sandbox.models import SandboxPayment
+from shop import pages
+from shop.db.connections import OUTAGES
+
+
+@pages.private
+@require_http_methods(["GET", "HEAD", "POST"])
+def hosted_page(request: HttpRequest, reference: str) -> HttpResponse:
+    payment = get_object_or_404(SandboxPayment, reference=reference)
+    # The shop is this same site, under whichever name the buyer reached it.
+    back = urlsplit(payment.return_url).path
+    if request.method == "POST":
+        _decide(payment, request.POST.get("choice", ""))
+        return redirect(back)
+    context = {
+        "payment": payment,
+        "back": back,
+        "payable": payment.state == State.NEEDS_BUYER,
+        "challenged": payment.verdict == State.NEEDS_BUYER or "authenticate" in request.GET,
+    }
+    return render(request, "sandbox/pay.html", context)
+
+
+def _decide(payment: SandboxPayment, choice: str) -> None:
+    """A payment that is already decided, or that the shop has cancelled, stays as it is."""
+    if choice not in ("pay", "decline"):
+        raise BadRequest("The choice must be pay or decline.")
+    declined = choice == "decline" or payment.verdict == State.DECLINED
+    if ledger.move(payment.pk, [State.NEEDS_BUYER], State.DECLINED if declined else State.PAID):
+        with suppress(*OUTAGES):  # a lost webhook, which the shop makes up for by asking
+            announce_update([payment.order_id])
