@@ -6,6 +6,8 @@ from django.contrib import admin
 from django.contrib.admin.widgets import FilteredSelectMultiple
 from django.core.validators import FileExtensionValidator
 from django.http import HttpRequest
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
 
 from catalog.models import Product, ShippingMethod, TaxRate
 from shop.addresses import country_names
@@ -71,6 +73,12 @@ def country_choices() -> list[tuple[str, str]]:
     return [(code, f"{name} ({code})") for code, name in country_names().items()]
 
 
+class CountriesWidget(FilteredSelectMultiple):
+    def render(self, *args: Any, **kwargs: Any) -> SafeString:
+        """Its script puts the lists first in their parent, which must not hold the label too."""
+        return format_html("<div>{}</div>", super().render(*args, **kwargs))
+
+
 class CountriesField(forms.MultipleChoiceField):
     def prepare_value(self, value: Any) -> list[str]:
         return [code.upper() for code in value or ()]
@@ -81,7 +89,7 @@ class CountriesField(forms.MultipleChoiceField):
 
 class ShippingMethodForm(forms.ModelForm[ShippingMethod]):
     countries = CountriesField(
-        choices=country_choices, widget=FilteredSelectMultiple("countries", is_stacked=False)
+        choices=country_choices, widget=CountriesWidget("countries", is_stacked=False)
     )
 
 

@@ -6,11 +6,10 @@ from django.contrib import admin
 from django.db.models import F, QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
-from django.utils.html import format_html
 
 from payments.models import Payment, Refund
 from shop.admin.base import LedgerAdmin
-from shop.admin.columns import list_url
+from shop.admin.columns import list_url, order_link
 
 
 class OwingFilter(admin.SimpleListFilter):
@@ -74,7 +73,7 @@ class RefundAdmin(LedgerAdmin[Refund]):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Refund]:
         return super().get_queryset(request).annotate(currency=F("payment__currency"))
 
-    @admin.display(description="payment of order")
+    @admin.display(description="payment")
     def order(self, refund: Refund) -> str:
         url = reverse("admin:payments_payment_change", args=[refund.payment_id])
-        return format_html('<a href="{}">{}</a>', url, refund.payment_id)
+        return order_link(refund.payment_id, url)

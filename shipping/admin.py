@@ -65,7 +65,7 @@ class DispatchForm(OperationForm):
 
 @admin.register(Shipment)
 class ShipmentAdmin(LedgerAdmin[Shipment]):
-    list_display = ["number", "created_at", "recipient", "units", "method", "status"]
+    list_display = ["number", "created_at", "recipient", "method", "status"]
     list_filter = [QueueFilter]
     search_fields = ["order_number", "order_id", "tracking_number"]
     search_help_text = "An order's number or id, or a tracking number."
@@ -90,11 +90,11 @@ class ShipmentAdmin(LedgerAdmin[Shipment]):
 
     def get_list_display(self, request: HttpRequest) -> Any:
         @admin.display(description="")
-        def links(shipment: Shipment) -> str:
+        def row_buttons(shipment: Shipment) -> str:
             link = '<a class="button" href="{1}?from_list">{0}</a>'
             return format_html_join(" ", link, self.buttons(request, shipment))
 
-        return [*super().get_list_display(request), links]
+        return [*super().get_list_display(request), row_buttons]
 
     @admin.display(description="order")
     def number(self, shipment: Shipment) -> str:
@@ -103,9 +103,6 @@ class ShipmentAdmin(LedgerAdmin[Shipment]):
     def recipient(self, shipment: Shipment) -> str:
         parts = (shipment.address.get(part) for part in ("name", "city", "country"))
         return ", ".join(filter(None, parts))
-
-    def units(self, shipment: Shipment) -> int:
-        return sum(item["quantity"] for item in shipment.items)
 
     def ship_to(self, shipment: Shipment) -> str:
         return linebreaksbr(postal_address(shipment))

@@ -2,10 +2,10 @@ from typing import Any
 
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
-from django.template.response import TemplateResponse
 from rest_framework_api_key import admin as library
 
 from shop.admin.base import ShopAdmin
+from shop.admin.secret import show_once
 from shop.models import ApiKey
 
 admin.site.unregister(library.APIKey)  # type: ignore[attr-defined]  # its keys would open nothing
@@ -45,7 +45,5 @@ class ApiKeyAdmin(ShopAdmin[ApiKey]):
         obj.save()
 
     def response_add(self, request: HttpRequest, obj: Any, *args: Any, **kw: Any) -> HttpResponse:
-        """The secret goes in this reply alone. A message would put it in a cookie."""
-        context = {"title": f"API key for {obj}", "opts": self.opts, "secret": obj.secret}
-        context |= self.admin_site.each_context(request)
-        return TemplateResponse(request, "admin/shop/new_api_key.html", context)
+        usage = "Send it in the header “Authorization: Api-Key KEY”."
+        return show_once(self, request, title=f"API key for {obj}", secret=obj.secret, usage=usage)

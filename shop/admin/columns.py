@@ -1,6 +1,7 @@
 """How read-only fields are shown: money in major units, and an order's id as a link."""
 
 from typing import Any
+from uuid import UUID
 
 from django.contrib import admin
 from django.db.models.options import Options
@@ -17,22 +18,24 @@ def list_url(model: str, **filters: object) -> str:
     return f"{reverse(f'admin:{model}_changelist')}?{urlencode(filters)}"  # type: ignore[arg-type]
 
 
+def order_link(order_id: UUID, url: str) -> str:
+    """Ids begin with the time, so it is their ends that tell them apart."""
+    return format_html('<a href="{}" title="{}">…{}</a>', url, order_id, order_id.hex[-8:])
+
+
 def readable(opts: "Options[Any]", name: Any, request: HttpRequest) -> Any:
     """What to give the admin in place of this entry of `list_display` or `fields`."""
     field = next((field for field in opts.concrete_fields if field.name == name), None)
     if isinstance(field, money.MoneyField):
         return _amount(field)
     if field and name == "order_id" and request.user.has_perm("orders.view_order"):
-        return order if any(m.__name__ == "Order" for m in admin.site._registry) else name
+        return order
     return name
 
 
-@admin.display(description="order id", ordering="order_id")
 def order(row: Any) -> str:
-    if row.order_id is None:
-        return "-"
-    return format_html(
-        '<a href="{}">{}</a>', list_url("orders_order", q=row.order_id), row.order_id
+    return (
+        order_link(row.order_id, list_url("orders_order", q=row.order_id)) if row.order_id else "-"
     )
 
 

@@ -25,8 +25,10 @@ WORK = [
     (EVERYONE, "GET /admin/inventory/stock/", "GET /api/stock/"),
     (EVERYONE, "GET /admin/shipping/shipment/{id}/slip/", "GET /api/shipments/{id}/"),
     (OFFICE, "GET /admin/payments/payment/{id}/change/", "GET /api/payments/{id}/"),
-    (OFFICE, "GET /api/orders/{id}/"),
-    (OFFICE, "GET /admin/promotions/coupon/"),
+    (OFFICE, "GET /admin/orders/order/{number}/change/", "GET /api/orders/{id}/"),
+    (OFFICE, "GET /admin/orders/order/", "GET /api/orders/"),
+    (OFFICE, "GET /admin/orders/auditrun/", "GET /admin/outbox/"),
+    (OFFICE, "GET /admin/promotions/coupon/", "GET /api/coupons/"),
     (OFFICE, "GET /admin/shop/delivery/", "GET /admin/shop/alert/"),
     (FLOOR, "POST /admin/inventory/stock/CABLE/do/adjust/", "POST /api/stock/CABLE/adjustments/"),
     (FLOOR, "POST /admin/inventory/stock/do/adjust_any/", "PUT /api/stock/CABLE/"),
@@ -40,11 +42,28 @@ WORK = [
     (OPERATORS, "POST /admin/catalog/shippingmethod/add/", "PUT /api/shipping-methods/post/"),
     (OPERATORS, "POST /admin/catalog/taxrate/add/"),
     (OPERATORS, "POST /admin/promotions/coupon/add/", "PUT /api/coupons/TEN/"),
-    (OPERATORS, "POST /admin/promotions/account/do/adjust_any/"),
+    (
+        OPERATORS,
+        "POST /admin/promotions/account/do/adjust_any/",
+        "POST /api/points/C001/adjustments/",
+    ),
     (OPERATORS, "POST /admin/shop/delivery/{letter}/do/replay/"),
     (OPERATORS, "POST /admin/shop/delivery/{letter}/do/discard/"),
     (OPERATORS, "GET /admin/shop/apikey/", "POST /admin/shop/apikey/add/"),
-    (OPERATORS, "POST /api/orders/", "POST /api/orders/{id}/cancel/"),
+    (OPERATORS, "GET /admin/shop/webhookendpoint/", "GET /api/webhooks/"),
+    (OPERATORS, "POST /admin/shop/webhookendpoint/add/", "POST /api/webhooks/"),
+    (OPERATORS, "POST /api/orders/"),
+    (OPERATORS, "POST /admin/orders/order/{number}/do/cancel/", "POST /api/orders/{id}/cancel/"),
+    *(
+        (OPERATORS, f"POST /admin/orders/order/{{number}}/do/{name}/")
+        for name in ("retry", "take_over", "record", "hand_back", "accept_return", "dismiss")
+    ),
+    (OPERATORS, "GET /admin/orders/order/export/"),
+    (
+        NOBODY,
+        "POST /admin/orders/order/{number}/change/",
+        "POST /admin/orders/order/{number}/delete/",
+    ),
     (NOBODY, "GET /admin/auth/user/", "POST /admin/auth/group/add/"),
     (NOBODY, "POST /admin/django_celery_beat/periodictask/add/", "GET /admin/axes/accessattempt/"),
 ]
@@ -66,6 +85,18 @@ def test_a_role_does_its_own_work_and_no_other(world, role):
             status = client.generic(method, url).status_code
             # The forms are empty, so being told what is wrong with one is being let in.
             assert status in ({200, 202, 400, 409} if role in allowed else {403}), request
+
+
+@pytest.mark.parametrize("role", ["Viewers", "Warehouse"])
+def test_a_list_action_is_no_way_round_a_permission(world, role):
+    order = world.buy()
+    form = {"action": "cancel", "_selected_action": order.number, "reason": "Because"}
+    login(role).post("/admin/orders/order/", form)
+    world.run()
+    assert world.fresh(order).status == "confirmed"
+    login("Operators", name="olga").post("/admin/orders/order/", form)
+    world.run()
+    assert world.fresh(order).status == "cancelled"
 
 
 def test_libraries_pages_are_listed_for_superusers_only(world):
