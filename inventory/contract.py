@@ -1,12 +1,13 @@
 """What other code may ask of inventory."""
 
 from inventory.ledger import audit
-from inventory.levels import Level, levels, set_on_hand
+from inventory.levels import Level, Miscounted, levels, set_on_hand
 from inventory.reservations import Holding, Reserve, holdings, release, reserve
 
 __all__ = [
     "Holding",
     "Level",
+    "Miscounted",
     "Reserve",
     "audit",
     "holdings",

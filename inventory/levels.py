@@ -6,7 +6,7 @@ from uuid import UUID
 
 from django.db import IntegrityError, transaction
 
-from inventory import ledger
+from inventory import ledger, stocktake
 from inventory.models import MAX_STOCK, Movement, Stock
 from shop.db import bulk
 from shop.errors import Conflict, KeyReused
@@ -18,19 +18,39 @@ class Level:
     available: int
     reserved: int
 
+    @property
+    def on_hand(self) -> int:
+        return self.available + self.reserved
+
+    def objection(self, on_hand: int) -> str:
+        """Why the units on hand cannot become this many; empty if they can."""
+        if on_hand < self.reserved:
+            return (
+                f"{self.sku} has {self.on_hand} on hand, {self.reserved} of them reserved for "
+                f"orders, so it cannot go down to {on_hand}."
+            )
+        if on_hand > MAX_STOCK:
+            return f"{self.sku} cannot have more than {MAX_STOCK} on hand."
+        return ""
+
+
+class Miscounted(Conflict):
+    def __init__(self, objections: Mapping[str, str]) -> None:
+        super().__init__(next(iter(objections.values())))
+        self.objections = objections  # by SKU
+
 
 def levels(skus: Collection[str]) -> dict[str, Level]:
     """A SKU that has never had stock is left out."""
     return {s.sku: Level(s.sku, s.available, s.reserved) for s in bulk.fetch(Stock, skus)}
 
 
-@transaction.atomic(using="inventory")
 def set_on_hand(counts: Mapping[str, int], *, actor: str, reason: str = "Counted") -> None:
     """Set each SKU's units on hand, all or nothing. Reservations are never disturbed."""
-    with ledger.opened(counts, create=True) as stock:
-        for sku, on_hand in counts.items():
-            if change := on_hand - stock.levels[sku].on_hand:
-                _adjust(stock, sku, change, actor=actor, reason=reason)
+    with stocktake.opened(counts) as take:
+        if misfits := take.misfits():
+            raise Miscounted({row[0]: Level(*row).objection(counts[row[0]]) for row in misfits})
+        take.record(actor=actor, reason=reason)
 
 
 def adjust(sku: str, change: int, *, actor: str, reason: str, key: str = "") -> bool:
@@ -57,11 +77,6 @@ def restock(returns: Collection[tuple[UUID, Mapping[str, int]]]) -> None:
 
 def _adjust(stock: ledger.Ledger, sku: str, change: int, **notes: str) -> None:
     level = stock.levels[sku]
-    if level.available + change < 0:
-        raise Conflict(
-            f"{sku} has {level.on_hand} on hand, {level.reserved} of them reserved for orders, "
-            f"so it cannot go down to {level.on_hand + change}."
-        )
-    if level.on_hand + change > MAX_STOCK:
-        raise Conflict(f"{sku} cannot have more than {MAX_STOCK} on hand.")
+    if objection := Level(sku, level.available, level.reserved).objection(level.on_hand + change):
+        raise Conflict(objection)
     stock.move(sku, Movement.Kind.ADJUSTED, available=change, reserved=0, **notes)

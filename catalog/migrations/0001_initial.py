@@ -1,5 +1,8 @@
 import catalog.models
 import django.core.validators
+import django.db.models.deletion
+import django.utils.timezone
+import shop.ids
 import shop.money
 from django.db import migrations, models
 
@@ -23,6 +26,25 @@ class Migration(migrations.Migration):
                 ('free_above', shop.money.MoneyField(blank=True, help_text='Free when the goods, after discounts, cost this or more.', null=True)),
                 ('active', models.BooleanField(default=True)),
             ],
+        ),
+        migrations.CreateModel(
+            name='Upload',
+            fields=[
+                ('id', models.UUIDField(default=shop.ids.new_id, primary_key=True, serialize=False)),
+                ('kind', models.CharField(max_length=20)),
+                ('name', models.CharField(max_length=255)),
+                ('options', models.JSONField(default=dict)),
+                ('actor', models.TextField()),
+                ('state', models.CharField(choices=[('waiting', 'Waiting'), ('checking', 'Checking'), ('previewed', 'Previewed'), ('confirmed', 'Confirmed'), ('importing', 'Importing'), ('done', 'Done'), ('failed', 'Failed')], default='waiting', max_length=10)),
+                ('percent', models.PositiveSmallIntegerField(default=0)),
+                ('report', models.JSONField(default=dict)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('seen_at', models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+            options={
+                'verbose_name_plural': 'import and export',
+                'default_permissions': (),
+            },
         ),
         migrations.CreateModel(
             name='Product',
@@ -52,6 +74,16 @@ class Migration(migrations.Migration):
             ],
             options={
                 'constraints': [models.UniqueConstraint(fields=('country', 'region'), name='one_tax_rate_a_place'), models.CheckConstraint(condition=models.Q(('percent__range', (0, 100))), name='tax_is_a_percentage')],
+            },
+        ),
+        migrations.CreateModel(
+            name='UploadContent',
+            fields=[
+                ('upload', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, serialize=False, to='catalog.upload')),
+                ('content', models.BinaryField()),
+            ],
+            options={
+                'default_permissions': (),
             },
         ),
     ]

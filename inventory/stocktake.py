@@ -1,0 +1,79 @@
+"""The ledger's moves for a count of any size, made inside the database.
+
+Checkout waits for a SKU while it is locked. Building a level and a movement in Python for each of
+100,000 would hold the locks for longer than a reservation waits, so here no row leaves the database.
+"""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import orjson
+from django.db import connections, transaction
+from django.utils import timezone
+
+from inventory.models import MAX_STOCK, Movement
+
+COUNTED = """
+    WITH counted AS (SELECT key AS sku, CAST(value AS bigint) AS on_hand FROM {pairs}(%s))
+"""
+# CROSS JOIN keeps SQLite from reading the JSON once for each level.
+LEVELS = "counted c CROSS JOIN inventory_stock s WHERE s.sku = c.sku"
+
+CREATE = """
+    INSERT INTO inventory_stock (sku, available, reserved)
+    SELECT sku, 0, 0 FROM counted c
+    WHERE NOT EXISTS (SELECT 1 FROM inventory_stock s WHERE s.sku = c.sku)
+    ORDER BY sku {bytewise} ON CONFLICT DO NOTHING
+"""
+LOCK = f"SELECT count(*) FROM (SELECT 1 FROM {LEVELS} ORDER BY s.sku FOR NO KEY UPDATE OF s) locked"
+MISFITS = f"""
+    SELECT s.sku, available, reserved FROM {LEVELS} AND on_hand NOT BETWEEN reserved AND {MAX_STOCK}
+"""
+RECORD = f"""
+    INSERT INTO inventory_movement (sku, available, reserved, "key", kind, reason, actor, "at")
+    SELECT s.sku, on_hand - available - reserved, 0, '', %s, %s, %s, %s
+    FROM {LEVELS} AND on_hand <> available + reserved
+"""
+SET = """
+    UPDATE inventory_stock AS s SET available = on_hand - reserved
+    FROM counted c WHERE s.sku = c.sku AND on_hand <> available + reserved
+"""
+
+DIALECTS = {
+    "sqlite": {"pairs": "json_each", "bytewise": ""},
+    "postgresql": {"pairs": "json_each_text", "bytewise": 'COLLATE "C"'},  # as `sorted` orders
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Stocktake:
+    counts: str  # a JSON object of units on hand by SKU
+
+    def misfits(self) -> list[tuple[str, int, int]]:
+        """The SKU, available and reserved units of each level that cannot take its count."""
+        return self.run(MISFITS)
+
+    def record(self, *, actor: str, reason: str) -> None:
+        now = connections["inventory"].ops.adapt_datetimefield_value(timezone.now())
+        self.run(RECORD, Movement.Kind.ADJUSTED.value, reason, actor, now)
+        self.run(SET)
+
+    def run(self, statement: str, *parameters: Any) -> list[Any]:
+        connection = connections["inventory"]
+        sql = (COUNTED + statement).format_map(DIALECTS[connection.vendor])
+        with connection.cursor() as cursor:
+            cursor.execute(sql, [self.counts, *parameters])
+            return cursor.fetchall() if cursor.description else []
+
+
+@contextmanager
+def opened(counts: Mapping[str, int]) -> Iterator[Stocktake]:
+    """A transaction that holds these SKUs' levels, taken in the order that the ledger takes them."""
+    take = Stocktake(orjson.dumps(dict(counts), option=orjson.OPT_SORT_KEYS).decode())
+    with transaction.atomic(using="inventory"):
+        take.run(CREATE)
+        if connections["inventory"].features.has_select_for_update:  # SQLite holds the whole file
+            take.run(LOCK)
+        yield take

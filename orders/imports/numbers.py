@@ -1,0 +1,117 @@
+"""Numbers as spreadsheets write them, read without guessing."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from decimal import Context, Decimal
+from functools import cache
+
+from babel import Locale, UnknownLocaleError
+from babel.numbers import get_currency_symbol, get_group_symbol
+from django.conf import settings
+
+from orders.imports.report import quoted
+from shop import money
+
+# More digits than any price or count has, and too few for the noise in 19.990000000000002.
+SIGNIFICANT = Context(prec=12)
+MAX_LENGTH = 60
+
+
+def _grammar(decimal: str, group: str) -> re.Pattern[str]:
+    whole = rf"\d*|[1-9]\d{{0,2}}([{group} '\u2019])(?:\d{{3}}\2)*\d{{3}}"
+    lakhs = rf"[1-9]\d?(?:[{group}]\d\d)+[{group}]\d{{3}}" if group == "," else "(?!)"
+    return re.compile(rf"(?=.*\d)({whole}|{lakhs})(?:[{decimal}](?:(\d*)|--?))?")
+
+
+GRAMMARS = {".": _grammar(".", ","), ",": _grammar(",", ".")}  # by decimal mark
+
+
+class Notation:
+    """How one file writes numbers. 1,234 alone has two readings; 19.99 beside it leaves one."""
+
+    def __init__(self, numbers: Iterable[str], *, decimal: str, delimiter: str) -> None:
+        self.stated, self.delimiter = decimal, delimiter
+        readings = (_readings(_without_currency(text)) for text in set(numbers))
+        self.proven = {mark for each in readings if len(each) == 1 for mark in each}
+
+    def price(self, text: str) -> Decimal:
+        # Yen have no fractions, and nobody writes "$1,234" for a dollar and 23.4 cents.
+        places = money.places(settings.SHOP_CURRENCY)
+        group = get_group_symbol(_home(settings.SHOP_CURRENCY))
+        signed = places < 3 and group == "," and not text[0].isdigit()
+        return self._read(
+            _without_currency(text),
+            text,
+            kind=f"a price in {settings.SHOP_CURRENCY}",
+            thousands=group if places == 0 or signed else "",
+        )
+
+    def count(self, text: str) -> Decimal:
+        thousands = "," if self.delimiter == "," else ""
+        return self._read(_plain(text), text, kind="a number of units", thousands=thousands)
+
+    def _read(self, digits: str, text: str, *, kind: str, thousands: str) -> Decimal:
+        """`thousands` is a mark that can only be grouping digits, if the file proves nothing."""
+        readings = _readings(digits)
+        if not readings:
+            negative = digits.startswith(("-", "\u2212", "(")) and any(map(str.isdigit, digits))
+            raise ValueError(f"{quoted(text)} is {'negative' if negative else f'not {kind}'}.")
+        if self.stated:
+            if self.stated not in readings:
+                raise ValueError(f"{quoted(text)} does not have {self.stated!r} as decimal mark.")
+            return readings[self.stated]
+        low, high = min(readings.values()), max(readings.values())
+        if len(self.proven) == 1 and low != high:
+            return readings[next(iter(self.proven))]
+        if low == high or (not self.proven and thousands and thousands in digits):
+            return high
+        raise ValueError(
+            f"{quoted(text)} is ambiguous: it may mean {high} or {low.normalize():f}, and the rest "
+            f"of the file does not settle which. Write it without a thousands separator, or "
+            f"state the decimal mark (--decimal point or --decimal comma)."
+        )
+
+
+def currency_marks() -> list[str]:
+    """The ways to write the shop's currency, longest first."""
+    return _marks(settings.SHOP_CURRENCY)
+
+
+@cache
+def _marks(currency: str) -> list[str]:
+    symbols = (get_currency_symbol(currency, where) for where in ("en", "en_001", _home(currency)))
+    return sorted({currency, *map(_plain, symbols)}, key=len, reverse=True)
+
+
+@cache
+def _home(currency: str) -> Locale:
+    """A currency's code begins with its country's."""
+    try:
+        return Locale.parse(f"und_{currency[:2]}")
+    except UnknownLocaleError:
+        return Locale("en")
+
+
+def _plain(text: str) -> str:
+    """With ordinary spaces and digits, and without marks of writing direction."""
+    if not text.isascii():
+        visible = (c for c in text[: 2 * MAX_LENGTH] if unicodedata.category(c) != "Cf")
+        text = "".join(c if c.isdigit() else unicodedata.normalize("NFKC", c) for c in visible)
+    return text.strip()
+
+
+def _without_currency(text: str) -> str:
+    text = _plain(text)
+    for mark in currency_marks():
+        text = text.removeprefix(mark).removesuffix(mark).strip()
+    return text
+
+
+def _readings(digits: str) -> dict[str, Decimal]:
+    """The value under each decimal mark that gives it one."""
+    return {
+        mark: SIGNIFICANT.plus(Decimal(f"0{''.join(filter(str.isdigit, m[1]))}.{m[3] or ''}"))
+        for mark, grammar in GRAMMARS.items()
+        if len(digits) <= MAX_LENGTH and (m := grammar.fullmatch(digits))
+    }
