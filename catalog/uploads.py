@@ -71,6 +71,10 @@ def move(upload_id: UUID, *, leaving: str, **changes: Any) -> bool:
     return bool(_rows.filter(pk=upload_id, state=leaving).update(seen_at=timezone.now(), **changes))
 
 
+def confirm(upload_id: UUID, *, actor: str) -> None:
+    move(upload_id, leaving=State.PREVIEWED, state=State.CONFIRMED, percent=0, actor=actor)
+
+
 def claim() -> Upload | None:
     """Start the upload that has waited longest. Each goes to one caller."""
     queue = _rows.filter(state__in=STARTS).order_by("seen_at").values_list("pk", "state")

@@ -1,7 +1,7 @@
 """The ledger's moves for a count of any size, made inside the database.
 
 Checkout waits for a SKU while it is locked. Building a level and a movement in Python for each of
-100,000 would hold the locks for longer than a reservation waits, so here no row leaves the database.
+100,000 would hold the locks for longer than a reservation waits, so here SQL does it all.
 """
 
 from collections.abc import Iterator, Mapping
@@ -70,7 +70,7 @@ class Stocktake:
 
 @contextmanager
 def opened(counts: Mapping[str, int]) -> Iterator[Stocktake]:
-    """A transaction that holds these SKUs' levels, taken in the order that the ledger takes them."""
+    """A transaction that holds these SKUs' levels, locked in the ledger's order."""
     take = Stocktake(orjson.dumps(dict(counts), option=orjson.OPT_SORT_KEYS).decode())
     with transaction.atomic(using="inventory"):
         take.run(CREATE)

@@ -77,6 +77,8 @@ class ImportCommand(BaseCommand):
             if more := report.created + report.updated - len(report.changes):
                 self.stdout.write(f"… and {more} more.")
         if report.ignored:
-            self.stdout.write(f"Columns not read: {', '.join(report.ignored)}.")
+            self.stdout.write(f"Columns ignored: {', '.join(report.ignored)}.")
+        if "stock" in report.left:
+            self.stdout.write("The file's stock column is read by `shop import_stock`.")
         note = " Dry run: nothing was saved." if dry_run else ""
         self.stdout.write(f"{importing.KINDS[self.kind].label}: {report}.{note}")

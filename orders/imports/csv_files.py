@@ -51,8 +51,8 @@ def read(content: bytes, wanted: Sequence[str], options: Options, progress: Prog
 
 
 def write(rows: Iterable[Sequence[str | Decimal | int | None]], file: IO[bytes]) -> None:
-    """With a byte-order mark, without which Excel does not take the file for UTF-8."""
-    writer = csv.writer(codecs.getwriter("utf-8-sig")(file))
+    """Excel needs the byte-order mark to see UTF-8. In quotes, no semicolon can start a cell."""
+    writer = csv.writer(codecs.getwriter("utf-8-sig")(file), quoting=csv.QUOTE_NONNUMERIC)
     for row in rows:
         writer.writerow(f"'{c}" if isinstance(c, str) and FORMULA.match(c) else c for c in row)
 

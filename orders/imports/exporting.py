@@ -27,10 +27,4 @@ def _rows(
         levels = inventory.levels([p.sku for p in batch] if with_stock else [])
         for p in batch:
             stock = levels[p.sku].on_hand if p.sku in levels else None
-            yield (p.sku, p.name, _price(p.price), p.description, stock)[:width]
-
-
-def _price(amount: int) -> Decimal:
-    """1.250 dinars could be read back as 1250. With a fourth decimal place it cannot."""
-    price = money.to_major(amount)
-    return price.quantize(Decimal("0.0001")) if price.as_tuple().exponent == -3 else price
+            yield (p.sku, p.name, money.to_major(p.price), p.description, stock)[:width]

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from decimal import Context, Decimal
 from functools import cache
 
@@ -25,6 +25,7 @@ def _grammar(decimal: str, group: str) -> re.Pattern[str]:
 
 
 GRAMMARS = {".": _grammar(".", ","), ",": _grammar(",", ".")}  # by decimal mark
+SCIENTIFIC = re.compile(r"\d(?:[.,]\d+)?[eE][+-]\d\d")
 
 
 class Notation:
@@ -36,23 +37,26 @@ class Notation:
         self.proven = {mark for each in readings if len(each) == 1 for mark in each}
 
     def price(self, text: str) -> Decimal:
-        # Yen have no fractions, and nobody writes "$1,234" for a dollar and 23.4 cents.
-        places = money.places(settings.SHOP_CURRENCY)
-        group = get_group_symbol(_home(settings.SHOP_CURRENCY))
-        signed = places < 3 and group == "," and not text[0].isdigit()
-        return self._read(
-            _without_currency(text),
-            text,
-            kind=f"a price in {settings.SHOP_CURRENCY}",
-            thousands=group if places == 0 or signed else "",
-        )
+        kind = f"a price in {settings.SHOP_CURRENCY}"
+        return self._read(_without_currency(text), text, kind, usual=self._usual_in_price)
 
     def count(self, text: str) -> Decimal:
-        thousands = "," if self.delimiter == "," else ""
-        return self._read(_plain(text), text, kind="a number of units", thousands=thousands)
+        return self._read(_plain(text), text, "a number of units", usual=self._usual_in_count)
 
-    def _read(self, digits: str, text: str, *, kind: str, thousands: str) -> Decimal:
-        """`thousands` is a mark that can only be grouping digits, if the file proves nothing."""
+    def _usual_in_price(self, text: str) -> str:
+        """The decimal mark where the currency leaves only one sensible reading; else empty."""
+        places = money.places(settings.SHOP_CURRENCY)
+        group = get_group_symbol(_home(settings.SHOP_CURRENCY))
+        if places == 3:  # 1.250 is how dinars are always written
+            return "." if self.delimiter == "," and "." in text else ""
+        if group == "," and "," in text and (places == 0 or not text[0].isdigit()):
+            return "."  # yen have no fractions, and "$1,234" is never a dollar and 23.4 cents
+        return "," if group == "." and "." in text and places == 0 else ""
+
+    def _usual_in_count(self, text: str) -> str:
+        return "." if self.delimiter == "," and "," in text else ""
+
+    def _read(self, digits: str, text: str, kind: str, *, usual: Callable[[str], str]) -> Decimal:
         readings = _readings(digits)
         if not readings:
             negative = digits.startswith(("-", "\u2212", "(")) and any(map(str.isdigit, digits))
@@ -62,10 +66,12 @@ class Notation:
                 raise ValueError(f"{quoted(text)} does not have {self.stated!r} as decimal mark.")
             return readings[self.stated]
         low, high = min(readings.values()), max(readings.values())
-        if len(self.proven) == 1 and low != high:
-            return readings[next(iter(self.proven))]
-        if low == high or (not self.proven and thousands and thousands in digits):
-            return high
+        if low == high:
+            return low
+        if (
+            mark := "".join(self.proven) or usual(_plain(text))
+        ) in readings:  # not if both are proven
+            return readings[mark]
         raise ValueError(
             f"{quoted(text)} is ambiguous: it may mean {high} or {low.normalize():f}, and the rest "
             f"of the file does not settle which. Write it without a thousands separator, or "
@@ -110,6 +116,8 @@ def _without_currency(text: str) -> str:
 
 def _readings(digits: str) -> dict[str, Decimal]:
     """The value under each decimal mark that gives it one."""
+    if SCIENTIFIC.fullmatch(digits):
+        return dict.fromkeys(GRAMMARS, SIGNIFICANT.create_decimal(digits.replace(",", ".")))
     return {
         mark: SIGNIFICANT.plus(Decimal(f"0{''.join(filter(str.isdigit, m[1]))}.{m[3] or ''}"))
         for mark, grammar in GRAMMARS.items()

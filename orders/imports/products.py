@@ -6,7 +6,7 @@ from typing import Any
 
 from catalog import contract as catalog
 from orders.imports.cells import Reader, tidy
-from orders.imports.report import Progress, Report, quoted
+from orders.imports.report import Progress, quoted
 from orders.imports.table import Table
 from shop import money
 
@@ -22,7 +22,7 @@ class ProductImport:
     def __init__(self, table: Table, reader: Reader) -> None:
         self.table, self.reader = table, reader
         self.given = [column for column in COLUMNS if column in table.header.positions]
-        self.report = Report(table.header.ignored(COLUMNS))
+        self.report = table.header.blank_report(COLUMNS)
         self.listings: list[catalog.Listing] = []
 
     def check(self, progress: Progress) -> None:

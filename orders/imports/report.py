@@ -65,7 +65,8 @@ class Change(NamedTuple):
 
 @dataclass
 class Report:
-    ignored: list[str]  # the headings of columns that were not read
+    ignored: list[str]  # the headings that mean nothing to either import
+    left: list[str]  # the columns that are for the other import
     created: int = 0
     updated: int = 0
     unchanged: int = 0

@@ -3,7 +3,7 @@
 from catalog import contract as catalog
 from inventory import contract as inventory
 from orders.imports.cells import Reader
-from orders.imports.report import Progress, Report, quoted
+from orders.imports.report import Progress, quoted
 from orders.imports.table import Table
 
 
@@ -14,7 +14,7 @@ class StockImport:
 
     def __init__(self, table: Table, reader: Reader) -> None:
         self.table, self.reader = table, reader
-        self.report = Report(table.header.ignored(self.columns))
+        self.report = table.header.blank_report(self.columns)
         self.counts: dict[str, int] = {}  # only those that differ, so that few SKUs are locked
 
     def check(self, progress: Progress) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from orders.imports import numbers
-from orders.imports.report import Problems, Progress, quoted
+from orders.imports.report import Problems, Progress, Report, quoted
 from shop.errors import Invalid
 
 COLUMNS = ("sku", "name", "price", "description", "stock")
@@ -54,10 +54,13 @@ class Header:
     headings: Sequence[str]
     positions: dict[str, int]  # of those among COLUMNS
 
-    def ignored(self, wanted: Sequence[str]) -> list[str]:
-        read = {self.positions.get(column) for column in ("sku", *wanted)}
-        others = (text for at, text in enumerate(self.headings) if at not in read)
-        return [quoted(text.strip()) for text in others if text.strip()][:20]
+    def blank_report(self, wanted: Sequence[str]) -> Report:
+        known = self.positions.values()
+        others = (text.strip() for at, text in enumerate(self.headings) if at not in known)
+        return Report(
+            ignored=[quoted(text) for text in others if text][:20],
+            left=[column for column in self.positions if column not in ("sku", *wanted)],
+        )
 
 
 @dataclass
