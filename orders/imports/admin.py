@@ -33,7 +33,7 @@ class ImportAdmin(admin.ModelAdmin[Any]):
         return {"view": self.has_module_permission(request)}
 
     def get_urls(self) -> list[URLPattern]:
-        pages = [
+        pages: list[tuple[str, Any, str]] = [
             ("", self.start, "changelist"),
             ("export.<str:format>", self.export, "export"),
             ("<uuid:upload_id>/", self.show, "show"),

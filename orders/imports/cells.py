@@ -14,6 +14,7 @@ from shop.skus import validate_sku
 MAX_NAME, MAX_DESCRIPTION = 200, 10_000
 EXACT_DIGITS = 15  # of a number in a spreadsheet
 
+SKU = re.compile(validate_sku.regex.pattern)  # type: ignore[union-attr]
 UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 SHORTENED = re.compile(r"\d([.,]\d+)?E\+\d\d")  # what a spreadsheet makes of a barcode
 PADDED = re.compile(r"0+(?:\.(0+))?")  # number formats such as 00000 and 0.00
@@ -49,7 +50,7 @@ class Reader:
 
     def _sku(self, cell: str | Number) -> str:
         sku = _shown(cell) if isinstance(cell, Number) else cell.strip("\u200b\ufeff ")
-        if not validate_sku.regex.search(_required(sku)):
+        if not SKU.search(_required(sku)):
             raise ValueError(f"{quoted(sku)} cannot be used. {validate_sku.message}")
         if SHORTENED.fullmatch(sku):
             raise ValueError(f"A spreadsheet has shortened this SKU to {sku}. {AS_TEXT}")

@@ -102,9 +102,16 @@ def _home(currency: str) -> Locale:
 def _plain(text: str) -> str:
     """With ordinary spaces and digits, and without marks of writing direction."""
     if not text.isascii():
-        visible = (c for c in text[: 2 * MAX_LENGTH] if unicodedata.category(c) != "Cf")
-        text = "".join(c if c.isdigit() else unicodedata.normalize("NFKC", c) for c in visible)
+        text = "".join(map(_plain_character, text[: 2 * MAX_LENGTH]))
     return text.strip()
+
+
+def _plain_character(character: str) -> str:
+    if character.isnumeric():  # ² and ½ stay, and so are refused
+        return str(unicodedata.decimal(character, character))
+    if unicodedata.category(character) == "Cf":
+        return ""
+    return unicodedata.normalize("NFKC", character)
 
 
 def _without_currency(text: str) -> str:

@@ -71,7 +71,7 @@ def write(rows: Iterable[Sequence[str | Decimal | int | None]], file: IO[bytes])
 
 def _cell(sheet: Any, value: str | Decimal | int | None) -> Any:
     if isinstance(value, Decimal):
-        cell = WriteOnlyCell(sheet, value)
+        cell = WriteOnlyCell(sheet, float(value))
         cell.number_format = f"{value * 0:f}"  # 0.00, with the currency's decimal places
     elif isinstance(value, str) and value:
         cell = WriteOnlyCell(sheet, TO_ESCAPE.sub(lambda c: f"_x{ord(c[0]):04X}_", value))
