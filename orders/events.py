@@ -1,7 +1,11 @@
 """The events that orders publishes."""
 
 from collections.abc import Sequence
+from functools import partial
 
+from django.db import transaction
+
+from orders import metrics
 from orders.models import Order, OutboxEvent
 from orders.saga.steps import Milestone
 from shop import money
@@ -24,6 +28,8 @@ def about(order: Order, what: str, **data: object) -> OutboxEvent:
 
 def announce(reached: Sequence[tuple[Order, Milestone]]) -> None:
     OutboxEvent.publish(about(order, what, **_details(order, what)) for order, what in reached)
+    settled = [order for order, what in reached if what != "needs_attention"]
+    transaction.on_commit(partial(metrics.count_settled, settled), using="orders")
 
 
 def _details(order: Order, milestone: Milestone) -> dict[str, object]:

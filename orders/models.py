@@ -37,7 +37,6 @@ class Order(Saga):
     fingerprint = models.CharField(max_length=64, blank=True)
     secret = models.CharField(max_length=32, default=new_secret)
     origin = models.TextField(help_text="The address that the shop was served at.")
-    traceparent = models.CharField(max_length=55, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     customer = models.CharField(max_length=255, blank=True)

@@ -19,7 +19,7 @@ from shop.addresses import Address
 from shop.db import bulk
 from shop.errors import Conflict, KeyReused, Rejected
 from shop.ids import new_id
-from shop.tracing import current_traceparent
+from shop.telemetry import spans
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -107,7 +107,6 @@ def _draft(purchase: Purchase, quoted: Quote, *, caller: str, key: str) -> Order
         idempotency_key=key,
         fingerprint=purchase.fingerprint if key else "",
         origin=settings.SHOP_BASE_URL,
-        traceparent=current_traceparent(),
         customer=purchase.customer,
         email=purchase.email,
         address=_plain(purchase.address),
@@ -124,6 +123,7 @@ def _draft(purchase: Purchase, quoted: Quote, *, caller: str, key: str) -> Order
         tax_included=quoted.tax_included,
         total=quoted.total,
     )
+    order.traceparent = spans.traceparent(order.id)
     CHECKOUT.start(order, order.created_at)
     return order
 

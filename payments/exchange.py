@@ -14,6 +14,7 @@ from django.db import connections
 from payments.gateway import GatewayError, GatewayRefusal
 from shop.db.connections import release_connections
 from shop.outcomes import Answers, Outcome, Straggler, Waiting
+from shop.telemetry import spans
 
 logger = logging.getLogger(__name__)
 
@@ -36,7 +37,10 @@ def exchange(
         return {}
     assert not connections["payments"].in_atomic_block, "no network call inside a transaction"
     release_connections()
-    futures = {order_id: threads.submit(_attempt, call) for order_id, call in calls.items()}
+    futures = {
+        order_id: threads.submit(_attempt, spans.traced("gateway call", order_id, call))
+        for order_id, call in calls.items()
+    }
     ended, running = wait(futures.values(), PATIENCE_SECONDS)
     while ended and running:
         ended, running = wait(running, PATIENCE_SECONDS)

@@ -1,6 +1,7 @@
 from importlib import import_module
 
 from django.apps import AppConfig
+from django.conf import settings
 from django.core import checks
 
 
@@ -13,3 +14,5 @@ class ShopConfig(AppConfig):
         checks.register(no_relation_crosses_databases, checks.Tags.models)
         checks.register(each_alias_is_its_own_database)
         import_module("shop.background.worker")
+        if settings.SHOP_TRACES or settings.SHOP_METRICS:
+            import_module("shop.telemetry.exporters").start()

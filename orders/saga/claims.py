@@ -8,7 +8,7 @@ from uuid import UUID, uuid4
 from django.conf import settings
 from django.utils import timezone
 
-from orders.saga import store
+from orders.saga import metrics, store
 from orders.saga.rules import SUSPECT_AFTER_LOST_LEASES, remaining
 from orders.saga.state import Saga
 from orders.saga.steps import Flow, S
@@ -42,6 +42,7 @@ def claim(flow: Flow[S]) -> list[Cohort]:
             cohorts.append(Cohort(uuid4(), _plan(flow, members), len(members)))
             for saga in members:
                 rules.hold(saga, cohorts[-1].token)
+            metrics.cohort_size.record(len(members))
     return cohorts
 
 

@@ -1,13 +1,14 @@
 """Runs one step for one cohort, and records each member's outcome under the cohort's token."""
 
 import logging
+import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Generic
 from uuid import UUID, uuid4
 
-from orders.saga import store
+from orders.saga import metrics, store
 from orders.saga.leases import Leases
 from orders.saga.steps import Flow, S
 from shop.background.bell import Bell
@@ -16,6 +17,7 @@ from shop.db.connections import release_connections
 from shop.errors import describe
 from shop.isolation import isolating
 from shop.outcomes import Answers, Done, Failed, Outcome, Straggler
+from shop.telemetry import spans
 
 logger = logging.getLogger(__name__)
 
@@ -36,16 +38,23 @@ class Runner(Generic[S]):
             if saga.step == step and (saga.undoing or not saga.cancel_requested)
         ]
         release_connections()
-        answers: Answers = {}
-        if members:
-            with self.leases.renewing(token):
-                answers = isolating(
-                    lambda some: self._perform(step, some),
-                    members,
-                    key=lambda saga: saga.id,
-                    failure=lambda error: Failed(describe(error)),
-                )
+        with self.leases.renewing(token):
+            answers = self._attempt(step, members) if members else {}
         return self._record(token, step, answers, last=last)
+
+    def _attempt(self, step: str, sagas: Sequence[S]) -> Answers:
+        began, action = time.monotonic(), "undo" if sagas[0].undoing else "do"
+        with spans.span(f"{action} {step}", ((s.id, s.traceparent) for s in sagas)) as span:
+            answers = isolating(
+                lambda some: self._perform(step, some),
+                sagas,
+                key=lambda saga: saga.id,
+                failure=lambda error: Failed(describe(error)),
+            )
+            for id, answer in answers.items() if span.is_recording() else ():
+                span.add_event(type(answer).__name__.lower(), {"shop.order_id": str(id)})
+        metrics.step_duration.record(time.monotonic() - began, {"step": step, "action": action})
+        return answers
 
     def _perform(self, name: str, sagas: Sequence[S]) -> Answers:
         step, ids = self.flow.by_name[name], [saga.id for saga in sagas]
@@ -70,6 +79,8 @@ class Runner(Generic[S]):
                     rules.hold(saga, own := uuid4(), straggling=True)
                     stragglers.append((own, saga.id, answer))
                     continue
+                if isinstance(answer, Failed):
+                    metrics.retries.add(1, {"step": step})
                 if answer is not None:
                     rules.record(saga, answer)
                 elif saga.step == step:  # it did not run, having been asked to cancel

@@ -14,6 +14,9 @@ class Status(models.TextChoices):
     CANCELLED = "cancelled"
 
 
+UNSETTLED = (Status.PENDING, Status.RESERVED, Status.PAID, Status.COMPENSATING)
+
+
 class Saga(models.Model):
     number = models.BigAutoField(primary_key=True)
     id = models.UUIDField(unique=True, editable=False)
@@ -22,6 +25,7 @@ class Saga(models.Model):
     reason = models.TextField("reason in words", blank=True)
     action_url = models.TextField(blank=True)
     settled_at = models.DateTimeField(null=True, blank=True)
+    traceparent = models.CharField(max_length=55, blank=True)
 
     # Fixed at the start, so that a deploy never shifts a saga in flight.
     steps = models.JSONField(default=list)
@@ -63,14 +67,15 @@ class Saga(models.Model):
 
     @property
     def settled(self) -> bool:
-        return self.status in (Status.CONFIRMED, Status.CANCELLED)
+        return self.status not in UNSETTLED
 
     @property
     def undoing(self) -> bool:
         return bool(self.undos)
 
 
-CHANGING = tuple(f.name for f in Saga._meta.fields if f.name not in ("number", "id", "steps"))
+FIXED = ("number", "id", "steps", "traceparent")
+CHANGING = tuple(field.name for field in Saga._meta.fields if field.name not in FIXED)
 
 
 class JournalEntry(models.Model):

@@ -22,6 +22,7 @@ from shop.events import dead_letters
 from shop.events.event import Subscriber, Undelivered, subscriber_named
 from shop.isolation import isolating
 from shop.models import Alert, Delivery
+from shop.telemetry import spans
 
 OUTAGE_RETRY_SECONDS = 15  # at most, so that a context catches up soon after its database returns
 UNKNOWN = Undelivered("No subscriber has this name.")
@@ -60,7 +61,8 @@ def deliver(name: str) -> bool:
     if not deliveries:
         return False
     release_connections()
-    failures = _attempt(subscriber, deliveries)
+    with spans.span(f"deliver to {name}", ((d.order_id, d.traceparent) for d in deliveries)):
+        failures = _attempt(subscriber, deliveries)
     _record(subscriber, deliveries, failures)
     return more and sum(failure.outage for failure in failures.values()) < len(deliveries)
 

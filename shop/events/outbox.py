@@ -12,7 +12,7 @@ from django.utils import timezone
 from shop.background.bell import Bell, task_bell
 from shop.db import bulk
 from shop.ids import new_id
-from shop.tracing import current_traceparent
+from shop.telemetry import spans
 
 # Lets the saga that published an event get on first, and a burst travel as one batch.
 RELAY_DELAY_SECONDS = 0.15
@@ -47,7 +47,7 @@ class Outbox(EventFields):
 
     @classmethod
     def about(cls, order_id: UUID, type: str, **data: Any) -> Self:
-        return cls(type=type, order_id=order_id, data=data, traceparent=current_traceparent())
+        return cls(type=type, order_id=order_id, data=data, traceparent=spans.traceparent(order_id))
 
     @classmethod
     def publish(cls, events: Iterable[Self]) -> None:

@@ -33,6 +33,7 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = 1024 * 1024
 ROOT_URLCONF = "shop.urls"
 MIDDLEWARE = [
     "shop.health.answer_probes",
+    "shop.telemetry.requests.trace_requests",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
