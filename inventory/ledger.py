@@ -1,4 +1,7 @@
-"""The one way to change stock: lock the levels, move units, and write both levels and ledger."""
+"""How stock changes: lock the levels, move units, and write both levels and ledger.
+
+`inventory.stocktake` does the same for counts, in SQL.
+"""
 
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager

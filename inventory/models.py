@@ -10,7 +10,7 @@ MAX_STOCK = 1_000_000_000
 
 
 class Stock(models.Model):
-    """Changed only through `inventory.ledger`. The database refuses a level below zero."""
+    """Changed only by `ledger` and `stocktake`. The database refuses a level below zero."""
 
     sku = models.CharField(
         "SKU", max_length=MAX_SKU_LENGTH, primary_key=True, validators=[validate_sku]

@@ -30,9 +30,6 @@ class Order(Saga):
     network = models.CharField(
         max_length=32, blank=True, help_text="A keyed hash of a visitor's IP address."
     )
-    network = models.CharField(
-        max_length=32, blank=True, help_text="A keyed hash of a visitor's IP address."
-    )
     idempotency_key = models.CharField(max_length=255, blank=True)
     fingerprint = models.CharField(max_length=64, blank=True)
     secret = models.CharField(max_length=32, default=new_secret)

@@ -1,0 +1,1 @@
+"""Measurements. docs/performance.md gives their methods and results."""

@@ -1,0 +1,119 @@
+"""Shop beside its peers: python -m benchmarks [--rounds N] [--seconds S] [--tune] [--chart FILE]."""
+
+import argparse
+import shutil
+import statistics
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+from uuid import uuid4
+
+from benchmarks import load, report
+from benchmarks.arena import PEERS, Arena, Layout, Venue, mixed_order
+from benchmarks.report import CEILING, FLASH, LONE, MIXED, P99, SLOW
+
+SLOW_GATEWAY = {"SHOP_SANDBOX_LATENCY_MS": "200"}
+
+# The best that --tune found on two cores: with a quick gateway, and with a slow one.
+LAYOUTS = {
+    "Shop": (Layout(1, 1), Layout(1, 1)),
+    "DBOS": (Layout(2, 1, 4), Layout(2, 1, 32)),
+    "Celery chain": (Layout(1, 2, 4), Layout(1, 2, 32)),
+    "Temporal": (Layout(1, 1, 8), Layout(1, 1, 32)),
+}
+
+
+def sized(arena: Arena, seconds: float) -> int:
+    """Warm up, and return how many orders will take about this long."""
+    count = 40
+    for _ in range(2):
+        count = round(arena.rate(mixed_order, count) * 2)
+    return round(count * seconds / 2)
+
+
+def flash_sale(arena: Arena, count: int) -> float:
+    """One product, which sells out about halfway through."""
+    sku = f"SALE-{uuid4().hex[:8]}"
+    arena.shop.add_product(sku, price="49.00", stock=count)  # an order takes two on average
+    return arena.rate(lambda: load.order([sku]), count)
+
+
+def p99_ms(arena: Arena, per_second: float, seconds: float) -> float:
+    sent = arena.send(mixed_order, round(per_second * seconds), per_second=per_second)
+    arena.drain()
+    query = "SELECT idempotency_key, extract(epoch FROM settled_at) FROM orders_order"
+    settled = dict(arena.sql("orders", query))
+    waits = [float(settled[each.key]) - each.at for each in sent]
+    return 1000 * statistics.quantiles(waits, n=100)[98]
+
+
+def ceiling(arena: Arena, count: int) -> float:
+    arena.stop_workers()
+    sent = arena.send(mixed_order, count)
+    return count / (max(each.at + each.seconds for each in sent) - min(each.at for each in sent))
+
+
+def one_round(venue: Venue, name: str, seconds: float) -> Iterator[tuple[str, float]]:
+    quick, slow = LAYOUTS[name]
+    with venue.arena(name, quick) as arena:
+        count = sized(arena, seconds)
+        before = arena.cpu()
+        yield MIXED, (rate := arena.rate(mixed_order, count))
+        for role, cpu in (arena.cpu() - before).items():
+            yield f"CPU ms an order: {role}", 1000 * cpu / count
+        yield FLASH, flash_sale(arena, count)
+        yield LONE, arena.lone_order_ms()
+        if name == "Shop":
+            yield P99, p99_ms(arena, rate / 2, seconds)
+        arena.drain()
+        arena.audit()
+        if name == "Shop":
+            yield CEILING, ceiling(arena, count // 2)
+    with venue.arena(name, slow, **SLOW_GATEWAY) as arena:
+        arena.rate(mixed_order, count // 10)
+        yield SLOW, arena.rate(mixed_order, count)
+        arena.audit()
+
+
+def tune(venue: Venue, name: str, seconds: float) -> None:
+    """Try each layout that differs from the chosen one in one number, halved or doubled."""
+    for chosen, environment in zip(LAYOUTS[name], ({}, SLOW_GATEWAY), strict=True):
+        layouts = [chosen]
+        for knob, factor in product(("web", "workers", "threads"), (0.5, 2)):
+            value = int(getattr(chosen, knob) * factor)
+            if value and (knob == "threads" or value <= 2) and (name, knob) != ("DBOS", "workers"):
+                layouts.append(replace(chosen, **{knob: value}))
+        for layout in layouts:
+            with venue.arena(name, layout, **environment) as arena:
+                rate = arena.rate(mixed_order, sized(arena, seconds))
+            print(name, SLOW if environment else MIXED, layout, f"{rate:.0f}/s", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--seconds", type=float, default=10, help="about how long each run takes")
+    parser.add_argument("--only", nargs="+", choices=LAYOUTS, default=["Shop", *PEERS])
+    parser.add_argument("--tune", action="store_true", help="compare layouts instead")
+    parser.add_argument("--chart", help="also draw the results in this SVG file")
+    options = parser.parse_args()
+    if "Temporal" in options.only and not shutil.which("temporal"):
+        print("LEFT OUT: Temporal, because its `temporal` command is not installed.")
+        options.only.remove("Temporal")
+    results: report.Results = defaultdict(lambda: defaultdict(list))
+    with Venue() as venue:
+        if options.tune:
+            for name in options.only:
+                tune(venue, name, options.seconds)
+            return
+        for number, name in product(range(options.rounds), options.only):
+            for measure, value in one_round(venue, name, options.seconds):
+                results[measure][name].append(value)
+                print(f"round {number + 1}, {name}, {measure}: {value:.1f}", flush=True)
+    print(report.table(results))
+    if options.chart:
+        report.chart(results, options.chart)
+
+
+main()

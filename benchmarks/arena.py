@@ -1,0 +1,231 @@
+"""One contender on fresh databases: its processes, its shelves, and a stopwatch."""
+
+import os
+import random
+import shutil
+import statistics
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+import psycopg
+
+from benchmarks import load
+from tests.support.live import CELERY, SHOP, LiveShop
+from tests.support.servers import Postgres, Redis, Server, eventually
+
+PRODUCTS = [f"P{number:04}" for number in range(1000)]
+OUTBOXES = ("orders", "inventory", "payments", "shipping")
+PEERS = {"DBOS": "dbos_transact", "Celery chain": "celery_chain", "Temporal": "temporal"}
+
+
+@dataclass(frozen=True)
+class Layout:
+    web: int
+    workers: int
+    threads: int = 0  # in each process that runs a peer's steps
+    clients: int = 16
+
+
+class Temporal(Server):
+    """The development server, which keeps its state in an SQLite file."""
+
+    def command(self) -> list[str]:
+        address = ["--ip", "127.0.0.1", "--port", str(self.port)]
+        state = ["--db-filename", "state.db", "--headless", "--log-level", "error"]
+        return ["temporal", "server", "start-dev", *address, *state]
+
+    def answers(self) -> bool:
+        return "Temporal Server:" in (self.directory / "log").read_text()
+
+
+def mixed_order() -> dict[str, object]:
+    return load.order(random.sample(PRODUCTS, random.randint(1, 5)), declined=0.1)
+
+
+class Arena:
+    def __init__(self, shop: LiveShop, postgres: Postgres | None, layout: Layout) -> None:
+        self.shop, self.postgres, self.layout = shop, postgres, layout
+        self._connections: dict[str, psycopg.Connection[Any]] = {}
+
+    def sql(self, alias: str, statement: str, *params: Any) -> list[Any]:
+        if self.postgres is None:
+            return self.shop.sql(alias, statement, *params)
+        if alias not in self._connections:
+            suffix = "" if alias == "default" else f"_{alias}"
+            url = self.shop.environment["SHOP_DATABASE_URL"] + suffix
+            self._connections[alias] = psycopg.connect(url, autocommit=True, prepare_threshold=None)
+        cursor = self._connections[alias].execute(statement, params or None)
+        return cursor.fetchall() if cursor.description else []
+
+    def close(self) -> None:
+        for connection in self._connections.values():
+            connection.close()
+
+    def send(self, make: Callable[[], Any], count: int, **options: Any) -> list[load.Sent]:
+        options = {"clients": self.layout.clients} | options
+        return load.send(self.shop.port, self.shop.key, make, count, **options)
+
+    def drain(self) -> float:
+        """Wait until every order has settled and every event and e-mail is delivered."""
+        waiting = [
+            ("orders", "orders_order WHERE due_at IS NOT NULL"),
+            *((alias, f"{alias}_outboxevent WHERE NOT relayed") for alias in OUTBOXES),
+            ("default", "shop_delivery WHERE status = 'pending'"),
+        ]
+        for alias, rows in waiting:
+            query = f"SELECT 1 FROM {rows} LIMIT 1"
+            eventually(lambda a=alias, q=query: not self.sql(a, q), seconds=900, what=rows)
+        return time.time()
+
+    def rate(self, make: Callable[[], Any], count: int) -> float:
+        """Orders a second, from the first POST until all is drained."""
+        began = min(each.at for each in self.send(make, count))
+        return count / (self.drain() - began)
+
+    def lone_order_ms(self) -> float:
+        sent = self.send(lambda: load.order(PRODUCTS[:2]), 25, clients=1, per_second=2.5, wait=True)
+        assert all(b'"status":"confirmed"' in each.reply for each in sent)
+        return 1000 * statistics.median(each.seconds for each in sent)
+
+    def memory(self) -> str:
+        usage = self.usage()
+        return ", ".join(
+            f"{role} {max(mb for _, mb in usage[role]):.0f}"
+            for role in sorted(usage)
+            if role != "postgres"
+        )
+
+    def idle_percent(self) -> str:
+        time.sleep(5)
+        before = self.cpu()
+        time.sleep(20)
+        return ", ".join(f"{role} {5 * cpu:.1f}" for role, cpu in (self.cpu() - before).items())
+
+    def audit(self) -> None:
+        self.shop.command("audit")
+
+    def start_workers(self) -> None:
+        peer = self.shop.environment.get("PEER")
+        threads = ["--concurrency", str(self.layout.threads)] if peer == "celery_chain" else []
+        for number in range(self.layout.workers if peer in (None, "celery_chain") else 1):
+            self.shop.spawn(f"worker{number}", [*CELERY, "worker", *threads])
+        for number in range(self.layout.workers if peer == "temporal" else 0):
+            self.shop.spawn(f"peer{number}", [sys.executable, "-m", "benchmarks.peers.temporal"])
+        self.shop.spawn("beat", [*CELERY, "beat"])
+
+    def stop_workers(self) -> None:
+        for name in [name for name in self.shop.processes if name != "web"]:
+            self.shop.terminate(name)
+
+    def usage(self) -> dict[str, list[tuple[float, float]]]:
+        """(CPU seconds, resident MB) of each process, by role. Linux only."""
+        roles = {
+            process.pid: name.rstrip("0123456789") for name, process in self.shop.processes.items()
+        }
+        if self.postgres:
+            roles[self.postgres.process.pid] = "postgres"
+        found: dict[str, list[tuple[float, float]]] = {role: [] for role in roles.values()}
+        for path in Path("/proc").glob("[0-9]*/stat"):
+            try:
+                fields = path.read_text().rpartition(")")[2].split()
+            except OSError:  # it has just ended
+                continue
+            if role := roles.get(int(path.parent.name)) or roles.get(int(fields[1])):
+                seconds = sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
+                found[role].append((seconds, int(fields[21]) * os.sysconf("SC_PAGE_SIZE") / 2**20))
+        return found
+
+    def cpu(self) -> Counter[str]:
+        seconds = {role: sum(cpu for cpu, _ in each) for role, each in self.usage().items()}
+        return Counter(seconds | {"load": time.process_time()})
+
+
+class Venue:
+    """PostgreSQL with its default durability, and migrated databases to copy for each run."""
+
+    def __enter__(self) -> "Venue":
+        with ExitStack() as stack:
+            self.directory = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+            self.postgres = stack.enter_context(Postgres(shared_buffers="1GB", max_wal_size="4GB"))
+            template = LiveShop(self.directory, SHOP_DATABASE_URL=self.postgres.url("template"))
+            self.key = prepare(template)
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._stack.close()
+
+    @contextmanager
+    def arena(self, contender: str, layout: Layout, **environment: str) -> Iterator[Arena]:
+        with ExitStack() as stack:
+            environment |= {
+                "SHOP_DATABASE_URL": stack.enter_context(self._databases()),
+                "SHOP_REDIS_URL": stack.enter_context(Redis()).url,
+            }
+            if contender in PEERS:
+                environment |= {
+                    "DJANGO_SETTINGS_MODULE": "benchmarks.peers.settings",
+                    "PEER": PEERS[contender],
+                    "PEER_THREADS": str(layout.threads),
+                    "SHOP_DATABASE_POOL_SIZE": "8",
+                }
+            if contender == "Temporal":
+                environment["TEMPORAL_ADDRESS"] = (
+                    f"127.0.0.1:{stack.enter_context(Temporal()).port}"
+                )
+            directory = tempfile.mkdtemp(dir=self.directory)
+            stack.callback(shutil.rmtree, directory)
+            shop = stack.enter_context(LiveShop(directory, **environment))
+            shop.use_key(self.key)
+            arena = Arena(shop, self.postgres, layout)
+            stack.callback(arena.close)
+            shop.spawn("web", [*SHOP, "serve", f"--port={shop.port}", f"--workers={layout.web}"])
+            arena.start_workers()
+            shop.wait_until_working()
+            try:
+                yield arena
+            except Exception:
+                print(*(shop.log(name)[-3000:] for name in shop.processes), file=sys.stderr)
+                raise
+
+    @contextmanager
+    def _databases(self) -> Iterator[str]:
+        name = f"run_{uuid4().hex[:8]}"
+        with psycopg.connect(self.postgres.url("postgres"), autocommit=True) as server:
+
+            def named(prefix: str) -> list[str]:
+                query = "SELECT datname FROM pg_database WHERE datname ~ %s"
+                return [found for (found,) in server.execute(query, [f"^{prefix}(_|$)"])]
+
+            for source in named("template"):
+                server.execute(
+                    f"CREATE DATABASE {source.replace('template', name)} TEMPLATE {source}"
+                )
+            yield self.postgres.url(name)
+            for database in named(name):
+                server.execute(f"DROP DATABASE {database} WITH (FORCE)")
+
+
+STOCK_SHELVES = f"""
+import random
+from catalog import contract as catalog
+from inventory import contract as inventory
+skus = {PRODUCTS!r}
+catalog.add_products(catalog.Listing(sku, f"Product {{sku}}", random.randint(100, 20000)) for sku in skus)
+inventory.set_on_hand(dict.fromkeys(skus, 10**7), actor="benchmark")
+"""
+
+
+def prepare(shop: LiveShop) -> str:
+    """Migrate and stock a shop, and return an API key."""
+    shop.command("migrate")
+    shop.command("shell", "--command", STOCK_SHELVES)
+    return shop.command("create_api_key", "benchmark", "--scope", "manage").stdout.strip()

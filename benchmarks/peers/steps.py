@@ -1,0 +1,56 @@
+"""The checkout's steps for one order, which travels with the workflow and is never read back."""
+
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.utils import timezone
+
+from orders import events
+from orders.checkout import CHECKOUT
+from orders.models import Order
+from shop.db import bulk
+from shop.db.connections import release_connections
+from shop.outcomes import Done, Refused, Straggler
+
+Message = dict[str, Any]
+
+CARRIED = ["number", "email", "address", "items", "payment_method", "currency", "total", "origin", "secret"]
+FORWARD = ("reserve_stock", "charge", "create_shipment")
+
+
+def message(order: Order) -> Message:
+    return {"id": str(order.id)} | {name: getattr(order, name) for name in CARRIED}
+
+
+def undos(refused_at: str) -> tuple[str, ...]:
+    return FORWARD[FORWARD.index(refused_at) :: -1]
+
+
+def perform(message: Message, name: str, undo: bool) -> str:
+    """The refusal's code, or "" if it is done. Raises if the engine should try again."""
+    order, step = _order(message), CHECKOUT.by_name[name]
+    try:
+        for _ in range(3):  # a slow gateway call ends one pass early
+            answer = (step.undo([order.id]) if undo else step.do([step.command(order)]))[order.id]
+            if isinstance(answer, Straggler):
+                answer = answer.conclude()
+            if isinstance(answer, Done | Refused):
+                return answer.code if isinstance(answer, Refused) else ""
+        raise RuntimeError(answer)
+    finally:
+        release_connections()
+
+
+def settle(message: Message, refusal: str) -> None:
+    order = _order(message)
+    order.status, order.reason_code = "cancelled" if refusal else "confirmed", refusal
+    order.settled_at = timezone.now()
+    with transaction.atomic(using="orders"):
+        bulk.update([order], ["status", "reason_code", "settled_at", "step", "due_at"])
+        events.announce([(order, order.status)])
+    release_connections()
+
+
+def _order(message: Message) -> Order:
+    return Order(**message | {"id": UUID(message["id"])})

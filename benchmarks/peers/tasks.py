@@ -1,0 +1,3 @@
+from benchmarks.peers import celery_chain
+
+__all__ = ["celery_chain"]
