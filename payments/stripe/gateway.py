@@ -4,12 +4,12 @@ Only refunds use idempotency keys of ours. Opening moves no money and an intent 
 once, so a repeat of those is harmless, while a reused key could replay a 500 for a day.
 """
 
-import time
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from datetime import datetime
 from functools import partial
+from time import sleep
 from uuid import UUID
 
 from payments.gateway import (
@@ -118,7 +118,7 @@ class StripeGateway:
 
     def events(self, types: Collection[str], *, since: datetime) -> Iterator[Json]:
         wanted = {"types": sorted(types), "created": {"gte": int(since.timestamp())}}
-        return self.line.each(self.api.events.list, wanted, persist=_persist)
+        return self.line.each(self.api.events.list, wanted)
 
     def order_of(self, intent_id: str) -> UUID | None:
         """None if the payment is not this shop's."""
@@ -202,9 +202,9 @@ def _blame(rejection: Rejection, charge: Charge) -> GatewayRefusal | GatewayErro
 
 
 def _persist(fetch: Callable[[], Json]) -> Json:
-    """For long listings, which no saga retries: one lost page must not waste all the others."""
+    """For the audit, which nothing retries: one lost page must not waste all the others."""
     for seconds in PAGE_RETRY_SECONDS:
         with suppress(GatewayError):
             return fetch()
-        time.sleep(seconds)
+        sleep(seconds)
     return fetch()

@@ -5,7 +5,6 @@ import time
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any, cast
-from uuid import UUID
 
 from django.db import transaction
 from django.utils import timezone
@@ -99,7 +98,7 @@ def _claim() -> Sequence[Notice]:
 
 def _read(intent_id: str) -> bool:
     provider = _stripe()
-    order_id: UUID | None = order_with_reference(intent_id)
+    order_id = order_with_reference(intent_id)
     release_connections()
     if not (order_id := order_id or provider.order_of(intent_id)):
         return True

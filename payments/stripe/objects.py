@@ -49,9 +49,10 @@ def from_session(session: Mapping[str, Any]) -> RemotePayment:
     attempt = from_intent(session["payment_intent"]) if session.get("payment_intent") else None
     if attempt and attempt.state is State.PAID:
         return replace(attempt, reference=session["id"], charge_reference=attempt.reference)
+    under_way = attempt and attempt.state in (State.NEEDS_BUYER, State.PROCESSING)
     if session["status"] == "open":
         state = State.NEEDS_BUYER
-    elif session["status"] == "expired" and not (attempt and attempt.state is State.PROCESSING):
+    elif session["status"] == "expired" and not under_way:
         state = State.CANCELLED
     else:
         state = State.PROCESSING

@@ -1,0 +1,88 @@
+"""The audit against Stripe's lists."""
+
+from datetime import timedelta
+from uuid import uuid4
+
+import pytest
+from django.utils import timezone
+
+from payments import contract as payments
+from payments import gateway
+from tests.gateways.support import GOOD
+
+
+def findings(**window):
+    return [str(finding) for finding in payments.audit(**window)]
+
+
+def pay_outside_the_saga(double, metadata):
+    params = {"amount": 900, "currency": "usd", "payment_method": GOOD, "confirm": "true"}
+    return double.account.create_intent(params | {"metadata": metadata})
+
+
+@pytest.fixture
+def intent(world, double):
+    return double.charges(world.buy(payment_method=GOOD).id)[0]
+
+
+def test_a_second_charge_is_found_behind_pages_of_other_peoples(double, intent):
+    second = pay_outside_the_saga(double, intent["metadata"])
+    for _ in range(120):
+        pay_outside_the_saga(double, {})
+        pay_outside_the_saga(double, {"shop_id": str(uuid4()), "order_id": str(uuid4())})
+    double.plan("list_payment_intent", None, "429", "lose")
+
+    assert findings() == [
+        f"Order {intent['metadata']['order_id']}: the gateway holds 9.00 USD under "
+        f"{second['id']}, which is not a payment that we know"
+    ]
+    assert double.count("list_payment_intent") == 3 + 2
+
+
+def test_our_payments_are_still_ours_after_a_new_address_and_keys(double, intent, settings):
+    pay_outside_the_saga(double, intent["metadata"] | {"order_id": str(uuid4())})
+    settings.SHOP_BASE_URL, settings.SECRET_KEY = "https://moved.example", "another"
+    settings.SHOP_STRIPE_SECRET_KEY = double.api.key = "sk_test_rolled"
+    gateway.named.cache_clear()
+
+    assert ["not a payment that we know" in finding for finding in findings()] == [True]
+
+
+def test_a_charge_that_stripe_does_not_show_is_found(intent):
+    intent.update(status="canceled", amount_received=0)
+
+    assert ["the gateway shows 0.00 USD paid" in finding for finding in findings()] == [True]
+
+
+def test_a_payment_that_stripe_has_never_heard_of_is_named(double, intent):
+    double.account.all["payment_intent"].clear()
+    del double.account.objects[intent["id"]]
+
+    assert findings() == [
+        f"Order {intent['metadata']['order_id']}: the gateway has no payment {intent['id']}"
+    ]
+
+
+def test_a_refund_that_we_have_not_heard_of_is_found_within_the_window(world, double, intent):
+    double.account.create_refund({"payment_intent": intent["id"], "amount": 1000})
+    world.clock.shift(timedelta(days=10))
+
+    assert ["10.00 USD refunded" in finding for finding in findings()] == [True]
+    assert findings(since=timezone.now() - timedelta(days=7)) == []
+
+
+def test_a_page_that_was_paid_a_moment_ago_is_no_finding(world, double):
+    order = world.buy(payment_method="")
+    double.account.pay(payments.statement(order.id).reference)
+    assert findings() == []
+
+    world.advance(2)
+    double.requests.clear()
+    assert findings() == []
+    assert [request.name for request in double.requests] == ["list_refund", "list_payment_intent"]
+
+
+def test_an_audit_that_cannot_reach_stripe_does_not_pass(double, intent):
+    double.weather = lambda request: "drop"
+
+    assert findings() == ["Gateway stripe: its ledger could not be read: Stripe did not answer."]
