@@ -5,6 +5,10 @@ from typing import Any
 
 from django import template
 from django.conf import settings
+from django.contrib.staticfiles import finders
+from django.templatetags.static import static
+
+from catalog.contract import Offer
 
 register = template.Library()
 
@@ -22,8 +26,14 @@ def payments_are_pretend() -> bool:
 
 
 @register.inclusion_tag("storefront/parts/picture.html")
-def picture(offer: Any) -> dict[str, Any]:
+def picture(offer: Offer) -> dict[str, Any]:
     """The product's image or, without one, a design that is always the same for its SKU."""
     motif, tint = divmod(zlib.crc32(offer.sku.encode()) % (TINTS * MOTIFS), TINTS)
     initials = "".join([word[0] for word in offer.name.split() if word[0].isalpha()][:2])
-    return {"url": offer.image_url, "tint": tint, "motif": motif, "initials": initials.upper()}
+    url = offer.image_url or _demo_drawing(offer.sku)
+    return {"url": url, "tint": tint, "motif": motif, "initials": initials.upper()}
+
+
+def _demo_drawing(sku: str) -> str:
+    path = f"storefront/demo/{sku}.svg"
+    return static(path) if settings.SHOP_DEMO and finders.find(path) else ""
