@@ -32,14 +32,21 @@ def retry(ids: Collection[UUID], *, actor: str, reason: str) -> int:
 
 @transaction.atomic(using="orders")
 def _refund_again(order_id: UUID, *, actor: str, reason: str) -> bool:
-    """Dismissing locks the order first, so the flag of a fresh failure cannot be wiped with it."""
-    statement = payments.statement(order_id)
-    if statement is None or statement.taken_over_by:
-        return False
+    """Trade the order's flag for a new attempt, which raises the flag again if it fails.
+
+    Dismissing locks the order first, so that new flag cannot be wiped with the old one.
+    """
     if not requests.dismiss([order_id], actor=actor, reason=f"Refund requested again: {reason}"):
         return False
+    before = payments.statement(order_id)
     payments.retry_returns([order_id], actor=actor)
-    return True
+    after = payments.statement(order_id)
+    assert before is not None
+    assert after is not None
+    requested = len(after.refunds) > len(before.refunds)
+    if after.taken_over_by or not requested:
+        transaction.set_rollback(True, using="orders")
+    return requested
 
 
 def dismiss(order: Order, *, actor: str, reason: str) -> None:

@@ -105,7 +105,7 @@ def advice(order: Order, payment: Statement | None) -> str:
         amount = money.display(by_hand.amount, order.currency)
         return (
             f"{by_hand.actor} has taken over a refund of {amount}, so the gateway will not pay it. "
-            "Check with them that it is unpaid before you pay it. Once paid, record it."
+            "Nobody else should pay it either. Once it is paid, record it."
         )
     if not order.needs_attention:
         return ""

@@ -159,3 +159,17 @@ def test_recording_one_refund_does_not_hide_another_that_failed(world, ann, disp
 
     assert world.fresh(order).needs_attention
     assert "The buyer is owed $5.00." in ann.page(order).text
+
+
+def test_a_retry_that_loses_a_race_with_a_take_over_keeps_the_flag(world, dispatched, monkeypatch):
+    order, retry_returns = dispatched(payment_method="pm_refund_fails"), payments.retry_returns
+    fail_a_return(world, order, 1000)
+
+    def too_late(ids, actor):
+        payments.take_over(order.id, actor="bob", reason="Mine.")
+        retry_returns(ids, actor=actor)
+
+    monkeypatch.setattr(payments, "retry_returns", too_late)
+    recovery.retry([order.id], actor="ann", reason="Again.")
+
+    assert world.fresh(order).needs_attention

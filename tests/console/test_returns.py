@@ -8,6 +8,7 @@ import pytest
 from django.db import connections
 
 from orders import recovery
+from orders.checkout import requests
 from orders.models import Return
 from payments import contract as payments
 from payments import refunds
@@ -101,3 +102,13 @@ def test_a_failed_refund_needs_attention_each_time_until_it_is_paid(world, ann, 
 
     assert (world.kept(order)[1], world.fresh(order).needs_attention) == (10_000, False)
     assert world.findings() == []
+
+
+def test_retrying_a_refund_that_is_on_its_way_does_not_swallow_a_dispute(world, ann, dispatched):
+    order = dispatched()
+    send(ann, order, "100")
+    world.run()
+    requests.flag([order.id], "The buyer's bank disputes it.")
+
+    assert "There is nothing to retry." in ann.do("retry", order).text
+    assert world.fresh(order).needs_attention

@@ -1,0 +1,159 @@
+"""The console on a long history, on PostgreSQL: python -m benchmarks.console [--size N]
+
+The orders are spread over 30 days, so the month's chart counts every one. Pages are rendered in
+this process, through all the middleware.
+"""
+
+import argparse
+import os
+import statistics
+import tempfile
+import time
+from typing import Any
+
+import django
+from django.db import connections
+
+from tests.support.servers import Postgres
+
+LIST = "/admin/orders/order/"
+REPEATS = 5
+
+# Of each hundred orders, one is stuck on its refund, ten are cancelled, and the rest confirmed.
+SERIES = """
+    SELECT n, at, n % 100 = 0 AS stuck, n % 10 = 5 AS cancelled,
+           (lpad(to_hex((extract(epoch FROM at) * 1000)::bigint), 12, '0')
+            || '70008000' || lpad(to_hex(n), 12, '0'))::uuid AS uid
+    FROM generate_series(1, {size}) n,
+         LATERAL (SELECT to_timestamp({now} - 29 * 86400.0 * ({size} - n) / {size}) AS at) t
+"""
+ORDERS = {
+    "number": "n",
+    "id": "uid",
+    "created_at": "at",
+    "email": "'buyer' || n % 100000 || '@example.com'",
+    "customer": "'C' || n % 100000",
+    "status": "CASE WHEN stuck THEN 'compensating' WHEN cancelled THEN 'cancelled' "
+    "ELSE 'confirmed' END",
+    "reason_code": "CASE WHEN stuck THEN 'shipping_refused' WHEN cancelled THEN "
+    "(ARRAY['payment_declined', 'out_of_stock', 'payment_expired'])[n % 3 + 1] ELSE '' END",
+    "settled_at": "CASE WHEN NOT stuck THEN at END",
+    "due_at": "CASE WHEN stuck THEN now() + interval '1 hour' END",
+    "step": "CASE WHEN stuck THEN 'charge' ELSE '' END",
+    "undos": """(CASE WHEN stuck THEN '{"charge": 5}' ELSE '{}' END)::jsonb""",
+    "needs_attention": "stuck",
+}
+PAYMENTS = {"order_id": "uid", "reference": "'ref_' || n", "charged": "NOT cancelled"}
+
+
+def multiply(alias: str, table: str, series: str, values: dict[str, str]) -> None:
+    """Replace a table's one row with a copy for each of the series."""
+    connection = connections[alias]
+    with connection.cursor() as cursor:
+        described = connection.introspection.get_table_description(cursor, table)
+        names = [column.name for column in described]
+        chosen = ", ".join(values.get(name, f'one."{name}"') for name in names)
+        cursor.execute(f"CREATE TEMP TABLE one AS SELECT * FROM {table} LIMIT 1")
+        cursor.execute(f"DELETE FROM {table}")
+        cursor.execute("SET statement_timeout = 0")
+        cursor.execute(f"INSERT INTO {table} SELECT {chosen} FROM one, ({series}) series")
+        cursor.execute(f"VACUUM ANALYZE {table}")  # as autovacuum would have
+
+
+def fill(size: int) -> Any:
+    """Returns a client that is logged in."""
+    from django.contrib.auth.models import User
+    from django.core.management import call_command
+    from django.test import Client
+
+    from tests.support.world import World
+
+    call_command("migrate", verbosity=0)
+    with World() as world:
+        world.stock_shelves()
+        world.buy({"MOUSE": 1, "CABLE": 2})
+    series = SERIES.format(size=size, now=int(time.time()))
+    multiply("orders", "orders_order", series, ORDERS)
+    multiply("payments", "payments_payment", series, PAYMENTS)
+    client = Client(SERVER_NAME="127.0.0.1")
+    user = User.objects.create_superuser("bench")
+    client.force_login(user, backend="django.contrib.auth.backends.ModelBackend")
+    return client
+
+
+def time_pages(client: Any, size: int) -> None:
+    old = int(time.time()) - 25 * 86400
+    pages = {
+        "dashboard, 24 hours": "/admin/",
+        "dashboard, 30 days": "/admin/?period=month",
+        "list": LIST,
+        "list, page 100": f"{LIST}?p={min(100, size // 100)}",
+        "needing attention": f"{LIST}?attention=needed",
+        "by status": f"{LIST}?status__exact=cancelled",
+        "by a status that none has": f"{LIST}?status__exact=paid",
+        "by step": f"{LIST}?step=charge",
+        "by a step that none is at": f"{LIST}?step=confirm",
+        "by reason": f"{LIST}?reason=out_of_stock",
+        "by status and reason, no match": f"{LIST}?status__exact=confirmed&reason=out_of_stock",
+        "by a day long ago": f"{LIST}?placed={old}-{old + 86400}",
+        "search by number": f"{LIST}?q=7",
+        "search by e-mail": f"{LIST}?q=Buyer7@example.com",
+        "search by customer": f"{LIST}?q=C7",
+        "search by payment reference": f"{LIST}?q=ref_7",
+        "search, no match": f"{LIST}?q=nobody",
+        "an order's page": f"{LIST}100/change/",
+    }
+    print(f"{f'{size:,} orders':34}{'median ms':>10}{'worst ms':>10}")
+    for name, url in pages.items():
+        times = []
+        for _ in range(REPEATS):
+            started = time.perf_counter()
+            assert client.get(url).status_code == 200, url
+            times.append(1000 * (time.perf_counter() - started))
+        print(f"{name:34}{statistics.median(times):10.0f}{max(times):10.0f}")
+
+
+def time_bulk_work(client: Any, size: int) -> None:
+    from orders.models import JournalEntry
+
+    everything = {"action": "retry", "select_across": 1, "_selected_action": 100, "reason": "Test"}
+    started = time.perf_counter()
+    client.post(f"{LIST}?attention=needed", everything)
+    seconds = time.perf_counter() - started
+    retried = JournalEntry.objects.filter(action="retry").count()
+    assert retried == size // 100
+    print(f"retrying {retried:,} orders in one action: {seconds:.2f} s")
+
+    week = {
+        "first": time.strftime("%F", time.gmtime(time.time() - 6 * 86400)),
+        "last": "2999-01-01",
+    }
+    started = time.perf_counter()
+    rows = sum(chunk.count(b"\n") for chunk in client.get(f"{LIST}export/", week)) - 1
+    print(f"exporting a week, {rows:,} orders: {time.perf_counter() - started:.2f} s")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--size", type=int, default=500_000)
+    size = parser.parse_args().size
+    with Postgres() as postgres, tempfile.TemporaryDirectory() as directory:
+        for name in [name for name in os.environ if name.startswith("SHOP_")]:
+            del os.environ[name]
+        os.environ.update(
+            DJANGO_SETTINGS_MODULE="shop.settings",
+            SHOP_DATA_DIR=directory,
+            SHOP_DATABASE_URL=postgres.url(),
+            SHOP_SECRET_KEY="only for the benchmark",
+            SHOP_PAYMENTS="sandbox",
+            SHOP_LOG_LEVEL="ERROR",
+        )
+        django.setup()
+        client = fill(size)
+        time_pages(client, size)
+        time_bulk_work(client, size)
+        connections.close_all()
+
+
+if __name__ == "__main__":
+    main()
