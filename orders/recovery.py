@@ -21,13 +21,23 @@ def retry(ids: Collection[UUID], *, actor: str, reason: str) -> int:
     """Try now whatever each order waits on, or a refund that failed after the order settled."""
     flagged = Order.objects.filter(needs_attention=True, flagged=True)
     unpaid = _unpaid(set(ids).intersection(flagged.values_list("id", flat=True)))
-    confirmed = {o.id for o in bulk.fetch(Order, unpaid, by="id") if o.status == Status.CONFIRMED}
-    payments.retry_returns(unpaid - confirmed, actor=actor)  # a bounced refund waits for this
+    orders = bulk.fetch(Order, unpaid, by="id")
+    confirmed = {order.id for order in orders if order.status == Status.CONFIRMED}
+    turned = {o.id for o in orders if o.status in (Status.COMPENSATING, Status.CANCELLED)}
     return (
-        requests.retry(set(ids) - unpaid, actor=actor, reason=reason)
-        + requests.undo_again(unpaid - confirmed, "charge", actor=actor, reason=reason)
+        requests.retry(set(ids) - confirmed - turned, actor=actor, reason=reason)
+        + _undo_again(turned, actor=actor, reason=reason)
         + sum(_refund_again(order_id, actor=actor, reason=reason) for order_id in confirmed)
     )
+
+
+@transaction.atomic(using="orders")
+def _undo_again(ids: Collection[UUID], *, actor: str, reason: str) -> int:
+    """A refund that the bank sent back is tried again only when an operator asks."""
+    count = requests.undo_again(ids, "charge", actor=actor, reason=reason)
+    if count:
+        payments.retry_returns(ids, actor=actor)
+    return count
 
 
 @transaction.atomic(using="orders")

@@ -5,7 +5,7 @@ from typing import Any
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.urls import URLPattern
 from django.utils import timezone
@@ -113,7 +113,7 @@ class OrderAdmin(actions.OrderOperations):
     def get_urls(self) -> list[URLPattern]:
         return [self.route("export/", self.export_view, "export"), *super().get_urls()]
 
-    def export_view(self, request: HttpRequest) -> HttpResponseBase:
+    def export_view(self, request: HttpRequest) -> Any:
         if not self.has_export_permission(request):
             raise PermissionDenied
         form = ExportForm(request.GET or None)

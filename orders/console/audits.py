@@ -11,7 +11,7 @@ from shop.admin.operations import On, OperationForm, operation
 
 class AuditAdmin(ReadOnlyAdmin[AuditRun]):
     list_display = ["__str__", "status", "orders_checked", "finding_count", "error"]
-    fields = ["what_disagrees", *list_display[1:], "started_at", "updated_at", "gateway_since"]
+    fields = ["what_disagrees", "status", "orders_checked", "started_at", "gateway_since", "error"]
 
     def what_disagrees(self, run: AuditRun) -> str:
         lines = [

@@ -20,6 +20,7 @@ from orders.models import Order
 from shop.ids import first_id_at
 
 NO_SUCH_NUMBER = 2**63 - 1
+OUT_OF_STEP = 32  # orders placed at one instant get their ids and numbers in different orders
 
 REASONS = {
     "out_of_stock": "Out of stock",
@@ -55,7 +56,7 @@ def matching(term: str) -> Q:
 def first_number_at(moment: datetime) -> int:
     """Ids and numbers both rise with time, so time needs no index of its own."""
     later = Order.objects.filter(id__gte=first_id_at(moment)).order_by("id")
-    return later.values_list("number", flat=True).first() or NO_SUCH_NUMBER
+    return min(later.values_list("number", flat=True)[:OUT_OF_STEP], default=NO_SUCH_NUMBER)
 
 
 def placed_between(start: datetime, end: datetime) -> str:

@@ -132,6 +132,18 @@ def test_a_refund_that_the_bank_sent_back_can_be_paid_by_hand(world, ann, bounce
     assert world.findings() == []
 
 
+def test_a_refund_that_failed_while_pending_waits_for_an_operators_retry(world, ann, refused):
+    world.clock.shift(0.1)
+    with refunds.opened([refused.id]) as (book,):
+        book.advance(book.add(65000, status="pending"), Refund.Status.FAILED, "Sent back.")
+    world.advance(900, tick=300)
+    assert (world.kept(refused), world.fresh(refused).needs_attention) == ((65000, 0), True)
+
+    ann.do("retry", refused)
+    world.run()
+    assert (world.kept(refused), world.fresh(refused).status) == ((65000, 65000), "cancelled")
+
+
 def fail_a_return(world, order, amount):
     recovery.accept_return(order, key=uuid4(), amount=amount, restock={}, actor="a", reason="r")
     world.advance(10, tick=5)
