@@ -37,10 +37,11 @@ def run_audit() -> None:
     try:
         _sweep(run)
         Alert.about("audit", _news(run, previous))
+    except Interrupted as why:
+        _running(run).update(status=Status.FAILED, error=str(why))
+        return
     except Exception as error:
-        _running(run).update(status=Status.FAILED, error=describe(error))
-        if isinstance(error, Interrupted):
-            return
+        _fail(run, describe(error))
         raise
     _running(run).update(
         status=Status.FINISHED,
@@ -108,6 +109,13 @@ def _news(run: AuditRun, previous: AuditRun | None) -> list[str]:
     if (more := max(len(new), grown_by) - len(messages)) > 0:
         messages.append(f"The audit has {more} more new findings. `shop audit` lists them all.")
     return messages
+
+
+def _fail(run: AuditRun, error: str) -> None:
+    _running(run).update(status=Status.FAILED, error=error)
+    before = AuditRun.objects.filter(pk__lt=run.pk).last()
+    if before is None or before.error != error:
+        Alert.about("audit", [f"The audit could not finish. {error}"])
 
 
 def _running(run: AuditRun) -> QuerySet[AuditRun]:

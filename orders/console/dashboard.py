@@ -18,6 +18,7 @@ from orders.console.finding import REASONS, first_number_at, list_url, placed_be
 from orders.console.outages import read
 from orders.models import AuditRun, Order
 from orders.saga.state import Status
+from shop import alerts
 from shop.background import heartbeat
 from shop.events import relay
 from shop.events.outbox import outboxes
@@ -52,6 +53,7 @@ def context(period_name: str) -> dict[str, Any]:
             {"role": role, "seen": heartbeat.last_seen(role), "alive": heartbeat.is_alive(role)}
             for role in ROLES
         ],
+        "mail_problem": alerts.delivery_problem(),
     }
 
 

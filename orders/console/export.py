@@ -16,7 +16,7 @@ from orders.models import Order
 from payments import contract as payments
 from shop import money
 from shop.db import bulk
-from shop.db.connections import release_connections
+from shop.db.connections import OUTAGES, release_connections
 from shop.ids import first_id_at
 
 PAGE = 2000
@@ -65,10 +65,18 @@ def download(orders: QuerySet[Order], name: str) -> StreamingHttpResponse:
     # Without the byte-order mark, Excel misreads UTF-8.
     start = "\ufeff" + _csv([COLUMNS]) + next(pages, "")
     return StreamingHttpResponse(
-        chain([start], pages),
+        _ending_honestly(chain([start], pages)),
         content_type="text/csv; charset=utf-8",
         headers={"Content-Disposition": content_disposition_header(True, f"{name}.csv")},
     )
+
+
+def _ending_honestly(pages: Iterator[str]) -> Iterator[str]:
+    """The reply has begun, so only the file itself can say that it was cut short."""
+    try:
+        yield from pages
+    except OUTAGES:
+        yield _csv([["INCOMPLETE: a database could not be reached. Export again."]])
 
 
 def _pages(orders: QuerySet[Order]) -> Iterator[str]:

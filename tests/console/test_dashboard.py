@@ -1,5 +1,6 @@
 """The admin's home page."""
 
+import socket
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 
@@ -10,7 +11,6 @@ from orders.console.chart import PERIODS
 from shop.background import heartbeat
 from shop.models import Delivery
 from tests.support.faults import databases_down
-from tests.support.servers import free_port
 
 
 def test_every_figure_is_the_length_of_the_list_that_it_links_to(world, staff):
@@ -72,10 +72,12 @@ def test_it_opens_while_a_database_is_down_and_names_it(ann, alias):
 @pytest.mark.embedded
 def test_it_opens_while_redis_is_down(ann, settings):
     backend = "django.core.cache.backends.redis.RedisCache"
-    stopped = f"redis://127.0.0.1:{free_port()}/0"
-    settings.CACHES = {"default": {"BACKEND": backend, "LOCATION": stopped}}
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        stopped = f"redis://127.0.0.1:{deaf.getsockname()[1]}/0"
+        settings.CACHES = {"default": {"BACKEND": backend, "LOCATION": stopped}}
 
-    assert ann.get("/admin/").text.count("or Redis is down") == 2
+        assert ann.get("/admin/").text.count("or Redis is down") == 2
 
 
 @pytest.mark.embedded
@@ -88,3 +90,10 @@ def test_bars_rise_and_hold_the_present_when_the_clocks_go_back(zone, name):
 
     assert edges[-2] <= now.timestamp() < edges[-1]
     assert all(earlier < later for earlier, later in pairwise(edges))
+
+
+@pytest.mark.embedded
+def test_it_says_when_alerts_reach_nobody(ann, staff):
+    assert "Alerts reach nobody" in ann.get("/admin/").text
+    staff("olga", "retry_order", email="olga@example.com")
+    assert "Alerts reach nobody" not in ann.get("/admin/").text

@@ -64,6 +64,14 @@ def test_it_reads_a_page_at_a_time_as_the_file_is_sent(world, ann, monkeypatch):
     assert [alias for alias, _ in later] == ["orders", "payments"] * 2
 
 
+def test_a_file_that_an_outage_cuts_short_says_so(world, ann, monkeypatch):
+    monkeypatch.setattr(export, "PAGE", 1)
+    world.place(), world.place()
+    reply = ann.get(URL, ALWAYS)
+    with databases_down("orders"):
+        assert rows(reply)[-1]["number"].startswith("INCOMPLETE")
+
+
 def test_a_selection_can_be_exported_by_those_who_may(world, ann, staff):
     order, viewer = world.place(), staff("vi", "view_order")
     world.place()

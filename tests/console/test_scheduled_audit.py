@@ -44,6 +44,7 @@ def test_a_finding_is_shown_each_time_and_alerts_once(world, ann):
 
     assert alerts() == [
         f"Order {order.id}: is confirmed, but has no shipment",
+        "The audit could not finish. OperationalError: The shipping database is down.",
         "SKU CABLE: differs from its ledger by -1 available and +0 reserved",
     ]
     assert "2 findings" in ann.get("/admin/").text
@@ -64,9 +65,11 @@ def test_a_flood_of_findings_is_summed_up_once(world, monkeypatch):
 
 def test_a_failed_audit_does_not_pass_for_a_clean_one(world, ann):
     run_audit()
-    with databases_down("payments"), pytest.raises(OperationalError):
-        run_audit()
+    for _ in range(2):
+        with databases_down("payments"), pytest.raises(OperationalError):
+            run_audit()
 
+    assert len(alerts()) == 1
     assert "<strong>Failed</strong>" in ann.get("/admin/").text
 
 
