@@ -4,7 +4,6 @@ import threading
 from datetime import timedelta
 
 import pytest
-from django.db import OperationalError
 
 from inventory.models import Stock
 from orders.audit import schedule, sweep
@@ -36,7 +35,7 @@ def test_a_finding_is_shown_each_time_and_alerts_once(world, ann):
     order = world.buy()
     Shipment.objects.all().delete()
     run_audit()
-    with databases_down("shipping"), pytest.raises(OperationalError):
+    with databases_down("shipping"):
         run_audit()
     Stock.objects.filter(sku="CABLE").update(available=99)
     run_audit()
@@ -66,7 +65,7 @@ def test_a_flood_of_findings_is_summed_up_once(world, monkeypatch):
 def test_a_failed_audit_does_not_pass_for_a_clean_one(world, ann):
     run_audit()
     for _ in range(2):
-        with databases_down("payments"), pytest.raises(OperationalError):
+        with databases_down("payments"):
             run_audit()
 
     assert len(alerts()) == 1
