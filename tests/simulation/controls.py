@@ -1,0 +1,78 @@
+"""Each of these removes one guard from the product, for as long as its context lasts."""
+
+from contextlib import contextmanager
+from dataclasses import replace
+from unittest import mock
+from uuid import uuid4
+
+from django.db import connections
+
+from orders.models import Order
+from orders.saga.runner import Runner
+from payments.sandbox.gateway import SandboxGateway
+from shop import barrier
+from shop.db import bulk
+from shop.events.inbox import Inbox
+from shop.outcomes import Done
+
+
+def no_barrier():
+    """A do that is repeated does its work again."""
+
+    def do(drafts, work):
+        with barrier.entered(drafts) as rows:
+            if again := [row for row in rows if row.state in ("open", "done")]:
+                work(again)
+        return {row.order_id: row.answer() for row in rows}
+
+    return mock.patch.object(barrier, "do", do)
+
+
+def no_tombstone():
+    """An undo that finds nothing leaves nothing."""
+    real = barrier.undo
+
+    def undo(model, order_ids, work, *, detail):
+        known = [row.pk for row in bulk.fetch(model, order_ids)]
+        answers = real(model, known, work, detail=detail) if known else {}
+        return dict.fromkeys(order_ids, Done()) | answers
+
+    return mock.patch.object(barrier, "undo", undo)
+
+
+def no_fencing_token():
+    """A worker records its answers though its claim has passed to another."""
+    real = Runner._record
+
+    def record(runner, token, step, answers, *, last):
+        Order.objects.filter(id__in=answers, step=step).update(token=token)
+        return real(runner, token, step, answers, last=last)
+
+    return mock.patch.object(Runner, "_record", record)
+
+
+@contextmanager
+def no_stock_condition():
+    """Nothing checks that the units are there: neither the code nor the database's constraint."""
+    with connections["inventory"].cursor() as cursor:
+        cursor.execute("PRAGMA ignore_check_constraints = ON")
+        try:
+            with mock.patch("inventory.reservations._shortage", return_value=""):
+                yield
+        finally:
+            cursor.execute("PRAGMA ignore_check_constraints = OFF")
+
+
+def no_inbox():
+    """An event that is delivered again is applied again."""
+    return mock.patch.object(Inbox, "admit", classmethod(lambda cls, events: events))
+
+
+def no_provider_idempotency():
+    """The provider makes a new refund for a key that it has seen."""
+    real = SandboxGateway.refund
+
+    def refund(gateway, reference, *, key, amount):
+        return replace(real(gateway, reference, key=uuid4(), amount=amount), key=key)
+
+    return mock.patch.object(SandboxGateway, "refund", refund)

@@ -1,0 +1,142 @@
+"""The verdict on a shop at rest. It shares no code with the audit, and trusts no summary of ours.
+
+Money is read from the provider's ledger, and what ought to be from what people did and were told.
+Each complaint starts with its kind.
+"""
+
+from collections import Counter, defaultdict
+
+from django.conf import settings
+
+from inventory.models import Stock
+from orders.models import Order
+from payments.models import Payment
+from payments.sandbox.models import SandboxPayment, SandboxRefund
+from promotions.models import Account, Coupon
+from shipping.models import Shipment
+from shop.events.outbox import outboxes
+from tests.simulation.people import UNDELIVERABLE
+
+ORDER_FIELDS = ("id", "status", "reason_code", "due_at", "needs_attention", "delivery_status")
+
+
+class Oracle:
+    def __init__(self, people, heard):
+        self.people, self.heard = people, heard
+        self.orders = {o.id: o for o in Order.objects.values_list(*ORDER_FIELDS, named=True)}
+        self.parcels = dict(Shipment.objects.values_list("order_id", "status"))
+        self.paid, self.refunded, self.payable = Counter(), Counter(), set()
+        stored = set(Payment.objects.values_list("reference", flat=True))
+        for each in SandboxPayment.objects.all():
+            self.paid[each.order_id] += each.amount * (each.state == "paid")
+            # One that was opened and never stored or confirmed is out of everyone's reach.
+            reachable = each.reference in stored or (each.method and each.state != "open")
+            if reachable and each.state not in ("paid", "cancelled"):
+                self.payable.add(each.order_id)
+        refunds = SandboxRefund.objects.filter(state="succeeded")
+        for id, amount in refunds.values_list("payment__order_id", "amount"):
+            self.refunded[id] += amount
+        self.events = defaultdict(list)
+        for outbox in outboxes().values():
+            for event in outbox.objects.values_list("id", "order_id", "type", named=True):
+                self.events[event.order_id].append(event)
+
+    def complaints(self):
+        known = [s for s in self.people.stories if s.order and s.order.id in self.orders]
+        if not (len(known) == len(self.people.stories) == len(self.orders)):
+            yield f"orders: {len(self.people.stories)} were placed, and {len(self.orders)} stored"
+        for story in known:
+            order = self.orders[story.order.id]
+            for check in (self._ending, self._money, self._parcel, self._events):
+                yield from (f"{text} (order {order.id})" for text in check(story, order))
+        sold = [story for story in known if self.orders[story.order.id].status == "confirmed"]
+        yield from self._stock(sold)
+        yield from self._coupons(sold)
+        yield from self._points(sold)
+
+    def _left(self, story):
+        return self.parcels.get(story.order.id) in ("dispatched", "delivered")
+
+    def _ending(self, story, order):
+        purchase = story.purchase
+        if len(story.ids) > 1:
+            yield "orders: one key made two"
+        if order.due_at or order.needs_attention or order.status not in ("confirmed", "cancelled"):
+            yield f"unsettled: it is {order.status}"
+        elif order.status == "confirmed":
+            if story.told_cancelling and not self._left(story):
+                yield "request: it was asked to cancel, and its parcel is still here"
+            if purchase.address == UNDELIVERABLE:
+                yield "request: it is confirmed, though the carrier refused it"
+        elif not {
+            "cancelled_on_request": story.asked_to_cancel,
+            "coupon_refused": purchase.coupon,
+            "points_refused": purchase.points,
+            "payment_declined": purchase.payment_method == "pm_declined",
+            "shipping_refused": purchase.address == UNDELIVERABLE,
+        }.get(order.reason_code, True):
+            yield f"request: it was cancelled as {order.reason_code}, for no cause"
+
+    def _money(self, story, order):
+        paid, back = self.paid[order.id], self.refunded[order.id] + story.paid_by_hand
+        due = (story.order.total, story.returned) if order.status == "confirmed" else (paid, paid)
+        if (paid, back) != due:
+            yield f"money: it is {order.status}, with {paid} paid and {back} back, not {due}"
+        if order.id in self.payable:
+            yield f"money: it is {order.status}, and can still be paid"
+
+    def _parcel(self, story, order):
+        parcel = self.parcels.get(order.id)
+        if order.status != "confirmed":
+            allowed = (None, "cancelled", "refused")
+        else:
+            allowed = (order.delivery_status or "ready",)
+        if parcel not in allowed:
+            yield f"parcel: it is {parcel}, and its order {order.delivery_status or order.status}"
+
+    def _events(self, story, order):
+        events, cancelled = self.events[order.id], order.status == "cancelled"
+        told = Counter(event.type for event in events)
+        expected = {
+            "order.created": 1,
+            "order.confirmed": min(told["order.confirmed"], 1) if cancelled else 1,
+            "order.cancelled": cancelled,
+            "inventory.reserved": min(told["inventory.reserved"], 1) if cancelled else 1,
+            "inventory.released": cancelled and told["inventory.reserved"],
+            "payment.charged": self.paid[order.id] > 0,
+            "shipment.dispatched": self._left(story),
+        }
+        for type, times in expected.items():
+            if told[type] != times:
+                yield f"events: {type} was published {told[type]} times, not {times:d}"
+        if cancelled and told["order.confirmed"] and not story.asked_to_cancel:
+            yield "events: it was announced as confirmed, and then cancelled unasked"
+        yield from (f"events: {e.type} never arrived" for e in events if e.id not in self.heard)
+
+    def _stock(self, sold):
+        available, reserved = self.people.supplied.copy(), Counter()
+        for story in sold:
+            available.update(story.restocked)
+            for item in story.purchase.items:
+                available[item.sku] -= item.quantity
+                reserved[item.sku] += item.quantity * (not self._left(story))
+        for sku, *levels in Stock.objects.values_list("sku", "available", "reserved"):
+            if available[sku] < 0:
+                yield f"oversold: {-available[sku]} of {sku}"
+            if levels != (due := [available[sku], reserved[sku]]):
+                yield f"stock: {sku} has {levels} available and reserved, not {due}"
+
+    def _coupons(self, sold):
+        used = Counter(story.purchase.coupon for story in sold)
+        for code, uses in Coupon.objects.values_list("code", "uses"):
+            if not uses == used[code] <= self.people.coupons[code]:
+                yield f"coupons: {code} counts {uses} uses, and {used[code]} orders have it"
+
+    def _points(self, sold):
+        due = self.people.granted.copy()
+        for story in sold:
+            earned = story.order.total * settings.SHOP_POINTS_PERCENT // 100 * self._left(story)
+            due[story.purchase.customer] += earned - story.order.points
+        for customer, balance in Account.objects.values_list("customer", "balance"):
+            if not 0 <= balance == due[customer]:
+                yield f"points: {customer} has {balance}, not {due[customer]}"

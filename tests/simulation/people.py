@@ -1,0 +1,241 @@
+"""Buyers, the warehouse and operators. Each remembers what it did, for the oracle to check."""
+
+import random
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from uuid import UUID, uuid4
+
+from catalog.models import Product
+from inventory import contract as inventory
+from inventory.levels import adjust
+from orders import cancelling, recovery
+from orders.api.input import EXAMPLE
+from orders.checkout import requests
+from orders.models import Order
+from orders.placing import Purchase, place
+from orders.pricing import Item
+from payments import contract as payments
+from payments.gateway import State
+from payments.news import announce_update
+from payments.sandbox import ledger
+from promotions import points
+from promotions.models import Coupon
+from shipping import contract as shipping
+from shipping.models import Shipment
+from shop.addresses import Address
+from shop.db import bulk
+from shop.db.connections import OUTAGES
+from shop.errors import Rejected
+from shop.events import dead_letters
+from shop.models import Delivery
+from tests.support.faults import Killed
+
+PRICES = {"PEN": 199, "BOOK": 1250, "RARE": 9999}
+CUSTOMERS = [f"C{n}" for n in range(6)]
+METHODS = ["pm_ok", "pm_declined", "pm_lost_reply", "pm_refund_fails", "pm_3ds", ""]
+HOME = Address(**EXAMPLE["address"])
+UNDELIVERABLE = Address(**EXAMPLE["address"] | {"line1": "REFUSE"})
+
+
+@dataclass
+class Story:
+    """One purchase, as the people outside the shop know it."""
+
+    key: str
+    purchase: Purchase
+    order: Order | None = None  # as it was when accepted
+    ids: set[UUID] = field(default_factory=set)  # every id that a reply gave
+    asked_to_cancel: bool = False
+    told_cancelling: bool = False
+    returned: int = 0
+    restocked: Counter = field(default_factory=Counter)
+    paid_by_hand: int = 0
+
+
+@dataclass(frozen=True)
+class Habits:
+    """The share of orders that are cancelled or sent out, and how they are paid."""
+
+    cancelling: float = 0
+    shipping: float = 0
+    methods: tuple[int, ...] = (1, 0, 0, 0, 0, 0)  # a weight for each of METHODS
+
+    @classmethod
+    def draw(cls, dice):
+        methods = (60, *(dice.choice([0, 2, 5, 20]) for _ in METHODS[1:]))
+        return cls(dice.choice([0.05, 0.15, 0.5]), dice.choice([0.1, 0.25, 0.6]), methods)
+
+
+class People:
+    def __init__(self, scheduler, seed):
+        self.scheduler, self.dice = scheduler, random.Random(f"people {seed}")
+        self.habits = Habits.draw(self.dice)
+        self.stories, self.by_id = [], {}
+        self.supplied, self.granted, self.coupons = Counter(), Counter(), {}
+        self.in_hand = Counter()  # operators at work, by order
+
+    def open_shop(self, orders):
+        """Everything is scarce enough to run out."""
+        Product.objects.bulk_create(Product(sku=s, name=s, price=p) for s, p in PRICES.items())
+        self.supplied.update(PEN=3 * orders + 5, BOOK=orders + 5, RARE=orders // 12 + 1)
+        inventory.set_on_hand(self.supplied, actor="warehouse")
+        self.coupons = {"TENTH": orders // 10 + 1, "FREE": 2}
+        Coupon.objects.create(code="TENTH", percent_off=10, max_uses=self.coupons["TENTH"])
+        Coupon.objects.create(code="FREE", percent_off=100, max_uses=self.coupons["FREE"])
+        for customer in CUSTOMERS:
+            self.granted[customer] = 100 + orders
+            points.adjust(customer, self.granted[customer], actor="owner", reason="Welcome")
+
+    def persist(self, action):
+        """Try until there is an answer, as a client with an idempotency key does."""
+        while True:
+            with suppress(Killed, *OUTAGES):
+                return action()
+            self.scheduler.sleep(self.dice.uniform(1, 15))
+
+    def chance(self, share):
+        return self.dice.random() < share
+
+    def linger(self, *scales):
+        self.scheduler.sleep(self.dice.uniform(0, self.dice.choice(scales)))
+
+    # Buyers
+
+    def story(self, **fields):
+        customer = fields.setdefault("customer", CUSTOMERS[0])
+        purchase = Purchase(email=f"{customer}@example.com", **fields)
+        self.stories.append(Story(f"key-{len(self.stories)}", purchase))
+        return self.stories[-1]
+
+    def any_story(self):
+        dice = self.dice
+        skus = dice.choices(list(PRICES), [5, 4, 1], k=dice.choice([1, 1, 2, 3]))
+        return self.story(
+            items=tuple(Item(sku, dice.randint(1, 2)) for sku in skus),
+            customer=dice.choice(CUSTOMERS),
+            address=UNDELIVERABLE if self.chance(0.07) else HOME,
+            payment_method=dice.choices(METHODS, self.habits.methods)[0],
+            coupon=dice.choices(["", "TENTH", "FREE"], [80, 16, 4])[0],
+            points=dice.randint(1, 120) if self.chance(0.2) else 0,
+        )
+
+    def shop(self):
+        story = self.any_story()
+        if self.chance(0.05):
+            self.scheduler.spawn("buyer clicks twice", partial(self.place, story))
+        self.place(story)
+        if story.purchase.payment_method in ("", "pm_3ds", "pm_declined") and self.chance(0.7):
+            self.scheduler.spawn("buyer pays", partial(self.pay_late, story))
+        if self.chance(self.habits.cancelling):
+            self.scheduler.spawn("buyer cancels", partial(self.cancel_sometime, story))
+        if self.chance(self.habits.shipping):
+            self.scheduler.spawn("warehouse", partial(self.fulfil, story))
+
+    def place(self, story):
+        story.order, _ = self.persist(partial(place, story.purchase, caller="shop", key=story.key))
+        story.ids.add(story.order.id)
+        self.by_id[story.order.id] = story
+
+    def pay_late(self, story):
+        """On the provider's page, which knows nothing of our deadline. Its news may never come."""
+        self.linger(10, 60, 120)
+        payment = self.persist(partial(payments.statement, story.order.id))
+        if payment and payment.reference:
+            self.linger(1, 30)
+            ledger.move(payment.reference, [State.NEEDS_BUYER, State.DECLINED], State.PAID)
+            for _ in range(self.dice.choice([0, 1, 1, 2])):
+                announce_update([story.order.id])
+
+    def cancel_sometime(self, story):
+        self.linger(2, 6, 20, 60)
+        self.cancel(story)
+
+    def cancel(self, story):
+        story.asked_to_cancel = True
+        with suppress(Rejected):
+            self.persist(lambda: cancelling.cancel(_fresh(story), actor="buyer"))
+            story.told_cancelling = True
+
+    # The warehouse
+
+    def restock(self):
+        sku, change, key = self.dice.choice(list(PRICES)), self.dice.randint(-4, 8), str(uuid4())
+        with suppress(Rejected):
+            self.persist(partial(adjust, sku, change, actor="warehouse", reason="Count", key=key))
+            self.supplied[sku] += change
+
+    def fulfil(self, story):
+        self.linger(15, 40, 90)
+        if not self.persist(lambda: bulk.fetch(Shipment, [story.order.id])):
+            return
+        self.dispatch(story)
+        if self.chance(0.2):
+            with suppress(Rejected):
+                shipping.deliver(story.order.id)
+        for _ in range(self.dice.choice([0, 1, 2, 3])):
+            self.linger(20, 60)
+            units = {self.dice.choice(story.purchase.items).sku: self.dice.randint(0, 1)}
+            self.take_back(story, story.order.total // self.dice.randint(1, 6), units)
+
+    def dispatch(self, story):
+        """Whatever state the order is in: it is for the shop to say no."""
+        send = partial(shipping.dispatch, story.order.id, tracking_number="T1", actor="warehouse")
+        with suppress(Rejected):
+            self.persist(send)
+
+    def take_back(self, story, amount, units):
+        form = {"key": uuid4(), "amount": amount, "restock": units}
+        with suppress(Rejected):
+            self.persist(lambda: recovery.accept_return(story.order, **form, **_signed("support")))
+            story.returned += amount
+            story.restocked.update(units)
+
+    # Operators, who know only what the console shows them
+
+    def operate(self):
+        dead_letters.replay(Delivery.objects.all(), **_signed("operator"))
+        for id in Order.objects.filter(needs_attention=True).values_list("id", flat=True):
+            if id in self.by_id and self.in_hand[id] < 2:
+                self.scheduler.spawn("operator", partial(self.attend_to, self.by_id[id]))
+
+    def attend_to(self, story):
+        id, signed = story.order.id, _signed(f"operator {uuid4()}")
+        self.in_hand[id] += 1
+        try:
+            payment = payments.statement(id)
+            if not payment or payment.refunded >= payment.owed:
+                requests.dismiss([id], **signed)
+                recovery.retry([id], **signed)
+            elif self.chance(0.3):
+                recovery.retry([id], **signed)
+            else:
+                self.refund_by_hand(story, signed)
+        finally:
+            self.in_hand[id] -= 1
+
+    def refund_by_hand(self, story, signed):
+        def my_share():
+            refunds = payments.statement(story.order.id).refunds
+            mine = (r for r in refunds if r.actor == signed["actor"] and r.kind == "by_hand")
+            return sum(refund.amount for refund in mine if refund.status == "requested")
+
+        with suppress(Rejected, Killed, *OUTAGES):
+            recovery.take_over_refund(story.order, **signed)
+        if not (amount := self.persist(my_share)):
+            return
+        self.linger(2, 40)
+        finish = recovery.hand_back_refund
+        if self.chance(0.8):
+            story.paid_by_hand += amount
+            finish = recovery.record_refund
+        self.persist(lambda: my_share() and finish(_fresh(story), **signed))
+
+
+def _fresh(story):
+    return bulk.fetch(Order, [story.order.pk])[0]
+
+
+def _signed(actor):
+    return {"actor": actor, "reason": "Simulated"}

@@ -1,0 +1,48 @@
+"""Without any one guard, the simulation's oracle sees the harm that the guard prevents."""
+
+import pytest
+
+from tests.simulation import controls
+from tests.simulation.people import Habits
+from tests.simulation.run import simulate
+from tests.simulation.weather import Rates
+
+pytestmark = [pytest.mark.embedded, pytest.mark.usefixtures("empty_databases")]
+
+# Any storm finds these in time. One that is made of the right faults finds them in a seed or two.
+CASES = [
+    (controls.no_barrier, Rates.only(lost_commit_reply=0.2), Habits(), "stock"),
+    (
+        controls.no_tombstone,
+        Rates.only(pause=0.5, focus="inventory"),
+        Habits(cancelling=0.9),
+        "stock",
+    ),
+    (controls.no_fencing_token, Rates.only(pause=0.3), Habits(cancelling=0.8), "money stock"),
+    (controls.no_stock_condition, Rates.only(), Habits(), "oversold"),
+    (
+        controls.no_inbox,
+        Rates.only(lost_commit_reply=0.4, focus="payments"),
+        Habits(shipping=1),
+        "money stock",
+    ),
+    (controls.no_provider_idempotency, Rates.only(lost_reply=0.4), Habits(shipping=1), "money"),
+]
+
+
+@pytest.mark.parametrize(
+    ("control", "rates", "habits", "harms"), CASES, ids=[case[0].__name__ for case in CASES]
+)
+def test_removing_a_guard_does_harm(control, rates, habits, harms):
+    def complaints(seed):
+        return simulate(seed, orders=40, rates=rates, habits=habits).complaints
+
+    with control():
+        harmed = (
+            s for s in range(40) if any(c.split(":")[0] in harms.split() for c in complaints(s))
+        )
+        seed = next(harmed, None)
+    print(control.__name__, seed)
+
+    assert seed is not None, "nothing noticed"
+    assert complaints(seed) == [], "the same storm must be harmless with the guard in place"
