@@ -7,6 +7,7 @@ from itertools import islice
 from django.utils import timezone
 
 from inventory import contract as inventory
+from orders.audit import aftermath
 from orders.audit.checks import faults
 from orders.audit.dossier import dossiers
 from payments import contract as payments
@@ -31,6 +32,8 @@ def audit(
             if repr(dossier) in first:
                 yield from (Finding(fault, dossier.order_id) for fault in faults(dossier, now))
         progress(len(page))
+    yield from aftermath.unpaid_returns()
+    yield from aftermath.dead_letters()
     yield from inventory.audit()
     yield from promotions.audit()
     yield from payments.audit(since=gateway_since)

@@ -36,7 +36,6 @@ def open_databases():
 
     for config in settings.DATABASES.values():
         config["NAME"] = ":memory:"
-    settings.EMAIL_BACKEND = "django.core.mail.backends.dummy.EmailBackend"
     django.setup()
     for alias in settings.DATABASES:
         call_command("migrate", database=alias, verbosity=0, skip_checks=True)

@@ -16,7 +16,7 @@ def install(scheduler):
         if alias != PROVIDER:
             _watch(scheduler, connections[alias])
     provider = Provider(scheduler)
-    scheduler.patch(mock.patch("payments.gateway.named", lambda name: provider))
+    scheduler.patch(mock.patch("payments.gateway.named", {"sandbox": provider}.get))
     scheduler.patch(mock.patch("shop.switches.is_down", scheduler.weather.is_down))
 
 

@@ -12,14 +12,15 @@ from inventory import contract as inventory
 from inventory.levels import adjust
 from orders import cancelling, recovery
 from orders.api.input import EXAMPLE
-from orders.checkout import requests
 from orders.models import Order
 from orders.placing import Purchase, place
 from orders.pricing import Item
 from payments import contract as payments
-from payments.gateway import State
-from payments.news import announce_update
+from payments import gateway
+from payments.gateway import GatewayError, State
+from payments.news import announce_update, record_aftermath
 from payments.sandbox import ledger
+from payments.sandbox.models import SandboxRefund
 from promotions import points
 from promotions.models import Coupon
 from shipping import contract as shipping
@@ -74,6 +75,7 @@ class People:
         self.habits = Habits.draw(self.dice)
         self.stories, self.by_id = [], {}
         self.supplied, self.granted, self.coupons = Counter(), Counter(), {}
+        self.bounced = set()
         self.in_hand = Counter()  # operators at work, by order
 
     def open_shop(self, orders):
@@ -91,7 +93,7 @@ class People:
     def persist(self, action):
         """Try until there is an answer, as a client with an idempotency key does."""
         while True:
-            with suppress(Killed, *OUTAGES):
+            with suppress(Killed, GatewayError, *OUTAGES):
                 return action()
             self.scheduler.sleep(self.dice.uniform(1, 15))
 
@@ -192,6 +194,26 @@ class People:
             story.returned += amount
             story.restocked.update(units)
 
+    # The provider
+
+    def review_a_refund(self):
+        """The bank may send one back. Either way a webhook is sent until the shop takes it."""
+        if not (refunds := list(SandboxRefund.objects.select_related("payment").order_by("pk"))):
+            return
+        refund = self.dice.choice(refunds)
+        order_id, reference = refund.payment.order_id, refund.payment.reference
+        if self.chance(0.6):
+            self.bounced.add(order_id)
+            SandboxRefund.objects.filter(pk=refund.pk).update(state="failed")
+
+        def webhook():
+            remotes = gateway.named("sandbox").refunds(reference)
+            taken = record_aftermath(order_id, reference, remotes, [])
+            return taken and all(remote.state != "pending" for remote in remotes)
+
+        while not self.persist(webhook):
+            self.linger(20)
+
     # Operators, who know only what the console shows them
 
     def operate(self):
@@ -206,7 +228,8 @@ class People:
         try:
             payment = payments.statement(id)
             if not payment or payment.refunded >= payment.owed:
-                requests.dismiss([id], **signed)
+                with suppress(Rejected):
+                    recovery.dismiss(story.order, **signed)
                 recovery.retry([id], **signed)
             elif self.chance(0.3):
                 recovery.retry([id], **signed)

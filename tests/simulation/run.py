@@ -50,9 +50,11 @@ class Run(Scheduler):
         self.weather.scheduler, self.people = self, People(self, self.seed)
         self.heard, self.alarms = set(), []
         boundaries.install(self)
-        witness = Subscriber(name="witness", types=None, handle=self._hear, retry_seconds=(1, 5))
+        witness = Subscriber(
+            name="witness", types=None, handle=self._hear, retry_seconds=(1, 5), discardable=True
+        )
         inside = [s for s in settings.SHOP_SUBSCRIBERS if s.endswith(".subscribers.subscribers")]
-        self.patch(mock.patch(f"{__name__}.outsiders", lambda: [witness]))
+        self.patch(mock.patch(f"{__name__}.outsiders", [witness].copy))
         self.patch(override_settings(SHOP_SUBSCRIBERS=[*inside, f"{__name__}.outsiders"]))
         self.patch(mock.patch.object(logging.root, "handlers", [_Errors(self.errors)]))
         return self
@@ -64,9 +66,10 @@ class Run(Scheduler):
         return None
 
     def audit_in_passing(self):
-        """Orders are flowing and nothing is lost, so whatever it finds is a false alarm."""
+        """It may report an outage, or a refund that came back. All else is a false alarm."""
         for finding in audit():
-            if not finding.subject.startswith("Gateway"):  # it says so when it cannot read one
+            unreadable = finding.subject.startswith("Gateway")
+            if not unreadable and finding.order_id not in self.people.bounced:
                 self.alarms.append(f"false alarm: {finding}")
 
     def settle(self):
@@ -153,6 +156,7 @@ def _plan(run, dice, orders):
     for name, work, times in [
         ("stock count", run.people.restock, 4),
         ("operator looks", run.people.operate, 5),
+        ("bank", run.people.review_a_refund, 3),
         ("audit", run.audit_in_passing, 1),
     ]:
         for _ in range(times):

@@ -8,12 +8,12 @@ from concurrent.futures import Executor, Future
 from datetime import UTC, datetime
 from functools import partial
 from itertools import count
+from threading import Semaphore
 from unittest import mock
 
 from greenlet import getcurrent, greenlet
 
 from orders.checkout import engine
-from orders.saga import chains
 from shop.celery import app
 from shop.db.connections import OUTAGES
 from tests.support.faults import Killed
@@ -22,6 +22,8 @@ from tests.support.world import World
 START = datetime(2030, 1, 1, tzinfo=UTC)
 TURN_SECONDS = 0.001
 MOST_TURNS = 200_000
+# The periodic tasks that the guarantees rest on, and on which beats each is sent.
+BEATS = {"dispatch": 1, "drain_outboxes": 3, "resume_deliveries": 2, "follow_refunds": 2}
 
 
 class Scheduler(World):
@@ -43,6 +45,7 @@ class Scheduler(World):
         self.patch(mock.patch.object(random, "_urandom", entropy))
         self.patch(mock.patch("payments.exchange.threads", GatewayThreads(self)))
         self.patch(mock.patch("payments.exchange.wait", _wait))
+        self.patch(mock.patch("payments.exchange._places", Semaphore(5)))
         self.patch(mock.patch("orders.saga.runner.concluders", Concluders(self)))
         return self
 
@@ -108,10 +111,8 @@ class Scheduler(World):
         self.now = moment
 
     def beat(self):
-        """Each frequent task, but the sweeps for lost events less often: they are costly."""
-        for name, entry in app.conf.beat_schedule.items():
-            sweeps_sagas = name == f"{chains.__name__}.dispatch"
-            if entry["schedule"] <= 300 and (sweeps_sagas or self._beats % 3 == 0):
+        for name in app.conf.beat_schedule:
+            if (period := BEATS.get(name.rpartition(".")[2])) and self._beats % period == 0:
                 self._send(name)
         self._beats += 1
 
@@ -162,7 +163,7 @@ class Call(Future):
 
 
 class GatewayThreads(Executor):
-    """A call ends at once, or straggles as a job of its own, or never gets a thread."""
+    """A call ends at once, or straggles as a job of its own, perhaps after queuing for a thread."""
 
     def __init__(self, scheduler):
         self.scheduler = scheduler
@@ -170,6 +171,8 @@ class GatewayThreads(Executor):
     def submit(self, function, /, *args):
         def straggle():
             self.scheduler.sleep(outward)
+            if not (call.running() or call.set_running_or_notify_cancel()):
+                return
             try:
                 reply = function(*args)
             except Killed:
@@ -178,10 +181,9 @@ class GatewayThreads(Executor):
             call.set_result(reply)
 
         call, weather = Call(self.scheduler), self.scheduler.weather
-        if weather.no_thread_free():
-            return call
-        call.set_running_or_notify_cancel()
         if slowness := weather.slowness():
+            if not weather.no_thread_free():
+                call.set_running_or_notify_cancel()
             outward, homeward = slowness
             self.scheduler.spawn("slow gateway call", straggle)
         else:

@@ -42,7 +42,6 @@ def test_removing_a_guard_does_harm(control, rates, habits, harms):
             s for s in range(40) if any(c.split(":")[0] in harms.split() for c in complaints(s))
         )
         seed = next(harmed, None)
-    print(control.__name__, seed)
 
     assert seed is not None, "nothing noticed"
     assert complaints(seed) == [], "the same storm must be harmless with the guard in place"

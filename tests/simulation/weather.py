@@ -56,7 +56,7 @@ class Rates:
     lost_request: float = 0.2
     lost_reply: float = 0.2
     straggler: float = 0.15
-    no_thread_free: float = 0.1
+    no_thread_free: float = 0.5  # for a straggler
     slow_processing: float = 0.3
     failed_refund: float = 0.7
     carrier_error: float = 0.05

@@ -1,0 +1,62 @@
+"""Plain tests of what the simulation, or reading with it in mind, has found."""
+
+from uuid import uuid4
+
+import pytest
+
+from orders import recovery
+from orders.pricing import Item
+from shipping import contract as shipping
+from tests.simulation.people import HOME
+from tests.simulation.run import Run
+from tests.simulation.weather import Calm
+
+SIGNED = {"actor": "ann", "reason": "Testing"}
+
+
+class SlowGateway(Calm):
+    def slowness(self):
+        return 0.5, 0.5
+
+
+@pytest.mark.embedded
+@pytest.mark.xfail(reason="A slow read ends each attempt before its confirm.")
+def test_an_order_is_charged_though_every_gateway_call_straggles(empty_databases):
+    with Run(0, SlowGateway()) as run:
+        run.people.open_shop(orders=1)
+        story = run.people.story(items=(Item("PEN", 1),), address=HOME, payment_method="pm_ok")
+        run.people.place(story)
+        run.run(10)
+
+        assert run.fresh(story.order).status == "confirmed"
+
+
+@pytest.fixture
+def order(world):
+    """Dispatched, with a return of 1.00 whose refund has failed and been taken over."""
+    order = world.buy(payment_method="pm_refund_fails")
+    shipping.dispatch(order.id, tracking_number="T1", actor="ann")
+    world.run()
+    take_back(world, order)
+    assert recovery.take_over_refund(order, **SIGNED) == 100
+    return world.fresh(order)
+
+
+def take_back(world, order):
+    recovery.accept_return(order, key=uuid4(), amount=100, restock={}, **SIGNED)
+    world.advance(10, tick=5)
+
+
+def test_paying_one_refund_by_hand_does_not_hide_another_that_failed(world, order):
+    take_back(world, order)
+    recovery.record_refund(order, **SIGNED)
+
+    assert world.fresh(order).needs_attention
+
+
+def test_a_retry_during_a_take_over_does_not_lose_the_refund(world, order):
+    recovery.retry([order.id], **SIGNED)
+    recovery.hand_back_refund(order, **SIGNED)
+    world.advance(10, tick=5)
+
+    assert world.fresh(order).needs_attention
