@@ -18,7 +18,7 @@ from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
 
-from shop.background.worker import FIT_TO_TRADE
+from shop.background.worker import FIT_TO_TRADE, GRACE_SECONDS
 
 
 def served_url(host: str, port: int) -> str:
@@ -59,7 +59,7 @@ def serve(*, host: str, port: int, workers: int, greeting: str) -> None:
         blocking_threads=settings.SHOP_WEB_THREADS,
         websockets=False,
         respawn_failed_workers=True,
-        workers_kill_timeout=30,
+        workers_kill_timeout=GRACE_SECONDS + 15,
         log_level=LogLevels.error,
     ).serve(target_loader=_load, wrap_loader=False)
 

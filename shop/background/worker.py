@@ -12,7 +12,8 @@ from shop.db.connections import release_connections
 # Checks with this tag say whether the shop is fit to take orders. Servers and workers run them.
 FIT_TO_TRADE = "trading"
 
-GRACE_SECONDS = 20  # how long a process that is stopping waits for work that it has begun
+# How long a process that is stopping waits for work that it has begun, such as a webhook batch.
+GRACE_SECONDS = 25
 
 
 def require_redis() -> None:

@@ -54,12 +54,12 @@ class LiveShop:
         assert done.returncode == 0 or not check, done.stdout + done.stderr
         return done
 
-    def spawn(self, name, command):
+    def spawn(self, name, command, **environment):
         """Each in a process group of its own, so that a signal reaches its children too."""
         with (self.directory / f"{name}.log").open("a") as log:
             self.processes[name] = subprocess.Popen(
                 command,
-                env=self.environment,
+                env=self.environment | environment,
                 cwd=self.directory,
                 stdout=log,
                 stderr=log,
@@ -103,9 +103,9 @@ class LiveShop:
             else:
                 self.spawn(name, [*CELERY, role])
 
-    def start_demo(self):
+    def start_demo(self, program=SHOP):
         """Run `shop demo`, and read the password and key from what it prints."""
-        self.spawn("web", [*SHOP, "demo", "--port", str(self.port)])
+        self.spawn("web", [*program, "demo", "--port", str(self.port)])
         self.wait_until_working()
         eventually(lambda: "curl" in self.log("web"), what="the demo's greeting")
         words = self.log("web").split()
@@ -157,6 +157,11 @@ class LiveShop:
             "PUT", f"/api/products/{sku}/", {"name": sku, "price": price}
         ).raise_for_status()
         self.request("PUT", f"/api/stock/{sku}/", {"on_hand": stock}).raise_for_status()
+
+    def place(self, order, **headers):
+        reply = self.request("POST", "/api/orders/", order, **headers)
+        assert reply.status_code == 201, reply.text
+        return reply.json()["id"]
 
     def settled(self, order_id):
         def order_if_settled():

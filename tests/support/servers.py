@@ -11,12 +11,18 @@ from contextlib import suppress
 from pathlib import Path
 
 import psycopg
+import pytest
 import redis
 
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def eventually(condition, *, seconds=120, what="the condition"):
@@ -33,6 +39,13 @@ def postgres_program(name):
     """Debian keeps the server's programs off the PATH."""
     installed = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"))
     return str(installed[-1]) if installed else shutil.which(name)
+
+
+def require(*programs):
+    """Skip the test where one is not installed, except in CI."""
+    for program in programs:
+        if not shutil.which(program):
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
 
 
 def missing():

@@ -1,0 +1,1 @@
+"""Real processes under load and faults. `python -m tests.chaos --help` says how to run it."""

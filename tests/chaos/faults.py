@@ -1,0 +1,107 @@
+"""What can go wrong. Each fault strikes its target, lasts a while, and is then put right."""
+
+import signal
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import chain, islice, repeat
+
+import psycopg
+import redis
+
+# These are frozen but never killed, so that they must outlive every outage by themselves.
+SURVIVORS = ("web", "worker", "beat")
+VICTIMS = ("web-2", "worker-2", "worker-3", "beat-2")
+DATABASES = ("inventory", "payments", "shipping", "promotions", "catalog", "orders", "default")
+
+
+def kill(shop, name, seconds):
+    assert shop.processes[name].poll() is None, f"{name} ended by itself:\n{shop.log(name)}"
+    shop.kill(name)
+    time.sleep(seconds)
+    shop.launch(name)
+
+
+def freeze(shop, name, seconds):
+    shop.signal(name, signal.SIGSTOP)
+    time.sleep(seconds)
+    shop.signal(name, signal.SIGCONT)
+
+
+def empty(shop, name, seconds):
+    """Again and again, because a message spends only a moment in Redis."""
+    with redis.Redis.from_url(shop.redis.url) as client:
+        for _ in range(int(seconds * 100)):
+            client.flushall()
+            time.sleep(0.01)
+
+
+def pause(shop, name, seconds):
+    """It goes on accepting connections, and answers none."""
+    shop.redis.process.send_signal(signal.SIGSTOP)
+    time.sleep(seconds)
+    shop.redis.process.send_signal(signal.SIGCONT)
+
+
+def restart(shop, name, seconds, how=None):
+    server = getattr(shop, name)
+    server.stop(how)
+    time.sleep(seconds)
+    server.start()
+
+
+def crash(shop, name, seconds):
+    """No checkpoint and no goodbye: PostgreSQL comes back by replaying its log."""
+    restart(shop, name, seconds, signal.SIGQUIT)
+
+
+def take_away(shop, alias, seconds):
+    name = shop.database_url(alias).rpartition("/")[2]
+    with psycopg.connect(shop.postgres.url("postgres"), autocommit=True) as server:
+        server.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS false")
+        server.execute(
+            "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = %s", [name]
+        )
+        time.sleep(seconds)
+        server.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
+
+
+@dataclass(frozen=True)
+class Fault:
+    strike: Callable
+    target: str
+    seconds: float
+
+    def __str__(self):
+        return f"{self.strike.__name__.replace('_', ' ')} {self.target} for {self.seconds:.1f} s"
+
+    @property
+    def occupies(self):
+        """Faults overlap, unless they need the same process."""
+        return "postgres" if self.target in DATABASES else self.target
+
+
+# What strikes, its possible targets, and the least and most seconds that it lasts.
+KINDS = [
+    (kill, ["web-2"], 0, 2),
+    (kill, ["worker-2", "worker-3"], 0, 2),
+    (kill, ["beat-2"], 0, 2),
+    (freeze, ["web", "web-2"], 1, 6),
+    (freeze, ["worker", "worker-2", "worker-3"], 8, 17),  # around a lease, and a session's timeout
+    (freeze, ["beat", "beat-2"], 1, 6),
+    (empty, ["redis"], 0.5, 2),
+    (pause, ["redis"], 1, 4),
+    (restart, ["redis"], 0, 3),
+    (restart, ["postgres"], 0, 2),
+    (crash, ["postgres"], 0, 2),
+    (take_away, DATABASES, 2, 5),
+]
+
+
+def plan(count, random):
+    """Dealt like cards, so that every kind comes once before any comes twice."""
+    decks = (random.sample(KINDS, len(KINDS)) for _ in repeat(None))
+    return [
+        Fault(strike, random.choice(targets), random.uniform(least, most))
+        for strike, targets, least, most in islice(chain.from_iterable(decks), count)
+    ]

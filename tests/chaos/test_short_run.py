@@ -1,0 +1,59 @@
+"""`make chaos` in small, with each kind of fault once; and proof that its verdict can go wrong."""
+
+import copy
+
+import pytest
+
+from tests.chaos import verdict
+from tests.chaos.faults import KINDS
+from tests.chaos.run import run
+
+pytestmark = pytest.mark.services
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    return run(tmp_path_factory.mktemp("chaos"), orders=240, faults=len(KINDS), seed=1)
+
+
+def test_no_fault_loses_an_order_money_stock_or_an_event(report):
+    assert report.violations == []
+    assert {status for _, status, _ in report.evidence.orders.values()} == {
+        "confirmed",
+        "cancelled",
+    }
+    assert report.figures["Leases lost"] > 0
+
+
+def forget_event(evidence, id):
+    """From the outbox too, as if it had never been published."""
+    event_id = next(k for k, v in evidence.received.items() if v == (id, "order.confirmed"))
+    del evidence.received[event_id]
+    evidence.published.remove(event_id)
+
+
+# Each is given the evidence, and the id of a confirmed order.
+FORGERIES = {
+    "its order is lost": lambda evidence, id: evidence.orders.pop(id),
+    "is still paid": lambda evidence, id: evidence.orders.update({id: ("", "paid", "")}),
+    "no caller was told": lambda evidence, id: evidence.orders.update(twin=evidence.orders[id]),
+    "but was charged": lambda evidence, id: evidence.charges[id].append(evidence.charges[id][0]),
+    "the gateway keeps 0": lambda evidence, id: evidence.charges.pop(id),
+    "should have paid 0": lambda evidence, id: evidence.orders.update({id: ("", "cancelled", "")}),
+    "its shipment is None": lambda evidence, id: evidence.shipments.pop(id),
+    "available and reserved": lambda evidence, id: evidence.stock.update(PEN=(0, 0)),
+    "is oversold": lambda evidence, id: evidence.shelves.update(PEN=1),
+    "The coupon gave": lambda evidence, id: setattr(evidence, "coupon_uses", -1),
+    "never arrived": lambda evidence, id: evidence.received.popitem(),
+    "had 0 order.confirmed events": forget_event,
+}
+
+
+@pytest.mark.parametrize("complaint", FORGERIES)
+def test_the_verdict_notices(report, complaint):
+    evidence = copy.deepcopy(report.evidence)
+    confirmed = next(id for id, (_, status, _) in evidence.orders.items() if status == "confirmed")
+
+    FORGERIES[complaint](evidence, confirmed)
+
+    assert any(complaint in violation for violation in verdict.violations(evidence))

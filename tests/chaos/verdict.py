@@ -1,0 +1,136 @@
+"""The promise, checked from outside: against what callers were told, and the gateway's ledger."""
+
+from collections import Counter, defaultdict
+from decimal import Decimal
+
+from tests.chaos.clients import COUPON_OFF, PRICES
+
+
+def violations(evidence):
+    heard = defaultdict(Counter)
+    for order_id, event_type in evidence.received.values():
+        heard[order_id][event_type] += 1
+    found, accepted = [], []
+    for buyer in evidence.buyers:
+        if not buyer.told or buyer.order_id not in evidence.orders:
+            found.append(f"{buyer.key}: its order is lost")
+            continue
+        accepted.append(buyer)
+        faults = [
+            *_outcome(buyer, evidence),
+            *_money(buyer, evidence),
+            *_events(buyer, evidence, heard[buyer.order_id]),
+        ]
+        found += [f"Order {buyer.order_id} {fault}" for fault in faults]
+    known = {buyer.order_id for buyer in accepted}
+    strays = (evidence.orders.keys() | evidence.charges.keys()) - known
+    found += [f"Order {id} exists or was charged, but no caller was told of it" for id in strays]
+    found += [f"Event {id} never arrived" for id in evidence.published - evidence.received.keys()]
+    found += [
+        f"Event {id} was never stored" for id in evidence.received.keys() - evidence.published
+    ]
+    return [*found, *_stock(accepted, evidence), *_coupon(accepted, evidence)]
+
+
+def _outcome(buyer, evidence):
+    _, status, reason = evidence.orders[buyer.order_id]
+    shipment = evidence.shipments.get(buyer.order_id)
+    told = {reply["status"] for reply in buyer.told}
+    if len({reply["id"] for reply in buyer.told}) > 1:
+        yield "shares its key with another"
+    if buyer.answers.get("dispatch") == 200 and shipment != "dispatched":
+        yield f"was dispatched, but its shipment is {shipment}"
+    if status == "confirmed":
+        if told & {"compensating", "cancelled"}:
+            yield "is confirmed, but its caller was told otherwise"
+        if "cancel" in buyer.answers and shipment != "dispatched":
+            yield "is confirmed, though it was cancelled before it left"
+        if shipment not in ("ready", "dispatched"):
+            yield f"is confirmed, but its shipment is {shipment}"
+    elif status == "cancelled":
+        if "confirmed" in told and "cancel" not in buyer.answers:
+            yield "is cancelled, but its caller was told that it was confirmed"
+        if reason not in _good_reasons(buyer):
+            yield f"is cancelled as {reason}, for no fault of its own"
+        if shipment not in (None, "cancelled", "refused"):
+            yield f"is cancelled, but its shipment is {shipment}"
+    else:
+        yield f"is still {status}"
+
+
+def _good_reasons(buyer):
+    """Every fault ends well inside a step's deadline, so none is a reason."""
+    reasons = {
+        "payment_declined": buyer.body["payment_method"] == "pm_declined",
+        "shipping_refused": buyer.body["address"]["line1"] == "REFUSE",
+        "out_of_stock": "RARE" in _units(buyer),
+        "coupon_refused": "coupon" in buyer.body,
+        "cancelled_on_request": buyer.answers.get("cancel") == 202,
+    }
+    return {reason for reason, holds in reasons.items() if holds}
+
+
+def _money(buyer, evidence):
+    price = sum(Decimal(PRICES[sku]) * units for sku, units in _units(buyer).items())
+    price -= Decimal(COUPON_OFF) if "coupon" in buyer.body else 0
+    if any(Decimal(reply["total"]) != price for reply in buyer.told):
+        yield f"was not priced at {price}"
+    charges = evidence.charges.get(buyer.order_id, [])
+    refunded = sum(evidence.refunds.get(buyer.order_id, []))
+    if charges not in ([], [price * 100]):
+        yield f"costs {price}, but was charged {charges}"
+    due = price * 100 if _is_confirmed(buyer, evidence) else 0
+    if sum(charges) - refunded != due:
+        yield f"should have paid {due:.0f}, but the gateway keeps {sum(charges) - refunded}"
+    if buyer.order_id in evidence.payable:
+        yield "can still be paid"
+
+
+def _events(buyer, evidence, heard):
+    """One event, under one id, for each thing that happened, and none for what did not."""
+    confirmed = _is_confirmed(buyer, evidence)
+    expected = {
+        "order.created": 1,
+        "order.cancelled": not confirmed,
+        "order.needs_attention": 0,
+        "payment.charged": buyer.order_id in evidence.charges,
+        "payment.refunded": buyer.order_id in evidence.refunds,
+        "shipment.dispatched": evidence.shipments.get(buyer.order_id) == "dispatched",
+        "inventory.released": 0 if confirmed else heard["inventory.reserved"],
+    }
+    if confirmed:
+        expected |= {"order.confirmed": 1, "inventory.reserved": 1, "shipment.created": 1}
+    elif "cancel" not in buyer.answers:
+        expected["order.confirmed"] = 0
+    for event_type, times in expected.items():
+        if heard[event_type] != times:
+            yield f"had {heard[event_type]} {event_type} events, not {times:d}"
+
+
+def _stock(buyers, evidence):
+    sold, gone = Counter(), Counter()
+    for buyer in buyers:
+        if _is_confirmed(buyer, evidence):
+            sold.update(_units(buyer))
+        if evidence.shipments.get(buyer.order_id) == "dispatched":
+            gone.update(_units(buyer))
+    for sku, at_first in evidence.shelves.items():
+        expected = (at_first - sold[sku], sold[sku] - gone[sku])
+        if sold[sku] > at_first:
+            yield f"{sku} is oversold: {sold[sku]} of {at_first}"
+        elif evidence.stock[sku] != expected:
+            yield f"{sku} has {evidence.stock[sku]} available and reserved, not {expected}"
+
+
+def _coupon(buyers, evidence):
+    discounts = sum("coupon" in buyer.body and _is_confirmed(buyer, evidence) for buyer in buyers)
+    if not discounts == evidence.coupon_uses <= evidence.shelves["RARE"]:
+        yield f"The coupon gave {discounts} discounts, and counts {evidence.coupon_uses} uses"
+
+
+def _units(buyer):
+    return {item["sku"]: item["quantity"] for item in buyer.body["items"]}
+
+
+def _is_confirmed(buyer, evidence):
+    return evidence.orders[buyer.order_id][1] == "confirmed"
