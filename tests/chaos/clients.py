@@ -27,7 +27,7 @@ AFTERTHOUGHTS = {
     ("dispatch",): 8,
     ("cancel", "dispatch"): 4,  # side by side, so that they race
 }
-REPLY_SECONDS = 5  # then the caller tries the other web process
+REPLY_SECONDS = 4  # then the caller tries the other web process
 GIVE_UP_SECONDS = 180
 
 
@@ -120,9 +120,9 @@ class Clients:
             self.surprises.append(f"POST {path} answered {status}: {reply[:200]!r}")
         return status, reply
 
-    def post_once(self, port, path, body, headers, *, seconds=REPLY_SECONDS):
+    def post_once(self, port, path, body, headers):
         own = {"Authorization": f"Api-Key {self.shop.key}", "Content-Type": "application/json"}
-        connection = HTTPConnection("127.0.0.1", port, timeout=seconds)
+        connection = HTTPConnection("127.0.0.1", port, timeout=REPLY_SECONDS)
         try:
             connection.request("POST", path, json.dumps(body).encode(), headers | own)
             reply = connection.getresponse()

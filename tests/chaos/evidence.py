@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from uuid import UUID
 
 PUBLISHERS = ("orders", "inventory", "payments", "shipping")
+PUBLIC = "type <> 'order.dispatched'"  # which only prompts an e-mail, and goes to no webhook
 
 
 @dataclass
@@ -44,7 +45,9 @@ def gather(shop, buyers, shelves, received):
         return dict(found)
 
     orders = by_id("orders", "SELECT id, idempotency_key, status, reason_code FROM orders_order")
-    payments = by_id("sandbox", "SELECT order_id, state FROM sandbox_sandboxpayment")
+    payments = by_id("sandbox", "SELECT order_id, reference, state FROM sandbox_sandboxpayment")
+    # If a crash lost its reference, nobody can confirm an open payment, and nobody can cancel it.
+    kept = {row[0] for row in shop.sql("payments", "SELECT reference FROM payments_payment")}
     stock = shop.sql("inventory", "SELECT sku, available, reserved FROM inventory_stock")
     return Evidence(
         buyers=buyers,
@@ -54,7 +57,11 @@ def gather(shop, buyers, shelves, received):
             "SELECT order_id, refund.amount FROM sandbox_sandboxrefund refund "
             "JOIN sandbox_sandboxpayment ON reference = payment_id WHERE refund.state = 'succeeded'"
         ),
-        payable={id for id, state in payments if state not in ("paid", "cancelled")},
+        payable={
+            id
+            for id, reference, state in payments
+            if state not in ("paid", "cancelled") and (state != "open" or reference in kept)
+        },
         shipments=dict(by_id("shipping", "SELECT order_id, status FROM shipping_shipment")),
         shelves=shelves,
         stock={sku: (available, reserved) for sku, available, reserved in stock},
@@ -62,7 +69,7 @@ def gather(shop, buyers, shelves, received):
         published={
             id
             for alias in PUBLISHERS
-            for (id,) in by_id(alias, f"SELECT id FROM {alias}_outboxevent")
+            for (id,) in by_id(alias, f"SELECT id FROM {alias}_outboxevent WHERE {PUBLIC}")
         },
         received=dict(received),
     )

@@ -37,7 +37,7 @@ def run(directory, *, orders, faults, seed):
     faults, buyers = plan(faults, chance), [Buyer.draw(n, chance) for n in range(orders)]
     stock = shelves(orders + survivors.STRANDED_ORDERS)
     with (
-        Postgres() as postgres,
+        Postgres(fsync="off") as postgres,  # processes crash here, and the kernel does not
         Redis() as redis,
         Receiver() as receiver,
         LiveShop(

@@ -35,6 +35,7 @@ def forget_event(evidence, id):
 # Each is given the evidence, and the id of a confirmed order.
 FORGERIES = {
     "its order is lost": lambda evidence, id: evidence.orders.pop(id),
+    "can still be paid": lambda evidence, id: evidence.payable.add(id),
     "is still paid": lambda evidence, id: evidence.orders.update({id: ("", "paid", "")}),
     "no caller was told": lambda evidence, id: evidence.orders.update(twin=evidence.orders[id]),
     "but was charged": lambda evidence, id: evidence.charges[id].append(evidence.charges[id][0]),
