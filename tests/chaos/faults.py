@@ -98,10 +98,10 @@ KINDS = [
 ]
 
 
-def plan(count, random):
+def plan(count, random, scale):
     """Dealt like cards, so that every kind comes once before any comes twice."""
     decks = (random.sample(KINDS, len(KINDS)) for _ in repeat(None))
     return [
-        Fault(strike, random.choice(targets), random.uniform(least, most))
+        Fault(strike, random.choice(targets), scale * random.uniform(least, most))
         for strike, targets, least, most in islice(chain.from_iterable(decks), count)
     ]

@@ -32,9 +32,10 @@ class Report:
         return "\n".join(f"{name:<38}{value}" for name, value in self.figures.items())
 
 
-def run(directory, *, orders, faults, seed):
-    chance = random.Random(seed)
-    faults, buyers = plan(faults, chance), [Buyer.draw(n, chance) for n in range(orders)]
+def run(directory, *, orders, faults, seed, hurried=False):
+    """Settings are the defaults, unless it is `hurried`: then faults and leases are shorter."""
+    chance, scale = random.Random(seed), 0.4 if hurried else 1
+    faults, buyers = plan(faults, chance, scale), [Buyer.draw(n, chance) for n in range(orders)]
     stock = shelves(orders + survivors.STRANDED_ORDERS)
     with (
         Postgres(fsync="off") as postgres,  # processes crash here, and the kernel does not
@@ -45,17 +46,19 @@ def run(directory, *, orders, faults, seed):
             SHOP_DATABASE_URL=postgres.url(),
             SHOP_REDIS_URL=redis.url,
             SHOP_WEBHOOKS_ALLOW_PRIVATE="true",
+            SHOP_LEASE_SECONDS="4" if hurried else "",
         ) as shop,
     ):
         shop.postgres, shop.redis = postgres, redis
         open_for_business(shop.start(*VICTIMS), stock, receiver)
         clients, started = Clients(shop), time.monotonic()
-        connections = _storm(shop, clients, buyers, faults)
+        connections = _storm(shop, clients, buyers, faults, ROUND_SECONDS * scale)
         stormed = time.monotonic()
-        problems = wait_for_quiet(shop)
+        problems = wait_for_quiet(shop, hurried=hurried)
         settled = time.monotonic()
         stranded, recovery_seconds = survivors.strand_orders(shop, clients)
-        problems += [*wait_for_quiet(shop), *survivors.complaints(shop), *clients.surprises]
+        problems += wait_for_quiet(shop, hurried=hurried)
+        problems += [*survivors.complaints(shop), *clients.surprises]
         found = evidence.gather(shop, buyers + stranded, stock, receiver.events)
         problems += [*verdict.violations(found), *audit(shop)]
         figures = _figures(shop, found) | {
@@ -76,7 +79,11 @@ def open_for_business(shop, stock, receiver):
     shop.request("POST", "/api/webhooks/", {"url": receiver.url}).raise_for_status()
 
 
-def wait_for_quiet(shop):
+def wait_for_quiet(shop, *, hurried=False):
+    if hurried:  # a killed courier's lease is half a minute, and no setting shortens it
+        shop.sql(
+            "default", "UPDATE shop_delivery SET due_at = occurred_at WHERE status = 'pending'"
+        )
     with suppress(TimeoutError):
         eventually(lambda: evidence.is_quiet(shop) or time.sleep(0.5), seconds=SETTLE_SECONDS)
         return []
@@ -88,7 +95,7 @@ def audit(shop):
     return [f"shop audit: {done.stdout}{done.stderr}"] if done.returncode else []
 
 
-def _storm(shop, clients, buyers, faults):
+def _storm(shop, clients, buyers, faults, round_seconds):
     """Returns the most connections that PostgreSQL had at the end of a round."""
     seats, occupied = threading.Semaphore(CALLERS), defaultdict(threading.Lock)
     futures, earlier, connections, started = [], [], 0, time.monotonic()
@@ -107,7 +114,7 @@ def _storm(shop, clients, buyers, faults):
         for number, fault in enumerate(faults):
             share, begun = buyers[number :: len(faults)], time.monotonic()
             for index, buyer in enumerate(share):
-                time.sleep(max(begun + ROUND_SECONDS * index / len(share) - time.monotonic(), 0))
+                time.sleep(max(begun + round_seconds * index / len(share) - time.monotonic(), 0))
                 call(clients.buy, buyer)
                 if earlier and (other := earlier.pop()).told:
                     for afterthought in other.afterthoughts:

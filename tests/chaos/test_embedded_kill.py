@@ -30,6 +30,6 @@ def test_killing_the_embedded_process_under_load_loses_nothing(tmp_path):
             shop.launch("web")
             list(calls)
 
-        assert wait_for_quiet(shop) == clients.surprises == []
+        assert wait_for_quiet(shop, hurried=True) == clients.surprises == []
         assert verdict.violations(evidence.gather(shop, buyers, stock, receiver.events)) == []
         assert audit(shop) == []

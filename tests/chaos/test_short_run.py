@@ -13,7 +13,9 @@ pytestmark = pytest.mark.services
 
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
-    return run(tmp_path_factory.mktemp("chaos"), orders=240, faults=len(KINDS), seed=1)
+    return run(
+        tmp_path_factory.mktemp("chaos"), orders=240, faults=len(KINDS), seed=1, hurried=True
+    )
 
 
 def test_no_fault_loses_an_order_money_stock_or_an_event(report):

@@ -14,7 +14,7 @@ from tests.support.servers import eventually, is_listening
 HELD = "SELECT 1 FROM orders_order WHERE token IS NOT NULL"
 SETTINGS = {
     "SHOP_LEASE_SECONDS": "86400",
-    "SHOP_GATEWAY_TIMEOUT_SECONDS": "4",
+    "SHOP_GATEWAY_TIMEOUT_SECONDS": "3",
     "SHOP_WEBHOOKS_ALLOW_PRIVATE": "true",
 }
 
