@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from uuid import UUID
 
 PUBLISHERS = ("orders", "inventory", "payments", "shipping")
-PUBLIC = "type <> 'order.dispatched'"  # which only prompts an e-mail, and goes to no webhook
 
 
 @dataclass
@@ -69,7 +68,7 @@ def gather(shop, buyers, shelves, received):
         published={
             id
             for alias in PUBLISHERS
-            for (id,) in by_id(alias, f"SELECT id FROM {alias}_outboxevent WHERE {PUBLIC}")
+            for (id,) in by_id(alias, f"SELECT id FROM {alias}_outboxevent")
         },
         received=dict(received),
     )

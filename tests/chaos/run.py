@@ -18,6 +18,7 @@ from tests.support.servers import Postgres, Redis, eventually
 
 CALLERS = 32  # requests in flight, at most
 ROUND_SECONDS = 2.5  # a round has one fault, and its share of the orders
+LAG_ROUNDS = 3  # until a buyer's afterthoughts, by when most parcels are ready to leave
 SETTLE_SECONDS = 600
 
 
@@ -123,7 +124,7 @@ def _storm(shop, clients, buyers, faults, round_seconds):
                     futures.append(strikers.submit(strike, fault))
             if not share:
                 futures.append(strikers.submit(strike, fault))
-            earlier = share[::-1]
+            earlier = buyers[number - LAG_ROUNDS :: len(faults)] if number >= LAG_ROUNDS else []
             connections = max(connections, _connections(shop))
     for future in futures:
         future.result()
