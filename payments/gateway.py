@@ -63,7 +63,7 @@ class RemotePayment:
     currency: str
     action_url: str = ""
     message: str = ""  # why it was declined, fit for the buyer
-    charge_reference: str = ""  # once paid, if the ledger lists it under another reference
+    charge_reference: str | None = None  # once paid, if the ledger lists it under another reference
     lapsed: bool = False  # CANCELLED by the provider's own time limit, which may be below ours
 
 

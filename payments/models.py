@@ -24,8 +24,8 @@ class Payment(Barrier):
 
     gateway = models.CharField(max_length=20, blank=True)
     reference = models.CharField(max_length=255, blank=True)
-    charge_reference = models.CharField(
-        max_length=255, blank=True, help_text="What the gateway lists it as, if that differs."
+    charge_reference = models.CharField(  # noqa: DJ001  (NULL keeps it out of its index)
+        max_length=255, null=True, blank=True, help_text="The gateway's other name for it."
     )
     amount = money.MoneyField(default=0)
     currency = models.CharField(max_length=3, blank=True)
@@ -41,7 +41,7 @@ class Payment(Barrier):
             models.Index(fields=["reference"], name="payments_by_reference"),
             models.Index(
                 fields=["charge_reference"],
-                condition=Q(charge_reference__gt=""),
+                condition=Q(charge_reference__isnull=False),
                 name="payments_by_charge",
             ),
         ]

@@ -78,6 +78,5 @@ def statement(order_id: UUID) -> Statement | None:
 def order_with_reference(reference: str) -> UUID | None:
     if not reference:
         return None
-    charged_as = Q(charge_reference=reference, charge_reference__gt="")  # as its index is defined
-    found = Payment.objects.filter(Q(reference=reference) | charged_as)
+    found = Payment.objects.filter(Q(reference=reference) | Q(charge_reference=reference))
     return found.values_list("order_id", flat=True).first()

@@ -78,7 +78,7 @@ class Migration(migrations.Migration):
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('gateway', models.CharField(blank=True, max_length=20)),
                 ('reference', models.CharField(blank=True, max_length=255)),
-                ('charge_reference', models.CharField(blank=True, help_text='What the gateway lists it as, if that differs.', max_length=255)),
+                ('charge_reference', models.CharField(blank=True, help_text="The gateway's other name for it.", max_length=255, null=True)),
                 ('amount', shop.money.MoneyField(default=0)),
                 ('currency', models.CharField(blank=True, max_length=3)),
                 ('charged', models.BooleanField(default=False)),
@@ -88,7 +88,7 @@ class Migration(migrations.Migration):
             ],
             options={
                 'default_permissions': ('view',),
-                'indexes': [models.Index(fields=['reference'], name='payments_by_reference'), models.Index(condition=models.Q(('charge_reference__gt', '')), fields=['charge_reference'], name='payments_by_charge')],
+                'indexes': [models.Index(fields=['reference'], name='payments_by_reference'), models.Index(condition=models.Q(('charge_reference__isnull', False)), fields=['charge_reference'], name='payments_by_charge')],
                 'constraints': [models.CheckConstraint(condition=models.Q(('owed__lte', models.F('amount'))), name='owed_within_amount'), models.CheckConstraint(condition=models.Q(('charged', True), ('owed', 0), _connector='OR'), name='only_a_charge_is_owed_back')],
             },
         ),
