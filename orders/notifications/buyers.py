@@ -1,0 +1,76 @@
+"""Turns a batch of events into e-mail to buyers."""
+
+from collections.abc import Sequence
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.template.loader import render_to_string
+
+from orders.models import Order
+from orders.notifications import letters
+from orders.notifications.letters import Letter
+from payments import contract as payments
+from shop import mail, money
+from shop.addresses import country_names
+from shop.db import bulk
+from shop.db.connections import release_connections
+from shop.events.event import Event, Undelivered
+
+
+def write_to(events: Sequence[Event]) -> dict[UUID, Undelivered]:
+    """All are written before any is sent, so one that raises makes nobody get theirs twice."""
+    orders = {o.id: o for o in bulk.fetch(Order, {event.order_id for event in events}, by="id")}
+    cancelled = [event.order_id for event in events if event.type == "order.cancelled"]
+    paid = {p.order_id: p for p in payments.holdings(cancelled)} if cancelled else {}
+    release_connections()
+    mails = {}
+    for event in events:
+        order = orders[event.order_id]
+        if letter := letters.about(event, order, paid.get(order.id)):
+            mails[event.id] = _mail(event.id, order, letter)
+    return mail.send(mails)
+
+
+def _mail(id: UUID, order: Order, letter: Letter) -> mail.Mail:
+    # Ready-made strings in tuples: a template is slow to format numbers and to look up names.
+    context = {
+        "shop": settings.SHOP_NAME,
+        "subject": letter.subject,
+        "paragraphs": letter.paragraphs,
+        "rows": _rows(order, letter),
+        "address": _address(order.address) if letter.with_prices else "",
+        "url": order.page_url,
+    }
+    return mail.Mail(
+        id,
+        to=order.email,
+        subject=letter.subject,
+        text=render_to_string("email/order.txt", context),
+        html=render_to_string("email/order.html", context),
+    )
+
+
+def _rows(order: Order, letter: Letter) -> list[tuple[str, str]]:
+    """Labels and amounts, as on a receipt."""
+    if not letter.with_items:
+        return []
+    rows = [
+        (f"{i['quantity']} x {i['name']}", i["quantity"] * i["unit_price"]) for i in order.items
+    ]
+    if not letter.with_prices:
+        return [(label, "") for label, _ in rows]
+    extras = [
+        ("Discount", -order.discount),
+        ("Shipping", order.shipping),
+        ("Tax (included)" if order.tax_included else "Tax", order.tax),
+    ]
+    rows += [*(extra for extra in extras if extra[1]), ("Total", order.total)]
+    return [(label, money.display(amount, order.currency)) for label, amount in rows]
+
+
+def _address(address: dict[str, Any]) -> str:
+    region = f"{address['region']} {address['postal_code']}".strip()
+    country = country_names().get(address["country"], address["country"])
+    parts = (address["name"], address["line1"], address["line2"], address["city"], region, country)
+    return ", ".join(part for part in parts if part)

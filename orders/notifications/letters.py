@@ -1,0 +1,103 @@
+"""What a buyer is told about each event, and when it is better to say nothing."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+
+from orders.models import Order
+from orders.saga.state import Status
+from payments import contract as payments
+from shop import money
+from shop.events.event import Event
+
+TYPES = {"order.confirmed", "order.cancelled", "payment.refunded", "shipment.dispatched"}
+
+REASONS = {
+    "out_of_stock": "Something in it was out of stock.",
+    "coupon_refused": "Its coupon could no longer be used.",
+    "points_refused": "Its loyalty points could not be spent.",
+    "payment_declined": "The payment was declined.",
+    "payment_expired": "It was not paid in time.",
+    "shipping_refused": "We could not ship it to the address that you gave.",
+    "service_unavailable": "A fault on our side stopped us from completing it. We are sorry.",
+    "cancelled_on_request": "This was done at your request, or by our staff.",
+}
+# The buyer may have left the page by then, believing that the order had gone through.
+SURPRISES = {"shipping_refused", "service_unavailable"}
+BANKS_ARE_SLOW = "It can take up to ten working days to reach your account."
+
+
+@dataclass(frozen=True, slots=True)
+class Letter:
+    subject: str
+    paragraphs: list[str]
+    with_items: bool = False
+    with_prices: bool = False
+
+
+def about(event: Event, order: Order, payment: payments.Holding | None) -> Letter | None:
+    """Mail can be late, so this goes by how the order stands now."""
+    match event.type:
+        case "order.confirmed" if order.status == Status.CONFIRMED:
+            return _confirmation(order)
+        case "order.cancelled" if not _was_only_an_attempt(order, payment):
+            return _cancellation(order, payment)
+        case "payment.refunded":
+            return _refund(order, event)
+        case "shipment.dispatched":
+            return _dispatch(order, event.data["tracking_number"])
+    return None
+
+
+def _was_only_an_attempt(order: Order, payment: payments.Holding | None) -> bool:
+    """A storefront buyer who was refused on the page, tried again or walked away, and never paid.
+
+    "Your order is cancelled" would read as if it were about the attempt that did succeed.
+    """
+    if not order.caller.startswith("visitor:") or order.reason_code in SURPRISES:
+        return False
+    if order.total == 0:  # nothing to wait for, so a request to cancel came after it was confirmed
+        return order.reason_code != "cancelled_on_request"
+    return not (payment and payment.charged)
+
+
+def _confirmation(order: Order) -> Letter:
+    total = money.display(order.total, order.currency)
+    paid = f"You have been charged {total}." if order.total else "There was nothing to pay."
+    return Letter(
+        f"Order {order.number} is confirmed",
+        [f"Thank you for your order. {paid} We will write again when it is dispatched."],
+        with_items=True,
+        with_prices=True,
+    )
+
+
+def _cancellation(order: Order, payment: payments.Holding | None) -> Letter:
+    why = f"Your order is cancelled. {REASONS.get(order.reason_code, '')}".strip()
+    if payment is None or not payment.charged:
+        paid = "You have not been charged for this order."
+    else:
+        paid = f"You were charged {money.display(payment.amount, order.currency)}"
+        if owed := max(payment.amount - payment.refunded, 0):
+            paid += f", and we still owe you {money.display(owed, order.currency)}. Our staff know."
+        else:
+            paid += f", and we have refunded all of it. {BANKS_ARE_SLOW}"
+    return Letter(f"Order {order.number} is cancelled", [why, paid], with_items=True)
+
+
+def _refund(order: Order, event: Event) -> Letter:
+    minor = money.to_minor(Decimal(event.data["amount"]), order.currency)
+    amount = money.display(minor, order.currency)
+    if event.data["kind"] == "by_hand":
+        how = f"Our staff have refunded {amount} to you directly, not through your first payment."
+    else:
+        how = f"We have refunded {amount} to the payment method that you used."
+    return Letter(f"Refund of {amount} for order {order.number}", [f"{how} {BANKS_ARE_SLOW}"])
+
+
+def _dispatch(order: Order, tracking_number: str) -> Letter:
+    tracking = f" Its tracking number is {tracking_number}." if tracking_number else ""
+    return Letter(
+        f"Order {order.number} is on its way",
+        [f"Your order has been dispatched.{tracking}"],
+        with_items=True,
+    )
