@@ -31,8 +31,9 @@ def _sender(text: str) -> str:
 _mail = _mail_server()
 EMAIL_BACKEND = _mail["EMAIL_BACKEND"]
 EMAIL_FILE_PATH = _mail["EMAIL_FILE_PATH"] or SHOP_DATA_DIR / "mail"
-EMAIL_USE_TLS = bool(_mail.get("EMAIL_USE_TLS"))
-EMAIL_USE_SSL = bool(_mail.get("EMAIL_USE_SSL"))
+# Port 465 speaks TLS from the first byte, though django-environ reads smtps:// as STARTTLS.
+EMAIL_USE_SSL = bool(_mail.get("EMAIL_USE_SSL")) or _mail["EMAIL_PORT"] == 465
+EMAIL_USE_TLS = bool(_mail.get("EMAIL_USE_TLS")) and not EMAIL_USE_SSL
 EMAIL_HOST = _mail["EMAIL_HOST"] or "localhost"
 EMAIL_PORT = _mail["EMAIL_PORT"] or (465 if EMAIL_USE_SSL else 587 if EMAIL_USE_TLS else 25)
 EMAIL_HOST_USER = _mail["EMAIL_HOST_USER"] or ""

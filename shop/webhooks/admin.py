@@ -3,10 +3,13 @@ from typing import Any
 from django import forms
 from django.conf import settings
 from django.contrib import admin, messages
+from django.contrib.admin.widgets import FilteredSelectMultiple
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.html import format_html
 
+from shop.admin.base import ShopAdmin
+from shop.admin.operations import actor
 from shop.models import Delivery, WebhookEndpoint
 from shop.webhooks import endpoints
 
@@ -15,21 +18,21 @@ class EndpointForm(forms.ModelForm[WebhookEndpoint]):
     types = forms.MultipleChoiceField(
         label="Event types",
         choices=[(name, name) for name in settings.SHOP_WEBHOOK_TYPES],
-        widget=forms.CheckboxSelectMultiple,
+        widget=FilteredSelectMultiple("event types", is_stacked=False),
         required=False,
-        help_text="Tick none to send every type.",
+        help_text="Choose none to send every type.",
     )
 
 
 @admin.register(WebhookEndpoint)
-class EndpointAdmin(admin.ModelAdmin[WebhookEndpoint]):
+class EndpointAdmin(ShopAdmin[WebhookEndpoint]):
     form = EndpointForm
     fields = ["url", "description", "enabled", "types"]
     list_display = ["url", "description", "enabled", "event_types", "waiting", "dead_letters"]
     ordering = ["id"]
 
     def get_fields(self, request: HttpRequest, obj: WebhookEndpoint | None = None) -> Any:
-        return [*self.fields, *(self.get_readonly_fields(request, obj))]
+        return [*super().get_fields(request, obj), *self.get_readonly_fields(request, obj)]
 
     def get_readonly_fields(self, request: HttpRequest, obj: WebhookEndpoint | None = None) -> Any:
         return ["subscriber_name", "waiting", "dead_letters", "current_error"] if obj else []
@@ -52,13 +55,13 @@ class EndpointAdmin(admin.ModelAdmin[WebhookEndpoint]):
     ) -> None:
         obj.save()
         if not obj.enabled:
-            endpoints.disable(obj, reason=f"staff:{request.user} disabled the endpoint.")
+            endpoints.disable(obj, reason=f"{actor(request)} disabled the endpoint.")
         if not change:
             notice = "Copy the signing secret now. It is not shown again: <code>{}</code>"
             self.message_user(request, format_html(notice, obj.secret), messages.WARNING)
 
     def delete_model(self, request: HttpRequest, obj: WebhookEndpoint) -> None:
-        endpoints.delete(obj, actor=f"staff:{request.user}")
+        endpoints.delete(obj, actor=actor(request))
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[WebhookEndpoint]) -> None:
         for endpoint in queryset:

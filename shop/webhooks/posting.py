@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from typing import Any
 from uuid import UUID
 
 import requests
@@ -88,7 +89,7 @@ class Batch:
         try:
             headers, body = signed(event, self.endpoint.secret)
             request = requests.Request("POST", self.endpoint.url, headers, data=body).prepare()
-            timeout = Timeout(total=TIMEOUT_SECONDS)
+            timeout: Any = Timeout(total=TIMEOUT_SECONDS)  # one limit for connecting and reading
             with self.adapter.send(request, stream=True, timeout=timeout) as reply:
                 with suppress(HTTPError):  # reading a short reply lets its connection be used again
                     reply.raw.read1(MOST_REPLY_BYTES)

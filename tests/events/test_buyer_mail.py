@@ -16,6 +16,8 @@ from shop.models import Alert, Delivery
 from tests.support.faults import statements
 from tests.support.world import body
 
+pytestmark = pytest.mark.embedded
+
 STAFF = {"actor": "staff:ann", "reason": "Asked to."}
 
 

@@ -1,6 +1,6 @@
 """An order's life after checkout, which events carry from one context to the next."""
 
-from inventory import contract as inventory
+from inventory.models import Stock
 from shop.events import courier, relay
 from shop.models import Delivery
 from tests.support.faults import databases_down, statements
@@ -15,7 +15,7 @@ def delivery(api, order):
 
 
 def shelf():
-    level = inventory.levels(["LAPTOP"])["LAPTOP"]
+    level = Stock.objects.get(sku="LAPTOP")
     return level.on_hand, level.reserved
 
 

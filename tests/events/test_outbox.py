@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from uuid import uuid4
 
 import pytest
-from django.db import OperationalError, connections, transaction
+from django.db import connections, transaction
 
 from orders.models import OutboxEvent
 from shop.events import relay
@@ -84,8 +84,9 @@ def test_a_relay_that_dies_before_flagging_its_rows_adds_no_second_delivery(
 
 def test_events_wait_in_the_outbox_while_the_default_database_is_down(world, subscribe, publish):
     taken, ids = subscribe(), publish({})
-    with databases_down("default"), pytest.raises(OperationalError):
+    with databases_down("default"):
         world.run()
+    assert (taken, OutboxEvent.objects.get().relayed) == ([], False)
     world.advance(10)
 
     assert taken == ids

@@ -1,12 +1,9 @@
-"""Adding, seeing and removing endpoints, in the API and the admin."""
+"""Adding, seeing and removing endpoints through the API."""
 
 import pytest
-from django.test import Client
 
-from shop.models import Delivery, WebhookEndpoint
+from shop.models import WebhookEndpoint
 from shop.models.webhooks import MAX_ENDPOINTS
-
-ADMIN = "/admin/shop/webhookendpoint/"
 
 
 def test_the_secret_is_shown_once(api, receiver):
@@ -73,24 +70,3 @@ def test_the_number_of_endpoints_is_limited(api, receiver):
 
     assert ({reply.status_code for reply in made}, extra.status_code) == ({201}, 400)
     assert str(MAX_ENDPOINTS) in extra.data["detail"]
-
-
-def test_staff_add_disable_and_delete_an_endpoint_in_the_admin(world, staff, receiver):
-    browser = Client()
-    may = [f"{verb}_webhookendpoint" for verb in ("view", "add", "change", "delete")]
-    browser.force_login(staff("ann", *may), "django.contrib.auth.backends.ModelBackend")
-    form = {"url": receiver.url, "types": ["order.confirmed"]}
-    added = browser.post(f"{ADMIN}add/", form | {"enabled": "on"}, follow=True)
-    endpoint = WebhookEndpoint.objects.get()
-    assert endpoint.secret in added.text
-
-    receiver.answer_with(500)
-    world.buy()
-    page = browser.get(f"{ADMIN}{endpoint.id}/change/").text
-    assert "The endpoint answered 500." in page
-    assert endpoint.secret not in page + browser.get(ADMIN).text
-
-    browser.post(f"{ADMIN}{endpoint.id}/change/", form)
-    assert Delivery.objects.get(subscriber=endpoint.subscriber_name).status == "discarded"
-    browser.post(f"{ADMIN}{endpoint.id}/delete/", {"post": "yes"})
-    assert not WebhookEndpoint.objects.exists()

@@ -16,6 +16,7 @@ from shipping import fulfilment
 from shop.events import courier, dead_letters, relay
 from shop.models import Alert, Delivery, WebhookEndpoint
 from shop.webhooks import endpoints, posting
+from tests.support.live import ROOT
 from tests.support.receivers import Receiver
 from tests.support.servers import eventually
 
@@ -157,6 +158,7 @@ def test_a_redirect_is_a_failure_and_is_not_followed(world, receiver, endpoint, 
     assert rows("error") == [("The endpoint answered 307. Redirects are not followed.",)]
 
 
+@pytest.mark.embedded
 @pytest.mark.parametrize(("status", "ends"), [(200, "delivered"), (302, "pending")])
 def test_a_huge_reply_is_not_read(world, receiver, endpoint, happen, status, ends):
     megabytes = []
@@ -174,6 +176,7 @@ def test_a_huge_reply_is_not_read(world, receiver, endpoint, happen, status, end
     assert len(megabytes) < 50  # what the two sockets' buffers may hold
 
 
+@pytest.mark.embedded
 @pytest.mark.parametrize("host", ["127.0.0.1", "localhost", "2130706433"])
 @pytest.mark.parametrize("scheme", ["http", "https"])
 def test_a_private_address_is_never_connected_to(world, settings, receiver, happen, scheme, host):
@@ -236,3 +239,11 @@ def test_a_batch_is_posted_side_by_side_over_kept_connections(world, receiver, e
 
     assert set(rows("status")) == {("delivered",)}
     assert receiver.connections == posting.CONCURRENCY
+
+
+@pytest.mark.embedded
+def test_the_manual_lists_every_type(settings):
+    table = (ROOT / "docs/events.md").read_text().splitlines()
+    for name in settings.SHOP_WEBHOOK_TYPES:
+        context, what = name.split(".")
+        assert any(row.startswith(f"| `{context}.") and f".{what}`" in row for row in table), name
