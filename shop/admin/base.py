@@ -11,7 +11,7 @@ from django.contrib.admin.utils import quote, unquote
 from django.core.exceptions import BadRequest, PermissionDenied, ValidationError
 from django.db import IntegrityError
 from django.db.models import Model, Q, QuerySet
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 
@@ -71,7 +71,7 @@ class ShopAdmin(admin.ModelAdmin[M]):
         allowed = [op for op in self.operations(*kinds) if op.allows(request)]
         return [(op.title, self.url(op.name, obj)) for op in allowed if op.offered(obj)]
 
-    def route(self, pattern: str, view: Callable[..., HttpResponse], page: str) -> URLPattern:
+    def route(self, pattern: str, view: Callable[..., HttpResponseBase], page: str) -> URLPattern:
         return path(pattern, self.admin_site.admin_view(view), name=self._url_name(page))
 
     def found(self, request: HttpRequest, object_id: str) -> M:

@@ -99,6 +99,15 @@ def test_a_list_action_is_no_way_round_a_permission(world, role):
     assert world.fresh(order).status == "cancelled"
 
 
+@pytest.mark.parametrize(
+    ("role", "kinds"),
+    [("Viewers", []), ("Warehouse", ["stock"]), ("Operators", ["products", "stock"])],
+)
+def test_a_role_imports_only_what_it_may_change(world, role, kinds):
+    form = login(role).get("/admin/catalog/upload/").context["form"]
+    assert [kind for kind, _ in (form.fields["kind"].choices if form else ())] == kinds
+
+
 def test_libraries_pages_are_listed_for_superusers_only(world):
     def listed(client):
         return {app["app_label"] for app in client.get("/admin/").context["available_apps"]}
