@@ -2,14 +2,14 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
-from django.contrib import admin, messages
+from django.contrib import admin
 from django.contrib.admin.widgets import FilteredSelectMultiple
 from django.db.models import QuerySet
-from django.http import HttpRequest
-from django.utils.html import format_html
+from django.http import HttpRequest, HttpResponse
 
 from shop.admin.base import ShopAdmin
 from shop.admin.operations import actor
+from shop.admin.secret import show_once
 from shop.models import Delivery, WebhookEndpoint
 from shop.webhooks import endpoints
 
@@ -56,9 +56,10 @@ class EndpointAdmin(ShopAdmin[WebhookEndpoint]):
         obj.save()
         if not obj.enabled:
             endpoints.disable(obj, reason=f"{actor(request)} disabled the endpoint.")
-        if not change:
-            notice = "Copy the signing secret now. It is not shown again: <code>{}</code>"
-            self.message_user(request, format_html(notice, obj.secret), messages.WARNING)
+
+    def response_add(self, request: HttpRequest, obj: Any, *args: Any, **kw: Any) -> HttpResponse:
+        usage = "The receiver checks each webhook's signature with it."
+        return show_once(self, request, title="Signing secret", secret=obj.secret, usage=usage)
 
     def delete_model(self, request: HttpRequest, obj: WebhookEndpoint) -> None:
         endpoints.delete(obj, actor=actor(request))
