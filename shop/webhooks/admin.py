@@ -3,7 +3,6 @@ from typing import Any
 from django import forms
 from django.conf import settings
 from django.contrib import admin
-from django.contrib.admin.widgets import FilteredSelectMultiple
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
@@ -18,7 +17,7 @@ class EndpointForm(forms.ModelForm[WebhookEndpoint]):
     types = forms.MultipleChoiceField(
         label="Event types",
         choices=[(name, name) for name in settings.SHOP_WEBHOOK_TYPES],
-        widget=FilteredSelectMultiple("event types", is_stacked=False),
+        widget=forms.CheckboxSelectMultiple(attrs={"class": "radiolist"}),
         required=False,
         help_text="Choose none to send every type.",
     )
