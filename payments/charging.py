@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from payments import gateway
 from payments.exchange import exchange
-from payments.gateway import Charge, GatewayError, GatewayRefusal, RemotePayment, State
+from payments.gateway import Charge, Gateway, GatewayError, GatewayRefusal, RemotePayment, State
 from payments.models import OutboxEvent, Payment
 from shop import barrier, money
 from shop.errors import describe
@@ -49,9 +49,7 @@ def charge(commands: Sequence[Charge]) -> Answers:
 
 def note(payment: Payment, remote: RemotePayment) -> list[OutboxEvent]:
     """Keep what the provider says of the money, whatever the saga wants by now."""
-    ours = (payment.reference, payment.order_id, payment.amount, payment.currency)
-    theirs = (remote.reference, remote.order_id, remote.amount, remote.currency)
-    if ours != theirs:
+    if not _is_ours(payment, remote):
         raise GatewayError(
             f"{remote.reference} is {money.plain(remote.amount, remote.currency)} for order "
             f"{remote.order_id}, which is not this payment."
@@ -63,6 +61,11 @@ def note(payment: Payment, remote: RemotePayment) -> list[OutboxEvent]:
     return [payment.event("payment.charged")]
 
 
+def _is_ours(payment: Payment, remote: RemotePayment) -> bool:
+    ours = (payment.reference, payment.order_id, payment.amount, payment.currency)
+    return ours == (remote.reference, remote.order_id, remote.amount, remote.currency)
+
+
 def _expires_at(payment: Payment) -> datetime:
     return payment.created_at + timedelta(seconds=settings.SHOP_PAYMENT_WINDOW_SECONDS)
 
@@ -70,8 +73,16 @@ def _expires_at(payment: Payment) -> datetime:
 def _look(payment: Payment, command: Charge) -> Callable[[], RemotePayment]:
     provider = gateway.named(payment.gateway)
     if payment.reference:
-        return partial(provider.read, payment.reference)
+        return partial(_resume, provider, payment, command)
     return partial(provider.open, command, expires_at=_expires_at(payment))
+
+
+def _resume(provider: Gateway, payment: Payment, command: Charge) -> RemotePayment:
+    """One call for both: a slow read leaves its cohort, and would never get as far as a confirm."""
+    remote = provider.read(payment.reference)
+    if remote.state is State.OPEN and _is_ours(payment, remote):
+        return provider.confirm(payment.reference, command)
+    return remote
 
 
 def _commit(

@@ -3,12 +3,12 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import islice
 from uuid import UUID
 
 from django.conf import settings
-from django.db.models import Q, Sum
 
 from payments import gateway
 from payments.gateway import Gateway, GatewayError, LedgerEntry, NoSuchPayment, RefundState, State
@@ -18,6 +18,17 @@ from shop.db import bulk
 from shop.findings import Finding
 
 PAGE = 2000
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Side:
+    """The money that one payment has moved at the gateway, by our books or by its own."""
+
+    reference: str
+    currency: str
+    paid: int
+    refunded: int
+    pending: frozenset[str]  # refunds that neither side counts: they may have just ended
 
 
 def audit(*, since: datetime | None = None) -> Iterator[Finding]:
@@ -78,33 +89,38 @@ def _look_again(provider: Gateway, order_id: UUID) -> Iterator[Finding]:
     ours = _at_rest(order_id)
     if ours is None:
         return
-    reference, currency, *amounts = ours
     try:
-        remote = provider.read(reference)
+        remote = provider.read(ours.reference)
     except NoSuchPayment:
-        yield Finding(f"the gateway has no payment {reference}", order_id)
+        yield Finding(f"the gateway has no payment {ours.reference}", order_id)
         return
-    paid = remote.amount if remote.state is State.PAID else 0
-    refunded = sum(r.amount for r in provider.refunds(reference) if r.state != RefundState.FAILED)
-    if (remote.currency, paid, refunded) != (currency, *amounts) and _at_rest(order_id) == ours:
-        theirs = [money.plain(amount, remote.currency) for amount in (paid, refunded)]
-        expected = [money.plain(amount, currency) for amount in amounts]
-        yield Finding(
-            f"the gateway shows {theirs[0]} paid and {theirs[1]} refunded, "
-            f"and our records {expected[0]} and {expected[1]}",
-            order_id,
-        )
+    theirs = replace(
+        ours,
+        currency=remote.currency,
+        paid=remote.amount if remote.state is State.PAID else 0,
+        refunded=sum(
+            refund.amount
+            for refund in provider.refunds(ours.reference)
+            if refund.state != RefundState.FAILED and refund.reference not in ours.pending
+        ),
+    )
+    if theirs != ours and _at_rest(order_id) == ours:
+        shown = [money.plain(n, s.currency) for s in (theirs, ours) for n in (s.paid, s.refunded)]
+        message = "the gateway shows {} paid and {} refunded, and our records {} and {}"
+        yield Finding(message.format(*shown), order_id)
 
 
-def _at_rest(order_id: UUID) -> tuple[str, str, int, int] | None:
-    """Reference, currency, paid, and refunded at the gateway. None while a call may be running."""
-    there = ~Q(refunds__kind=Refund.Kind.BY_HAND)
-    sent = Q(refunds__status__in=[Refund.Status.PENDING, Refund.Status.SUCCEEDED])
-    payment = Payment.objects.annotate(
-        sent=Sum("refunds__amount", filter=there & sent, default=0),
-        unsure=Sum("refunds__amount", filter=there & Q(refunds__status=Refund.Status.REQUESTED)),
-    ).get(pk=order_id)
-    if payment.unsure or not (payment.charged or payment.void):
+def _at_rest(order_id: UUID) -> Side | None:
+    """None while a call may be running."""
+    payment = Payment.objects.get(pk=order_id)
+    there = list(payment.refunds.exclude(kind=Refund.Kind.BY_HAND))
+    unanswered = any(refund.status == Refund.Status.REQUESTED for refund in there)
+    if unanswered or not (payment.charged or payment.void):
         return None
-    paid = payment.amount if payment.charged else 0
-    return payment.reference, payment.currency, paid, int(payment.sent)
+    return Side(
+        reference=payment.reference,
+        currency=payment.currency,
+        paid=payment.amount if payment.charged else 0,
+        refunded=sum(r.amount for r in there if r.status == Refund.Status.SUCCEEDED),
+        pending=frozenset(r.reference for r in there if r.status == Refund.Status.PENDING),
+    )

@@ -75,13 +75,13 @@ class Book:
         # While a saga is undoing the charge it retries by itself, and one event says so.
         unattended = was_paid or refund.bounced or self.payment.state != Payment.State.UNDONE
         if status == Status.SUCCEEDED:
-            self._announce("payment.refunded", refund)
+            self.announce("payment.refunded", refund)
         elif status == Status.PENDING and refund.kind == Kind.OUTSIDE:
-            self._announce("payment.refund_pending", refund)
+            self.announce("payment.refund_pending", refund)
         elif status == Status.FAILED and (unattended or not retried):
-            self._announce("payment.refund_failed", refund, message=detail, final=unattended)
+            self.announce("payment.refund_failed", refund, message=detail, final=unattended)
 
-    def _announce(self, type: str, refund: Refund, **data: object) -> None:
+    def announce(self, type: str, refund: Refund, **data: object) -> None:
         self.events.append(self.payment.event(type, refund.amount, kind=refund.kind, **data))
 
     def _matching(self, remote: RemoteRefund) -> Refund | None:

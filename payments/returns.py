@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from uuid import UUID
 
 from django.utils import timezone
@@ -49,8 +49,20 @@ def follow() -> None:
     if not order_ids:
         return
     with refunds.opened(order_ids) as books:
-        for refund in (r for book in books for r in book.refunds if r.follow_at):
-            refund.follow_at = now + min(max((now - refund.created_at) / 2, SOONEST), LATEST)
+        for book in books:
+            _put_off(book, now)
     for answer in refunding.repay(order_ids, new_attempts=False).values():
         if isinstance(answer, Straggler):
             answer.conclude()
+
+
+def _put_off(book: refunds.Book, now: datetime) -> None:
+    """One look falls at the moment that a refund becomes overdue, and that one tells of it."""
+    for refund in book.refunds:
+        if refund.follow_at is None:
+            continue
+        overdue_at = refund.created_at + refunding.LONGEST_WAIT
+        if refund.follow_at <= overdue_at <= now:
+            book.announce("payment.refund_pending", refund)
+        later = now + min(max((now - refund.created_at) / 2, SOONEST), LATEST)
+        refund.follow_at = min(later, overdue_at) if now < overdue_at else later

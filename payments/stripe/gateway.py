@@ -193,7 +193,8 @@ def _blame(rejection: Rejection, charge: Charge) -> GatewayRefusal | GatewayErro
         return GatewayRefusal(f"The total, {total}, is below the minimum for a card payment.")
     if rejection.code == "amount_too_large":
         return GatewayRefusal(f"The total, {total}, is above the maximum for a card payment.")
-    if rejection.param == "payment_method":
+    # Stripe may name a method that has been used before only in its message.
+    if rejection.param == "payment_method" or "PaymentMethod" in str(rejection):
         return GatewayRefusal("The payment method is unknown, or cannot be used.")
     if rejection.param == "customer_email":
         return GatewayRefusal("The payment provider does not accept this e-mail address.")

@@ -1,13 +1,13 @@
 """The audit against Stripe's lists."""
 
 from datetime import timedelta
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 import pytest
 from django.utils import timezone
 
 from payments import contract as payments
-from payments import gateway
+from payments import gateway, returns
 from tests.gateways.support import GOOD
 
 
@@ -69,6 +69,18 @@ def test_a_refund_that_we_have_not_heard_of_is_found_within_the_window(world, do
 
     assert ["10.00 USD refunded" in finding for finding in findings()] == [True]
     assert findings(since=timezone.now() - timedelta(days=7)) == []
+
+
+def test_a_pending_refund_may_have_ended_either_way_but_hides_nothing_else(world, double, intent):
+    double.account.refunds_start_as = "pending"
+    returns.owe([returns.Owe(UUID(intent["metadata"]["order_id"]), 500, "tests")])
+    world.advance(5)
+    for status in ("pending", "succeeded", "failed"):
+        double.account.end_refund(double.account.all["refund"][0]["id"], status)
+        assert findings() == []
+
+    double.account.create_refund({"payment_intent": intent["id"], "amount": 1000})
+    assert ["10.00 USD refunded" in finding for finding in findings()] == [True]
 
 
 def test_a_page_that_was_paid_a_moment_ago_is_no_finding(world, double):

@@ -89,8 +89,9 @@ def test_a_declined_intent_is_cancelled_and_the_buyer_told_why(world, double):
     assert world.stock("LAPTOP") == (10, 0)
 
 
-def test_an_unknown_payment_method_is_a_decline(world, double):
-    order = world.buy(payment_method="pm_mistyped")
+@pytest.mark.parametrize("method", ["pm_mistyped", "pm_used_before"])
+def test_an_unusable_payment_method_is_a_decline(world, double, method):
+    order = world.buy(payment_method=method)
 
     assert (order.status, order.reason_code) == ("cancelled", "payment_declined")
     assert order.reason == "The payment method is unknown, or cannot be used."
@@ -132,6 +133,15 @@ def test_a_payment_that_is_not_the_orders_does_not_confirm_it(world, double, cha
     order = world.fresh(order)
     assert (order.status, order.needs_attention) == ("compensating", True)
     assert "which is not this payment" in order.attention
+
+
+def test_an_intent_that_was_changed_at_stripe_is_not_confirmed(world, double):
+    double.plan("confirm", "drop")
+    order = world.buy(payment_method=GOOD)
+    double.account.get(reference(order))["amount"] *= 2
+    world.advance(7)
+
+    assert (double.count("confirm"), double.kept(order.id)) == (1, (0, 0))
 
 
 # The hosted page

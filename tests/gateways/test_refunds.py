@@ -99,6 +99,17 @@ def test_a_pending_refund_keeps_the_saga_waiting(world, double, order):
     assert (world.fresh(order).status, double.count("create_refund")) == ("cancelled", 1)
 
 
+def test_a_refund_that_no_saga_follows_is_shown_once_when_overdue(world, double, order):
+    double.account.refunds_start_as = "pending"
+    refund_part(world, order, 500)
+    world.advance(47.9 * 3600, tick=8 * 3600)
+    assert not world.fresh(order).needs_attention
+
+    world.advance(3 * 3600, tick=1800)
+    assert world.fresh(order).needs_attention
+    assert world.events(order).count("payment.refund_pending") == 1
+
+
 @pytest.fixture
 def bounced(world, double, order):
     double.account.refunds_start_as = "pending"
@@ -155,7 +166,7 @@ def test_a_cancellation_waits_for_someone_elses_pending_refund(world, double, or
 def test_a_disputed_charge_cannot_be_refunded_and_the_operator_is_told(world, double, order):
     double.account.dispute(double.charges(order.id)[0]["id"])
     undo(world, order)
-    world.advance(400, tick=40)
+    world.advance(1200, tick=300)
 
     assert "charged back" in world.fresh(order).attention
 

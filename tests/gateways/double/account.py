@@ -8,12 +8,13 @@ from collections import defaultdict
 MINIMUMS = {"usd": 50, "eur": 50, "jpy": 50, "gbp": 30}
 MAXIMUM = 99_999_999
 THREE_DECIMALS = {"bhd", "jod", "kwd", "omr", "tnd"}
-# What confirming does. The last is the double's own; the others are Stripe's test methods.
+# What confirming does. The last two are the double's own; the others are Stripe's test methods.
 METHODS = {
     "pm_card_visa": "succeeded",
     "pm_card_visa_chargeDeclined": "requires_payment_method",
     "pm_card_authenticationRequired": "requires_action",
     "pm_processing": "processing",
+    "pm_used_before": None,
 }
 CANCELLABLE = {"requires_payment_method", "requires_confirmation", "requires_action"}
 DECLINE = {"type": "card_error", "code": "card_declined", "message": "Your card was declined."}
@@ -97,6 +98,8 @@ class Account:
         method = params.get("payment_method", intent["payment_method"])
         if intent["status"] not in CANCELLABLE or not method or id in self._unlisted:
             raise _unexpected(intent)
+        if METHODS[method] is None:
+            raise invalid("This PaymentMethod has been used, and cannot be used again.")
         self.move(id, METHODS[method])
         if intent["status"] == "requires_payment_method":
             raise ApiError(402, **DECLINE, payment_intent=intent)

@@ -40,6 +40,7 @@ class Double:
         self.api = Api(self.account, self.key)
         self.lock = threading.RLock()
         self.requests, self.delayed, self.faults = [], [], Counter()
+        self.latency_seconds = 0
         self.weather = lambda request: None  # gives the fault of a request that has none planned
         self._planned, self._events_sent = defaultdict(deque), 0
         threading.Thread(target=self.server.serve_forever, args=(0.01,), daemon=True).start()
@@ -68,6 +69,7 @@ class Double:
 
     def serve(self, request):
         """The reply, or None to hang up."""
+        time.sleep(self.latency_seconds)
         with self.lock:
             self.requests.append(request)
             planned = self._planned[request.name]

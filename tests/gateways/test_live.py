@@ -1,4 +1,4 @@
-"""A real shop in its own process, a buyer in Chromium, and the double in Stripe's place."""
+"""A real shop in its own process, Chromium, and the double in Stripe's place."""
 
 import pytest
 import requests
@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from tests.gateways.double import Double
 from tests.gateways.double.pages import DECLINED_CARD, GOOD_CARD
-from tests.gateways.support import CHALLENGED, WEBHOOK
+from tests.gateways.support import CHALLENGED, GOOD, WEBHOOK
 from tests.support.live import LiveShop
 from tests.support.servers import eventually
 from tests.support.world import body
@@ -102,3 +102,13 @@ def test_a_buyer_passes_3d_secure_and_a_later_dispute_reaches_the_operator(shop,
             assert stripe.post(shop.url + WEBHOOK, event, headers=signed).status_code == 204
 
     assert eventually(lambda: shop.get(path).json()["needs_attention"])
+
+
+def test_more_orders_than_threads_are_each_charged_once_by_a_slow_stripe(shop, monkeypatch):
+    monkeypatch.setattr(shop.double, "latency_seconds", 0.7)  # longer than a cohort waits
+    shop.add_product("PEN", price="1.00", stock=40)
+    purchase = body({"PEN": 1}, payment_method=GOOD)
+    ids = [shop.request("POST", "/api/orders/", purchase).json()["id"] for _ in range(40)]
+
+    assert {shop.settled(id)["status"] for id in ids} == {"confirmed"}
+    assert {shop.double.kept(id) for id in ids} == {(600, 0)}
