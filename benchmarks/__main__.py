@@ -1,4 +1,4 @@
-"""Shop beside its peers: python -m benchmarks [--rounds N] [--seconds S] [--tune] [--chart FILE]."""
+"""Shop beside its peers: python -m benchmarks"""
 
 import argparse
 import shutil

@@ -219,7 +219,7 @@ import random
 from catalog import contract as catalog
 from inventory import contract as inventory
 skus = {PRODUCTS!r}
-catalog.add_products(catalog.Listing(sku, f"Product {{sku}}", random.randint(100, 20000)) for sku in skus)
+catalog.add_products(catalog.Listing(sku, sku, random.randint(100, 20000)) for sku in skus)
 inventory.set_on_hand(dict.fromkeys(skus, 10**7), actor="benchmark")
 """
 

@@ -1,8 +1,9 @@
 """What it takes to price an order."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import Any
 
 import orjson
 from django.conf import settings
@@ -11,6 +12,7 @@ from django.db import connections
 
 from catalog.models import Product, currency_changed
 from shop.db import bulk
+from shop.db.together import Together
 
 __all__ = ["Listing", "Method", "PriceList", "Tax", "add_products", "price_list"]
 
@@ -39,11 +41,14 @@ class Tax:
     on_shipping: bool = False
 
 
+NO_TAX = Tax()
+
+
 @dataclass(frozen=True, slots=True)
 class PriceList:
     products: Mapping[str, Listing]
     methods: tuple[Method, ...] = ()
-    tax: Tax = Tax()
+    tax: Tax = NO_TAX
 
 
 # Three tables in one statement, because every order pays for each round trip here.
@@ -54,31 +59,44 @@ ROWS = """
     SELECT 'method', code, name, price, free_above, CAST(countries AS text)
     FROM catalog_shippingmethod WHERE active
     UNION ALL
-    SELECT 'tax', region, CAST(percent AS text),
-           CAST(included AS integer), CAST(on_shipping AS integer), ''
-    FROM catalog_taxrate WHERE country = %s AND region IN ('', %s)
+    SELECT 'tax', country, region,
+           CAST(included AS integer), CAST(on_shipping AS integer), CAST(percent AS text)
+    FROM catalog_taxrate WHERE country {among} AND region {among}
 """
 
 
 def price_list(skus: Collection[str], *, country: str = "", region: str = "") -> PriceList:
-    """These products, if they are on sale, with every shipping method and the place's tax."""
-    among, values = bulk.any_of(Product, "sku", skus)
-    with connections["catalog"].cursor() as cursor:
-        cursor.execute(ROWS.format(among=among), [values, country, region])
-        rows = cursor.fetchall()
-    products, methods, taxes = {}, [], {"": Tax()}
-    for row in rows:
+    """At least these products, if on sale, with every shipping method and the place's tax."""
+    return _price_list((skus, country, region))
+
+
+def _price_lists(asked: Sequence[tuple[Collection[str], str, str]]) -> list[PriceList]:
+    baskets, countries, regions = zip(*asked, strict=True)
+    products, methods, taxes = {}, [], {}
+    for row in _rows(set().union(*baskets), set(countries), {"", *regions}):
         match row:
             case "product", sku, name, price, _, currency:
                 if currency != settings.SHOP_CURRENCY:
                     raise ImproperlyConfigured(currency_changed(currency))
                 products[sku] = Listing(sku, name, price)
-            case "method", code, name, price, free_above, countries:
-                served = orjson.loads(countries.upper())
-                methods.append(Method(code, name, price, free_above, served))
-            case "tax", place, percent, included, on_shipping, _:
-                taxes[place] = Tax(Decimal(percent), bool(included), bool(on_shipping))
-    return PriceList(products, tuple(methods), taxes.get(region, taxes[""]))
+            case "method", code, name, price, free_above, served:
+                methods.append(Method(code, name, price, free_above, orjson.loads(served.upper())))
+            case "tax", country, region, included, on_shipping, percent:
+                taxes[country, region] = Tax(Decimal(percent), bool(included), bool(on_shipping))
+    return [
+        PriceList(products, tuple(methods), taxes.get(place) or taxes.get((place[0], ""), NO_TAX))
+        for place in zip(countries, regions, strict=True)
+    ]
+
+
+_price_list = Together("catalog", _price_lists)
+
+
+def _rows(*texts: Collection[str]) -> list[Any]:
+    amongs, values = zip(*(bulk.any_of(Product, "sku", each) for each in texts), strict=True)
+    with connections["catalog"].cursor() as cursor:
+        cursor.execute(ROWS.format(among=amongs[0]), values)
+        return list(cursor.fetchall())
 
 
 def add_products(listings: Iterable[Listing]) -> None:

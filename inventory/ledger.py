@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
+from uuid import UUID
 
 from django.db import connections
 
@@ -53,12 +54,27 @@ DIFFERENCES = """
     GROUP BY sku HAVING SUM(available) <> 0 OR SUM(reserved) <> 0 ORDER BY sku
 """
 
+# An order's movements must leave units reserved exactly while its reservation holds them.
+STRAYS = """
+    SELECT order_id FROM (
+        SELECT order_id, reserved AS units, 0 AS held FROM inventory_movement
+        WHERE order_id IS NOT NULL
+        UNION ALL SELECT order_id, 0, 1 FROM inventory_reservation
+        WHERE state = 'done' AND NOT dispatched
+    ) AS sides
+    GROUP BY order_id HAVING (SUM(units) <> 0) <> (SUM(held) <> 0) ORDER BY order_id
+"""
+
 
 def audit() -> Iterator[Finding]:
-    """Each SKU whose levels are not the sums of its movements."""
+    """Each SKU whose levels are not the sums of its movements, and each stray reservation."""
     with connections["inventory"].cursor() as cursor:
         cursor.execute(DIFFERENCES)
         differences = cursor.fetchall()
+        cursor.execute(STRAYS)
+        strays = cursor.fetchall()
+    for (order_id,) in strays:
+        yield Finding("its reservation disagrees with the stock ledger", UUID(str(order_id)))
     for sku, available, reserved in differences:
         yield Finding(
             f"differs from its ledger by {available:+} available and {reserved:+} reserved",

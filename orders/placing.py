@@ -1,6 +1,7 @@
 """Accepting an order: price it, store it once, and ring the dispatcher."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,6 +18,7 @@ from orders.quoting import quote
 from shop import money
 from shop.addresses import Address
 from shop.db import bulk
+from shop.db.together import Together
 from shop.errors import Conflict, KeyReused, Rejected
 from shop.ids import new_id
 from shop.telemetry import spans
@@ -70,14 +72,25 @@ def place(
             return earlier, False
         raise
     order.network = network
-    with transaction.atomic(using="orders"):
-        if bulk.insert_new(order):
-            OutboxEvent.publish([events.about(order, "created")])
-            transaction.on_commit(engine.ring, using="orders")
-            return order, True
+    if _store(order):
+        return order, True
     earlier = _earlier(purchase, caller=caller, key=key)
     assert earlier is not None, "only its key can make an order a duplicate"
     return earlier, False
+
+
+@transaction.atomic(using="orders")
+def _store_all(orders: Sequence[Order]) -> list[bool]:
+    """Whether each was new. Keys go in sorted, so that two processes cannot deadlock on them."""
+    by_key = sorted(orders, key=lambda order: (order.idempotency_key, order.caller))
+    new = bulk.insert_new(by_key, known_by="id")
+    OutboxEvent.publish(events.about(order, "created") for order in new)
+    for _ in new:  # the bell paces itself by how often it is rung
+        transaction.on_commit(engine.ring, using="orders")
+    return [order.pk is not None for order in orders]
+
+
+_store = Together("orders", _store_all)
 
 
 def _agreed_quote(purchase: Purchase) -> Quote:

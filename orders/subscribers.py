@@ -71,8 +71,10 @@ def _trouble(event: Event) -> str:
             return f"A refund of {amount} failed, so the buyer is still owed it. {data['message']}"
         case "payment.refunded" if data["kind"] == "outside":
             return f"{amount} was refunded at the gateway, not by this shop."
-        case "payment.refund_pending":
+        case "payment.refund_pending" if data["kind"] == "outside":
             return f"A refund of {amount} was started at the gateway, not by this shop."
+        case "payment.refund_pending":
+            return f"A refund of {amount} has still not gone through at the gateway."
         case "payment.disputed":
             return f"The buyer's bank disputes {amount}. {data['message']}"
     return ""

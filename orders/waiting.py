@@ -16,6 +16,7 @@ SHORTEST_POLL_SECONDS, LONGEST_POLL_SECONDS = 0.004, 0.1
 
 # A quarter of the web threads are kept for requests that do not wait.
 _seats = threading.BoundedSemaphore(settings.SHOP_WEB_THREADS * 3 // 4)
+_numbered = bulk.lookup(Order, "number")
 
 
 def _has_an_answer(order: Order) -> bool:
@@ -36,7 +37,7 @@ def wait_for(
                     break
                 release_connections()
                 time.sleep(min(max(waited / 10, SHORTEST_POLL_SECONDS), LONGEST_POLL_SECONDS))
-                (order,) = bulk.fetch(Order, [order.pk])
+                order = _numbered(order.number) or order
     finally:
         _seats.release()
     return order

@@ -27,7 +27,7 @@ class OwingFilter(admin.SimpleListFilter):
 class PaymentAdmin(LedgerAdmin[Payment]):
     list_display = ["created_at", "order_id", "status", "amount", "refunded", "reference"]
     list_filter = ["charged", OwingFilter]
-    search_fields = ["order_id", "reference"]
+    search_fields = ["order_id", "reference", "charge_reference"]
     search_help_text = "An order's id, or the gateway's reference."
     fields = [
         "order_id",

@@ -15,7 +15,17 @@ from shop.outcomes import Done, Refused, Straggler
 
 Message = dict[str, Any]
 
-CARRIED = ["number", "email", "address", "items", "payment_method", "currency", "total", "origin", "secret"]
+CARRIED = [
+    "number",
+    "email",
+    "address",
+    "items",
+    "payment_method",
+    "currency",
+    "total",
+    "origin",
+    "secret",
+]
 FORWARD = ("reserve_stock", "charge", "create_shipment")
 
 

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Sequence
+from copy import copy
 from uuid import UUID
 
 from django.conf import settings
@@ -11,6 +12,7 @@ from payments.gateway import Charge, GatewayError, RefundState, State
 from payments.sandbox.models import SandboxPayment, SandboxRefund
 from shop import money, switches
 from shop.db import bulk
+from shop.db.together import Together
 
 VERDICTS = {
     "": State.PAID,  # if the buyer chooses to pay on the sandbox's page
@@ -36,25 +38,48 @@ def create(charge: Charge) -> SandboxPayment:
         verdict=verdict,
         return_url=charge.return_url,
     )
-    if bulk.insert([payment], skip_existing=True):
-        return payment
-    return SandboxPayment.objects.get(order_id=charge.order_id)
+    return _create(payment)
 
 
 def get(reference: str) -> SandboxPayment:
-    for payment in bulk.fetch(SandboxPayment, [reference]):
+    if payment := _find(reference):
         return payment
     raise GatewayError(f"The sandbox has no payment {reference}.")
 
 
 def move(reference: str, among: Sequence[State], to: State | None = None) -> SandboxPayment | None:
     """Move a payment to a state, or to its verdict. None if it is not in one of `among`."""
-    sql = (
-        "UPDATE sandbox_sandboxpayment SET state = COALESCE(%s, verdict) "
-        f"WHERE reference = %s AND state IN ({', '.join(['%s'] * len(among))}) RETURNING *"
-    )
-    moved = SandboxPayment.objects.raw(sql, [to and to.value, reference, *map(str, among)])
-    return next(iter(moved), None)
+    return _move((reference, among, to))
+
+
+@transaction.atomic(using="sandbox")
+def _create_all(drafts: Sequence[SandboxPayment]) -> list[SandboxPayment]:
+    if bulk.insert(sorted(drafts, key=lambda p: p.order_id), skip_existing=True) == len(drafts):
+        return list(drafts)
+    order_ids = [draft.order_id for draft in drafts]
+    stored = {p.order_id: p for p in bulk.fetch(SandboxPayment, order_ids, by="order_id")}
+    return [stored[order_id] for order_id in order_ids]
+
+
+@transaction.atomic(using="sandbox")
+def _move_all(
+    moves: Sequence[tuple[str, Sequence[State], State | None]],
+) -> list[SandboxPayment | None]:
+    payments = {p.pk: p for p in bulk.fetch(SandboxPayment, {m[0] for m in moves}, lock=True)}
+    moved: list[SandboxPayment | None] = []
+    for reference, among, to in moves:
+        if (payment := payments.get(reference)) and payment.state in among:
+            payment.state = to or payment.verdict
+            moved.append(copy(payment))
+        else:
+            moved.append(None)
+    bulk.update(list(payments.values()), ["state"])
+    return moved
+
+
+# Many threads call at once, and share their commits as a real provider's would.
+_create, _move = Together("sandbox", _create_all), Together("sandbox", _move_all)
+_find = bulk.lookup(SandboxPayment, "reference")
 
 
 @transaction.atomic(using="sandbox")

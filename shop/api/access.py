@@ -14,6 +14,8 @@ from shop.models import ApiKey
 
 PUBLIC = ()
 
+_key_with_prefix = bulk.lookup(ApiKey, "prefix")
+
 
 @dataclass(frozen=True)
 class KeyHolder:
@@ -45,9 +47,9 @@ class ApiKeyAuthentication(BaseAuthentication):
             return None
         secret = secret.strip()
         if secret.isascii() and secret.isprintable():
-            for key in bulk.fetch(ApiKey, [secret.partition(".")[0]], by="prefix"):
-                if not key.revoked and not key.has_expired and key.is_valid(secret):
-                    return KeyHolder(key.name, key.scope), key
+            key = _key_with_prefix(secret.partition(".")[0])
+            if key and not key.revoked and not key.has_expired and key.is_valid(secret):
+                return KeyHolder(key.name, key.scope), key
         raise AuthenticationFailed("This API key is unknown, revoked or expired.")
 
     def authenticate_header(self, request: Request) -> str:

@@ -8,12 +8,14 @@ process, steps one prepared statement through them. No signals are sent and `sav
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 from typing import Any, Literal, TypeVar
+from uuid import UUID
 
 import orjson
 from django.db import connections, models
 from django.db.backends.base.base import BaseDatabaseWrapper
 
 from shop.db.router import alias_of
+from shop.db.together import Together
 
 M = TypeVar("M", bound=models.Model)
 
@@ -37,6 +39,16 @@ def any_of(model: type[models.Model], name: str, keys: Collection[Any]) -> tuple
     return "IN (SELECT value FROM json_each(%s))", orjson.dumps(values).decode()
 
 
+def lookup(model: type[M], by: str) -> Together[Any, M | None]:
+    """A function that finds one row by a unique field. Threads that ask at once share a query."""
+
+    def find(keys: Sequence[Any]) -> list[M | None]:
+        found = {getattr(row, by): row for row in fetch(model, set(keys), by=by)}
+        return [found.get(key) for key in keys]
+
+    return Together(alias_of(model._meta.app_label), find)
+
+
 def insert(rows: Sequence[models.Model], *, skip_existing: bool = False) -> int:
     """Insert the rows in order, and return how many went in."""
     if not rows:
@@ -46,17 +58,21 @@ def insert(rows: Sequence[models.Model], *, skip_existing: bool = False) -> int:
     return _write(rows, _insert_sql(model, _connection(model).vendor) + suffix, _columns(model))
 
 
-def insert_new(row: models.Model) -> bool:
-    """Insert one row and set its generated key. False if a unique constraint says it exists."""
-    model, connection = type(row), _connection(type(row))
-    sql = _insert_sql(model, connection.vendor)
-    (params,) = _parameters([row], _columns(model), connection)
+def insert_new(rows: Sequence[M], *, known_by: str) -> list[M]:
+    """Insert the rows that break no unique constraint, and return them with their generated keys.
+
+    `known_by` names a UUID field that tells the rows apart.
+    """
+    model, connection = type(rows[0]), _connection(type(rows[0]))
+    returning = f'ON CONFLICT DO NOTHING RETURNING "{known_by}", "{model._meta.pk.column}"'
+    keys = {}
     with connection.cursor() as cursor:
-        cursor.execute(f'{sql} ON CONFLICT DO NOTHING RETURNING "{model._meta.pk.column}"', params)
-        inserted = cursor.fetchall()
-    if inserted:
-        row.pk = inserted[0][0]
-    return bool(inserted)
+        for parameters in _parameters(rows, _columns(model), connection):
+            cursor.execute(f"{_insert_sql(model, connection.vendor)} {returning}", parameters)
+            keys |= {id if isinstance(id, UUID) else UUID(id): key for id, key in cursor.fetchall()}
+    for row in rows:
+        row.pk = keys.get(getattr(row, known_by))
+    return [row for row in rows if row.pk is not None]
 
 
 def update(rows: Sequence[models.Model], fields: Sequence[str]) -> None:

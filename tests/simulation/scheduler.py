@@ -16,6 +16,7 @@ from greenlet import getcurrent, greenlet
 from orders.checkout import engine
 from shop.celery import app
 from shop.db.connections import OUTAGES
+from shop.db.together import Together
 from tests.support.faults import Killed
 from tests.support.world import World
 
@@ -45,6 +46,8 @@ class Scheduler(World):
         self.patch(mock.patch.object(random, "_urandom", entropy))
         self.patch(mock.patch("payments.exchange.threads", GatewayThreads(self)))
         self.patch(mock.patch("payments.exchange.wait", _wait))
+        # Its callers queue on real locks, which a paused greenlet would never release.
+        self.patch(mock.patch.object(Together, "__call__", lambda self, item: self.work([item])[0]))
         self.patch(mock.patch("payments.exchange._places", Semaphore(5)))
         self.patch(mock.patch("orders.saga.runner.concluders", Concluders(self)))
         return self
