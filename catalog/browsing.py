@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from django.core.paginator import Paginator
-from django.db.models import Q
+from django.db import connections
+from django.db.models import Case, Q, QuerySet, When
 
 from catalog.models import Product, ShippingMethod
 from shop.db import bulk
@@ -13,7 +14,7 @@ __all__ = ["Offer", "Shelf", "browse", "destinations", "offers"]
 
 PAGE_SIZE = 24
 MAX_MATCHES = 40 * PAGE_SIZE
-MAX_WORDS = 8
+MAX_WORDS = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,12 +38,12 @@ class Shelf:
 
 
 def browse(*, search: str = "", page: int | str = 1) -> Shelf:
-    """What is on sale, by name. A page that does not exist gives the nearest one that does."""
+    """What is on sale, by name. Asking for a page that does not exist gives one that does."""
     # Only ids are paged, so that a far page skips entries of an index and not whole rows.
     ids = Product.objects.filter(active=True).order_by("name", "id").values_list("id", flat=True)
     words = search.split()[:MAX_WORDS]
-    # A search may have to read every product, so one pass both counts and lists.
-    matches = list(ids.filter(*map(_mentions, words))[: MAX_MATCHES + 1]) if words else []
+    # A search reads every product, so one pass both counts and lists.
+    matches = list(_matching(ids, words)[: MAX_MATCHES + 1]) if words else []
     paginator = Paginator(matches[:MAX_MATCHES] if words else ids, PAGE_SIZE)
     shown = paginator.get_page(page)
     products = sorted(bulk.fetch(Product, listed := list(shown)), key=lambda p: listed.index(p.pk))
@@ -74,9 +75,16 @@ def _offers(products: Iterable[Product]) -> tuple[Offer, ...]:
     )
 
 
-def _mentions(word: str) -> Q:
-    # SQLite ignores the case of ASCII letters only.
-    spellings = {word} if word.isascii() else {word, word.lower(), word.title(), word.upper()}
-    fields = ("name", "sku", "description")
+def _matching(ids: "QuerySet[Product, int]", words: list[str]) -> "QuerySet[Product, int]":
+    """Products with every word. Those with all of them in the name come first."""
+    anywhere = [_mentions(word, "name", "description", "sku") for word in words]
+    named = Q(*(_mentions(word, "name") for word in words))
+    return ids.filter(*anywhere).order_by(Case(When(named, then=0), default=1), "name", "id")
+
+
+def _mentions(word: str, *fields: str) -> Q:
+    spellings = {word}
+    if not word.isascii() and connections["catalog"].vendor == "sqlite":  # folds only ASCII
+        spellings |= {word.lower(), word.title(), word.upper()}
     lookups = [(f"{field}__icontains", each) for field in fields for each in sorted(spellings)]
     return Q(*lookups, _connector=Q.OR)

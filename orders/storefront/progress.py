@@ -92,6 +92,9 @@ def _is_clearing(order: Order) -> bool:
 
 
 def _before_confirmation(order: Order) -> Progress:
+    if order.action_url and order.failing_since:
+        explanation = _("We cannot check on it just now. If you have paid, do not pay again.")
+        return Progress(_("Waiting for news of your payment"), explanation, "waiting", 1, 3)
     if order.action_url:
         explanation = _("Your items are reserved for a short while. Pay to complete the order.")
         return Progress(_("Waiting for your payment"), explanation, "waiting", 1, 3)

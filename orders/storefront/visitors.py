@@ -52,7 +52,7 @@ class Visitor:
 
     @property
     def details(self) -> dict[str, str]:
-        """What was last typed at the checkout, kept until an order is confirmed."""
+        """What the checkout was last sent, kept until an order is confirmed."""
         return dict(self.session.get("details", {}))
 
     @details.setter

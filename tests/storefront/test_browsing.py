@@ -27,13 +27,14 @@ def test_the_catalogue_shows_prices_and_availability(buyer):
     ("search", "found"),
     [
         ("  MOUSE wireless ", ["MOUSE"]),
+        ("laptop", ["STAND", "LAPTOP", "BACKPACK"]),
         ("braided", ["CABLE"]),
         ("écran", ["E_1"]),
         ("e_1", ["E_1"]),
         ("%", []),
     ],
 )
-def test_search_finds_every_word_in_any_case(world, search, found):
+def test_search_finds_every_word_in_any_case_and_puts_names_first(world, search, found):
     world.add_product("E_1", name="Écran", price=1, stock=1)
 
     assert [offer.sku for offer in catalog.browse(search=search).offers] == found

@@ -45,6 +45,13 @@ def test_it_does_not_say_uncharged_while_the_gateway_might_have_the_money(world,
     assert "not been charged" not in page
 
 
+def test_a_buyer_who_returns_while_the_gateway_is_down_is_not_told_to_pay(world, gateway, buyer):
+    order = world.buy(payment_method="")
+    gateway.down = True
+
+    assert "If you have paid, do not pay again." in buyer.open(order.page_url)
+
+
 def test_coming_back_from_the_gateway_proves_nothing(world, buyer):
     order = world.buy(payment_method="")
 

@@ -52,12 +52,14 @@ def checkout(request: HttpRequest, visitor: Visitor) -> HttpResponse:
 
 def _form(request: HttpRequest, visitor: Visitor) -> CheckoutForm:
     """Bound only when the buyer asks to pay: a new total does not need a finished address."""
-    if request.method == "POST":
-        sent = CheckoutForm(request.POST)
-        visitor.details = sent.typed
-        if "update" not in request.POST:
-            return sent
-    return CheckoutForm(initial=visitor.details)
+    if request.method != "POST":
+        return CheckoutForm(initial=visitor.details)
+    sent = CheckoutForm(request.POST)
+    if "update" in request.POST:
+        # Saves nothing: a script sends this beside the real thing, whose session it would undo.
+        return CheckoutForm(initial=sent.typed)
+    visitor.details = sent.typed
+    return sent
 
 
 def _require_seen(priced: Review, seen: SeenForm) -> None:
