@@ -72,7 +72,7 @@ def normalize(typed: Mapping[str, str]) -> Address:
 def country_names() -> dict[str, str]:
     """English names by ISO 3166-1 code, in the order of the names."""
     names = Locale("en").territories
-    known = [code for code in names if _has_rules(code)]
+    known = [code for code in map(str, names) if _has_rules(code)]
     return {code: names[code] for code in sorted(known, key=lambda code: slugify(names[code]))}
 
 

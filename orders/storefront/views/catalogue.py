@@ -43,7 +43,7 @@ def image(request: HttpRequest, name: str) -> HttpResponseBase:
     if not name.lower().endswith(PICTURES):
         raise Http404
     try:
-        response = static.serve(request, name, document_root=settings.MEDIA_ROOT / "products")
+        response = static.serve(request, name, document_root=f"{settings.MEDIA_ROOT}/products")
     except OSError:  # a name too long for the file system
         raise Http404 from None
     response.headers["Content-Security-Policy"] = "default-src 'none'; sandbox"
