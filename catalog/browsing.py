@@ -43,7 +43,7 @@ def browse(*, search: str = "", page: int | str = 1) -> Shelf:
     ids = Product.objects.filter(active=True).order_by("name", "id").values_list("id", flat=True)
     words = search.split()[:MAX_WORDS]
     # A search reads every product, so one pass both counts and lists.
-    matches = list(_matching(ids, words)[: MAX_MATCHES + 1]) if words else []
+    matches = list(_matching(words)[: MAX_MATCHES + 1]) if words else []
     paginator = Paginator(matches[:MAX_MATCHES] if words else ids, PAGE_SIZE)
     shown = paginator.get_page(page)
     products = sorted(bulk.fetch(Product, listed := list(shown)), key=lambda p: listed.index(p.pk))
@@ -75,11 +75,13 @@ def _offers(products: Iterable[Product]) -> tuple[Offer, ...]:
     )
 
 
-def _matching(ids: "QuerySet[Product, int]", words: list[str]) -> "QuerySet[Product, int]":
+def _matching(words: list[str]) -> "QuerySet[Product, int]":
     """Products with every word. Those with all of them in the name come first."""
     anywhere = [_mentions(word, "name", "description", "sku") for word in words]
     named = Q(*(_mentions(word, "name") for word in words))
-    return ids.filter(*anywhere).order_by(Case(When(named, then=0), default=1), "name", "id")
+    # Not `active=True`, for which SQLite would jump about the table in the order of its index.
+    found = Product.objects.exclude(active=False).filter(*anywhere).values_list("id", flat=True)
+    return found.order_by(Case(When(named, then=0), default=1), "name", "id")
 
 
 def _mentions(word: str, *fields: str) -> Q:
