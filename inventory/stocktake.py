@@ -18,14 +18,13 @@ from inventory.models import MAX_STOCK, Movement
 COUNTED = """
     WITH counted AS (SELECT key AS sku, CAST(value AS bigint) AS on_hand FROM {pairs}(%s))
 """
-# CROSS JOIN keeps SQLite from reading the JSON once for each level.
-LEVELS = "counted c CROSS JOIN inventory_stock s WHERE s.sku = c.sku"
+# Left to choose, SQLite may scan one side for each row of the other: it cannot know the JSON's
+# size, and its statistics may date from a small table. Hence CROSS JOIN, the hint and the upsert.
+LEVELS = "counted c CROSS JOIN inventory_stock s {by_key} WHERE s.sku = c.sku"
 
 CREATE = """
     INSERT INTO inventory_stock (sku, available, reserved)
-    SELECT sku, 0, 0 FROM counted c
-    WHERE NOT EXISTS (SELECT 1 FROM inventory_stock s WHERE s.sku = c.sku)
-    ORDER BY sku {bytewise} ON CONFLICT DO NOTHING
+    SELECT sku, 0, 0 FROM counted WHERE true ORDER BY sku {bytewise} ON CONFLICT DO NOTHING
 """
 LOCK = f"SELECT count(*) FROM (SELECT 1 FROM {LEVELS} ORDER BY s.sku FOR NO KEY UPDATE OF s) locked"
 MISFITS = f"""
@@ -37,13 +36,19 @@ RECORD = f"""
     FROM {LEVELS} AND on_hand <> available + reserved
 """
 SET = """
-    UPDATE inventory_stock AS s SET available = on_hand - reserved
-    FROM counted c WHERE s.sku = c.sku AND on_hand <> available + reserved
+    INSERT INTO inventory_stock AS s (sku, available, reserved)
+    SELECT sku, on_hand, 0 FROM counted WHERE true
+    ON CONFLICT (sku) DO UPDATE SET available = excluded.available - s.reserved
+    WHERE excluded.available <> s.available + s.reserved
 """
 
 DIALECTS = {
-    "sqlite": {"pairs": "json_each", "bytewise": ""},
-    "postgresql": {"pairs": "json_each_text", "bytewise": 'COLLATE "C"'},  # as `sorted` orders
+    "sqlite": {
+        "pairs": "json_each",
+        "bytewise": "",
+        "by_key": "INDEXED BY sqlite_autoindex_inventory_stock_1",
+    },
+    "postgresql": {"pairs": "json_each_text", "bytewise": 'COLLATE "C"', "by_key": ""},
 }
 
 

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
+from django.core.exceptions import ValidationError
+
 from orders.imports.numbers import SIGNIFICANT, Notation
 from orders.imports.report import quoted
 from orders.imports.table import Cell, Number, Options, Row, Table, Unreadable
@@ -14,7 +16,6 @@ from shop.skus import validate_sku
 MAX_NAME, MAX_DESCRIPTION = 200, 10_000
 EXACT_DIGITS = 15  # of a number in a spreadsheet
 
-SKU = re.compile(validate_sku.regex.pattern)  # type: ignore[union-attr]
 UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 SHORTENED = re.compile(r"\d([.,]\d+)?E\+\d\d")  # what a spreadsheet makes of a barcode
 PADDED = re.compile(r"0+(?:\.(0+))?")  # number formats such as 00000 and 0.00
@@ -50,8 +51,10 @@ class Reader:
 
     def _sku(self, cell: str | Number) -> str:
         sku = _shown(cell) if isinstance(cell, Number) else cell.strip("\u200b\ufeff ")
-        if not SKU.search(_required(sku)):
-            raise ValueError(f"{quoted(sku)} cannot be used. {validate_sku.message}")
+        try:
+            validate_sku(_required(sku))
+        except ValidationError as error:
+            raise ValueError(f"{quoted(sku)} cannot be used. {error.message}") from None
         if SHORTENED.fullmatch(sku):
             raise ValueError(f"A spreadsheet has shortened this SKU to {sku}. {AS_TEXT}")
         if sku in self.rows:

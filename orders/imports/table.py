@@ -110,7 +110,7 @@ def no_header(wanted: Sequence[str]) -> str:
 
 
 def _column(heading: str) -> str:
-    """ "Unit_Price (USD) *" → "price". A price in another currency is some other column."""
+    """Unit_Price (USD) is the price. A price in another currency is some other column."""
     name = " ".join(re.findall(r"[^\W_]+|[$¢-¥₠-⃀%]", heading.casefold()))
     for suffix in numbers.currency_marks():
         if name.endswith(f"price {suffix.casefold()}"):

@@ -36,12 +36,12 @@ class Survey:
 
 def survey(archive: ZipFile) -> Survey:
     """`zipfile` never unpacks more than a part's stated size, so those sizes can be trusted."""
-    parts = [part for part in archive.infolist() if not NEVER_READ.match(part.filename)]
+    parts = archive.infolist()
     unpacked, packed = sum(p.file_size for p in parts), sum(p.compress_size for p in parts)
     if unpacked > min(MAX_UNPACKED, max(MAX_PIECE, MAX_RATIO * packed)):
         raise Invalid(BLOATED)
     found, pieces = Survey(), 0
-    for part in parts:
+    for part in (part for part in parts if not NEVER_READ.match(part.filename)):
         filled_rows = 0
         with archive.open(part) as file:
             for batch in _pieces(file):

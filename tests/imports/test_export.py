@@ -21,7 +21,8 @@ def test_an_export_rebuilds_the_catalog_exactly(importer, settings, tmp_path, su
     for n, text in enumerate(TEXTS):
         sku, description = text.replace("/", ""), DESCRIPTIONS[n % 4]
         Product.objects.create(sku=sku, name=text, price=1234 + n, description=description)
-    inventory.set_on_hand({"007": 1200, "=1+1": 0}, actor="tests")
+    counts = {"007": 1200, "=1+1": 0, '="1"': 1, "Café 😀": 2}
+    inventory.set_on_hand(counts, actor="tests")
     before, file = importer.catalog(), tmp_path / f"export.{suffix}"
 
     call_command("export_products", str(file))
@@ -29,6 +30,7 @@ def test_an_export_rebuilds_the_catalog_exactly(importer, settings, tmp_path, su
     importer.products(file.read_bytes())
 
     assert importer.catalog() == before
+    assert {sku: level.on_hand for sku, level in inventory.levels(before).items()} == counts
     assert f"0 created, 0 updated, {len(TEXTS)} unchanged" in importer.stock(file.read_bytes())
 
 

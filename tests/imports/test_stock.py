@@ -91,3 +91,19 @@ def test_counts_and_reservations_at_once_neither_deadlock_nor_lose_units(empty_d
 
     assert {(s.on_hand, s.reserved) for s in inventory.levels(skus[::7]).values()} == {(200, 40)}
     assert list(inventory.audit()) == []
+
+
+@pytest.mark.embedded
+def test_a_large_count_stays_linear_under_statistics_from_a_small_table(empty_databases):
+    inventory.set_on_hand({"A": 1}, actor="tests")
+    connection, thousands_of_steps = connections["inventory"], []
+    connection.cursor().execute("ANALYZE")
+    connection.connection.set_progress_handler(lambda: thousands_of_steps.append(1), 1000)
+    try:
+        inventory.set_on_hand({f"S{n}": n for n in range(2000)}, actor="tests")
+    finally:
+        connection.connection.set_progress_handler(None, 0)
+        connection.cursor().execute("DELETE FROM sqlite_stat1")
+        connection.close()
+
+    assert 0 < len(thousands_of_steps) < 2000
