@@ -12,6 +12,7 @@ from payments import gateway
 from payments.apps import stripe_is_configured
 from payments.gateway import GatewayError
 from payments.stripe.line import Rejection
+from tests.gateways.double import Double
 from tests.gateways.support import GOOD
 from tests.support.live import LiveShop
 
@@ -74,6 +75,15 @@ def test_every_address_of_the_sdk_is_the_doubles(double):
     addresses = gateway.named("stripe").api._requestor._options.base_addresses
 
     assert set(addresses.values()) == {double.url}
+
+
+def test_a_request_to_any_other_address_fails_the_test_unsent(double, settings):
+    with Double() as other:
+        settings.SHOP_STRIPE_API_BASE = other.url
+        with pytest.raises(pytest.fail.Exception, match="not the double's address"):
+            gateway.named("stripe").read("pi_1")
+
+    assert other.requests == []
 
 
 def test_telemetry_is_off(world, double):
