@@ -46,7 +46,11 @@ def open_databases():
 def one(seed, orders):
     from tests.simulation.run import simulate
 
-    return seed, replace(simulate(seed, orders=orders), history=[])
+    try:
+        return seed, replace(simulate(seed, orders=orders), history=[])
+    except Exception as error:
+        error.add_note(f"Replay it with --seed {seed} --orders {orders}.")
+        raise
 
 
 def replay(seed, orders):
