@@ -37,6 +37,7 @@ DAMAGE_TO_ORDERS = [
     ("confirmed", Reservation, {"state": "undone"}, "its stock is not held"),
     ("confirmed", Reservation, {"lines": {"CABLE": 1}}, "its stock is not held"),
     ("refunded", Reservation, {"state": "done"}, "stock is still held"),
+    ("returned", Movement, {"reserved": 1}, "disagrees with the stock ledger"),
     ("returned", Reservation, {"dispatched": False}, "its stock is still reserved"),
     ("confirmed", Redemption, DELETE, "coupon or points were not taken"),
     ("refunded", Redemption, {"state": "done"}, "were not given back"),

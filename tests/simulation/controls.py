@@ -8,7 +8,9 @@ from uuid import uuid4
 from django.db import connections
 
 from orders.models import Order
+from orders.saga.rules import ON_REQUEST, Rules
 from orders.saga.runner import Runner
+from payments import charging
 from payments.sandbox.gateway import SandboxGateway
 from shop import barrier
 from shop.db import bulk
@@ -38,6 +40,27 @@ def no_tombstone():
         return dict.fromkeys(order_ids, Done()) | answers
 
     return mock.patch.object(barrier, "undo", undo)
+
+
+def no_payment_tombstone():
+    """A payment that was opened during its undo is stored and confirmed all the same."""
+    real = charging._absorb
+
+    def absorb(payment, reply, events):
+        if payment.state == "undone" and not payment.reference:
+            payment.state = "open"
+        return real(payment, reply, events)
+
+    return mock.patch.object(charging, "_absorb", absorb)
+
+
+def no_cancellation_guard():
+    """A confirmed order turns round without waiting to hear that its parcel has not left."""
+
+    def start_cancelling(rules, saga):
+        rules.turn_round(saga, ON_REQUEST)
+
+    return mock.patch.object(Rules, "_start_cancelling", start_cancelling)
 
 
 def no_fencing_token():

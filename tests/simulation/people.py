@@ -172,6 +172,9 @@ class People:
         self.linger(15, 40, 90)
         if not self.persist(lambda: bulk.fetch(Shipment, [story.order.id])):
             return
+        if self.chance(self.habits.cancelling):
+            self.scheduler.spawn("buyer cancels", partial(self.cancel, story))
+            self.linger(0.1, 3)
         self.dispatch(story)
         if self.chance(0.2):
             with suppress(Rejected):

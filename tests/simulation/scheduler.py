@@ -12,6 +12,7 @@ from threading import Semaphore
 from unittest import mock
 
 from greenlet import getcurrent, greenlet
+from kombu.common import get_node_id
 
 from orders.checkout import engine
 from shop.celery import app
@@ -39,6 +40,7 @@ class Scheduler(World):
     def __enter__(self):
         super().__enter__()
         self.clock.move_to(START)
+        get_node_id()  # Celery draws this once a process, which must not be from a seed's entropy
         self._stack.callback(random.setstate, random.getstate())
         random.seed(self.seed)  # the product's jitter
         entropy = random.Random(f"entropy {self.seed}").randbytes  # ids, tokens and references

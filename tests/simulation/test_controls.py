@@ -19,6 +19,13 @@ CASES = [
         "stock",
     ),
     (controls.no_fencing_token, Rates.only(pause=0.3), Habits(cancelling=0.8), "money stock"),
+    (
+        controls.no_payment_tombstone,
+        Rates.only(straggler=0.5, pause=0.2, focus="gateway"),
+        Habits(cancelling=0.9),
+        "money",
+    ),
+    (controls.no_cancellation_guard, Rates.only(), Habits(cancelling=0.4, shipping=1), "parcel"),
     (controls.no_stock_condition, Rates.only(), Habits(), "oversold"),
     (
         controls.no_inbox,

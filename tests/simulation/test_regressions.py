@@ -20,7 +20,6 @@ class SlowGateway(Calm):
 
 
 @pytest.mark.embedded
-@pytest.mark.xfail(reason="A slow read ends each attempt before its confirm.")
 def test_an_order_is_charged_though_every_gateway_call_straggles(empty_databases):
     with Run(0, SlowGateway()) as run:
         run.people.open_shop(orders=1)

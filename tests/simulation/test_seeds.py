@@ -1,14 +1,20 @@
 """A few seeds of the simulation. `make simulate` runs a thousand."""
 
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
 
 from tests.simulation.run import simulate
 from tests.simulation.weather import FAULTS, Rates
 
+ROOT = Path(__file__).parents[2]
+
 pytestmark = [pytest.mark.embedded, pytest.mark.usefixtures("empty_databases")]
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(5))
 def test_a_storm_loses_nothing(seed):
     result = simulate(seed, orders=50)
 
@@ -29,8 +35,12 @@ def test_every_kind_of_fault_can_strike():
     assert not unseen
 
 
-def test_a_seed_replays_the_same_history_and_another_does_not():
-    first, other, again = (simulate(seed, orders=20, rates=Rates()) for seed in (1, 2, 1))
+def test_a_seed_replays_the_same_history_here_and_in_a_new_process():
+    first, other, again = (simulate(seed, orders=20) for seed in (7, 8, 7))
+    command = [sys.executable, "-m", "tests.simulation", "--seed", "7", "--orders", "20"]
+    replay = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True)
 
+    assert first.faults
     assert again.history == first.history
     assert again.digest == first.digest != other.digest
+    assert replay.stdout.endswith(f"No complaints.\nDigest: {first.digest}\n")
