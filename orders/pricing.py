@@ -76,24 +76,26 @@ def price(
     offer: Offer | None = None,
     *,
     currency: str,
+    unit: int = 1,
     ships_anywhere: bool = False,
 ) -> Quote:
-    """Raises Invalid, naming the field, if the basket cannot be sold."""
+    """Raises Invalid, naming the field, if the basket cannot be sold. Rounds to `unit`."""
     products = [_product(prices, item, index) for index, item in enumerate(basket.items)]
     amounts = [p.price * item.quantity for p, item in zip(products, basket.items, strict=True)]
     subtotal = _within_limit(sum(amounts), currency)
 
-    coupon = _worth(offer, subtotal, currency) if offer else 0
-    discount = min(coupon + basket.points, subtotal)
+    coupon = _half_up(_worth(offer, subtotal, currency), unit) if offer else 0
+    credit = coupon + basket.points // unit * unit
+    discount = min(credit, subtotal)
     options = _options(prices, basket.country, goods=subtotal - discount)
     method = _choose(options, basket, needed=bool(prices.methods) or not ships_anywhere)
-    covered = min(coupon + basket.points - discount, method.price)
+    covered = min(credit - discount, method.price)
     shipping = method.price - covered
 
     discounts = spread(discount, amounts)
     taxable = [amount - off for amount, off in zip(amounts, discounts, strict=True)]
     taxable.append(shipping if prices.tax.on_shipping else 0)
-    tax = _tax_on(sum(taxable), prices.tax)
+    tax = _half_up(_tax_on(sum(taxable), prices.tax), unit)
     total = subtotal - discount + shipping + (0 if prices.tax.included else tax)
     shares = zip(basket.items, products, discounts, spread(tax, taxable), strict=False)
     return Quote(
@@ -126,8 +128,8 @@ def spread(amount: int, weights: Sequence[int]) -> list[int]:
     return shares
 
 
-def _half_up(amount: Decimal) -> int:
-    return int(amount.to_integral_value(ROUND_HALF_UP))
+def _half_up(amount: Decimal, unit: int) -> int:
+    return int((amount / unit).to_integral_value(ROUND_HALF_UP)) * unit
 
 
 def _product(prices: PriceList, item: Item, index: int) -> Listing:
@@ -143,11 +145,11 @@ def _within_limit(amount: int, currency: str) -> int:
     return amount
 
 
-def _worth(offer: Offer, subtotal: int, currency: str) -> int:
+def _worth(offer: Offer, subtotal: int, currency: str) -> Decimal:
     if subtotal < offer.minimum_order:
         minimum = money.plain(offer.minimum_order, currency)
         raise Invalid(_("This coupon needs an order of at least %s.") % minimum, field="coupon")
-    return offer.amount_off + _half_up(subtotal * offer.percent_off / 100)
+    return offer.amount_off + subtotal * offer.percent_off / 100
 
 
 def _options(prices: PriceList, country: str, *, goods: int) -> tuple[ShippingOption, ...]:
@@ -172,5 +174,5 @@ def _choose(options: Sequence[ShippingOption], basket: Basket, *, needed: bool) 
     raise Invalid(_("No such shipping method serves this address."), field="shipping_method")
 
 
-def _tax_on(amount: int, tax: Tax) -> int:
-    return _half_up(amount * tax.percent / (100 + tax.percent if tax.included else 100))
+def _tax_on(amount: int, tax: Tax) -> Decimal:
+    return amount * tax.percent / (100 + tax.percent if tax.included else 100)

@@ -4,6 +4,7 @@ from django.conf import settings
 
 from catalog import contract as catalog
 from orders.pricing import Basket, Quote, price
+from payments import contract as payments
 from promotions import contract as promotions
 from shop.errors import Invalid
 
@@ -18,5 +19,6 @@ def quote(basket: Basket) -> Quote:
         catalog.price_list(skus, country=basket.country, region=basket.region),
         promotions.offer(basket.coupon) if basket.coupon.strip() else None,
         currency=settings.SHOP_CURRENCY,
+        unit=payments.rounding_unit(settings.SHOP_CURRENCY),
         ships_anywhere=settings.SHOP_PAYMENTS == "sandbox",
     )

@@ -7,6 +7,7 @@ from payments.reading import Holding, Statement, holdings, order_with_reference,
 from payments.reconciliation import audit
 from payments.refunding import refund
 from payments.returns import retry as retry_returns
+from payments.units import rounding_unit
 
 __all__ = [
     "Charge",
@@ -20,6 +21,7 @@ __all__ = [
     "record",
     "refund",
     "retry_returns",
+    "rounding_unit",
     "statement",
     "take_over",
 ]

@@ -56,7 +56,8 @@ def _payment_faults(dossier: Dossier, order: Summary) -> Iterator[str]:
     if payment and payment.refunded > payment.owed:
         yield "has been refunded more than it was owed"
     dispatched = dossier.shipment and dossier.shipment.dispatched_at
-    if payment and payment.owed and not dispatched and not order.needs_attention:
+    all_owed = payment and payment.owed == payment.amount  # a part may be a gesture of goodwill
+    if all_owed and not dispatched and not order.needs_attention:
         yield "is confirmed and will be shipped, but its money is going back"
 
 

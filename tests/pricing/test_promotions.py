@@ -126,6 +126,18 @@ def test_an_order_without_a_coupon_or_points_runs_no_extra_step(world):
     assert world.buy().steps == ["reserve_stock", "charge", "create_shipment", "confirm"]
 
 
+def test_stripe_gets_a_total_that_it_can_charge_in_three_decimals(world, api, settings):
+    settings.SHOP_CURRENCY, settings.SHOP_PAYMENTS = "KWD", "stripe"
+    world.add_product("TEA", price=1990, stock=1)
+    api.put("/api/shipping-methods/post/", {"name": "Post", "price": "0", "countries": ["US"]})
+    Coupon.objects.create(code="Q", percent_off=25)
+    TaxRate.objects.create(country="US", percent="5")
+    quote = api.post("/api/quotes/", body({"TEA": 1}, coupon="Q", points=19)).data
+
+    shown = [quote[name] for name in ("discount", "points", "tax", "total")]
+    assert shown == ["0.510", 10, "0.070", "1.550"]
+
+
 def test_shipping_and_the_regions_tax_reach_the_charge(world, api):
     method = {"name": "Post", "price": "4.90", "countries": ["us"]}
     assert api.put("/api/shipping-methods/post/", method).data["countries"] == ["US"]
