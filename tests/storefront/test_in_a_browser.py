@@ -190,9 +190,10 @@ def test_a_double_click_and_then_back_and_again_make_one_order(buyer):
 
 
 def test_a_price_that_changes_is_seen_before_paying(shop, buyer):
-    buyer.fill_in()
-    buyer.review()
     buyer.page.route("**/checkout/", _only_navigation)
+    buyer.fill_in()
+    buyer.press("Continue to payment")
+    expect(buyer.page.get_by_role("alert")).to_contain_text("The total is now $105.00")
     shop.add_product(buyer.sku, price="120.00", stock=2)
 
     buyer.press("Continue to payment")

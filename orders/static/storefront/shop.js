@@ -39,6 +39,10 @@ function followCheckout(form) {
     const html = await load(form.action, { method: "POST", body });
     if (html && turn === latest) refresh(html);
   }
+  // The country may have been chosen before this ran, or put back by the browser.
+  window.addEventListener("pageshow", () => {
+    if (!form.elements.country.selectedOptions[0].defaultSelected) reprice();
+  });
   form.addEventListener("change", ({ target }) => {
     if (["country", "region", "shipping_method", "coupon"].includes(target.name)) reprice();
   });
