@@ -7,6 +7,8 @@ from orders.storefront.outages import REST_SECONDS
 from promotions.models import Coupon
 from tests.support.faults import databases_down, statements
 
+pytestmark = pytest.mark.embedded
+
 
 @pytest.mark.parametrize("alias", ["inventory", "payments", "shipping", "promotions"])
 def test_an_order_is_accepted_in_an_outage_and_completes_after_it(world, buyer, alias):

@@ -1,6 +1,10 @@
 """What holds for every page."""
 
+import pytest
+
 from orders.models import Order
+
+pytestmark = pytest.mark.embedded
 
 SCRIPT = "<script>alert(1)</script>"
 

@@ -8,6 +8,8 @@ from payments.sandbox.models import SandboxPayment
 from promotions.models import Coupon
 from tests.support.shoppers import DETAILS
 
+pytestmark = pytest.mark.embedded
+
 
 @pytest.fixture
 def rates(world):
