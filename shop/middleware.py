@@ -2,8 +2,10 @@
 
 import logging
 from collections.abc import Callable
+from io import BytesIO
 
-from django.core.exceptions import BadRequest
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
@@ -13,24 +15,72 @@ from shop.errors import describe
 
 logger = logging.getLogger(__name__)
 
+MEGABYTE = 1024 * 1024
+UPLOAD_MEGABYTES = 50
+
+TOO_LARGE = (413, "too_large", "A request may hold at most 1 MB.")
+UPLOAD_TOO_LARGE = (413, "too_large", f"An upload may hold at most {UPLOAD_MEGABYTES} MB.")
+HOLDS_NUL = (400, "invalid", "An address, a cookie or a form cannot hold a NUL character.")
+
+Refusal = tuple[int, str, str]
+
 
 class Refusals:
-    """400 for an address that no database could look up, and 503 during an outage."""
+    """4xx for a request that no view should have to read, and 503 during an outage."""
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
-        if "\x00" not in request.path and "%00" not in request.META.get("QUERY_STRING", ""):
+        refusal = _by_text(request) or _by_size(request) or _by_admin_form(request)
+        if refusal is None:
             return self.get_response(request)
-        detail = "An address cannot hold a NUL character."
-        if not request.path.startswith("/api/"):
-            raise BadRequest(detail)
-        problem = problems.body(400, "invalid", detail)
-        return JsonResponse(problem, status=400, content_type=problems.MEDIA_TYPE)
+        status, _, detail = refusal
+        if request.path.startswith("/api/"):
+            problem = problems.body(*refusal)
+            return JsonResponse(problem, status=status, content_type=problems.MEDIA_TYPE)
+        return HttpResponse(render_to_string("400.html", {"detail": detail}), status=status)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if not isinstance(error, OUTAGES):
             return None
         logger.warning("A request met an outage: %s", describe(error))
         return HttpResponse(render_to_string("503.html"), status=503, headers={"Retry-After": "5"})
+
+
+def _by_size(request: HttpRequest) -> Refusal | None:
+    """Django's own limit leaves files out, and it takes a chunked body for an empty one."""
+    limit: int = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+    refusal = TOO_LARGE
+    if _is_staff_upload(request):
+        limit, refusal = limit + UPLOAD_MEGABYTES * MEGABYTE, UPLOAD_TOO_LARGE
+    if "HTTP_TRANSFER_ENCODING" in request.META and not request.META.get("CONTENT_LENGTH"):
+        body = request.META["wsgi.input"].read(limit + 1)
+        request._stream, request.META["CONTENT_LENGTH"] = BytesIO(body), str(len(body))
+    return refusal if int(request.META.get("CONTENT_LENGTH") or 0) > limit else None
+
+
+def _is_staff_upload(request: HttpRequest) -> bool:
+    return (
+        request.content_type == "multipart/form-data"
+        and request.path.startswith("/admin/")
+        and request.user.is_staff
+    )
+
+
+def _by_text(request: HttpRequest) -> Refusal | None:
+    if "%00" in request.META.get("QUERY_STRING", ""):
+        return HOLDS_NUL
+    session_key = request.COOKIES.get(settings.SESSION_COOKIE_NAME, "")
+    return HOLDS_NUL if "\x00" in request.path + session_key else None
+
+
+def _by_admin_form(request: HttpRequest) -> Refusal | None:
+    """The admin and its login take some values to the database without a form field's checks."""
+    if request.method != "POST" or not request.path.startswith("/admin/"):
+        return None
+    try:
+        typed = (value for _, values in request.POST.lists() for value in values)
+    except RequestDataTooBig:
+        return TOO_LARGE
+    return HOLDS_NUL if any("\x00" in value for value in typed) else None

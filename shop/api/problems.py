@@ -5,8 +5,7 @@ from collections.abc import Iterator, Mapping
 from http import HTTPStatus
 from typing import Any
 
-from django.conf import settings
-from django.core.exceptions import RequestDataTooBig, SuspiciousOperation
+from django.core.exceptions import SuspiciousOperation
 from rest_framework import exceptions, serializers
 from rest_framework.response import Response
 from rest_framework.settings import api_settings
@@ -55,9 +54,6 @@ def _respond(error: Exception, context: Mapping[str, Any]) -> Response | None:
         return _with_faults(status, error.code, [(error.field, str(error))])
     if isinstance(error, exceptions.ValidationError):
         return _with_faults(400, "invalid", list(_faults(error.detail))[:MOST_FAULTS])
-    if isinstance(error, RequestDataTooBig):
-        limit = f"A request may hold at most {settings.DATA_UPLOAD_MAX_MEMORY_SIZE} bytes (1 MB)."
-        return Response(body(413, "too_large", limit), 413)
     if isinstance(error, SuspiciousOperation):
         return Response(body(400, "invalid", str(error)), 400)
     if isinstance(error, OUTAGES):
