@@ -10,8 +10,6 @@ from django.db.models import Case, Q, QuerySet, When
 from catalog.models import Product, ShippingMethod
 from shop.db import bulk
 
-__all__ = ["Offer", "Shelf", "browse", "destinations", "offers"]
-
 PAGE_SIZE = 24
 MAX_MATCHES = 40 * PAGE_SIZE
 MAX_WORDS = 6

@@ -1,5 +1,24 @@
 """What other code may ask of the catalog."""
 
-from catalog.browsing import *  # noqa: F403
-from catalog.importing import *  # noqa: F403
-from catalog.prices import *  # noqa: F403
+from catalog import uploads
+from catalog.browsing import Offer, Shelf, browse, destinations, offers
+from catalog.importing import all_listings, save_listings, stored_listings
+from catalog.prices import Listing, Method, PriceList, Tax, add_products, price_list
+
+__all__ = [
+    "Listing",
+    "Method",
+    "Offer",
+    "PriceList",
+    "Shelf",
+    "Tax",
+    "add_products",
+    "all_listings",
+    "browse",
+    "destinations",
+    "offers",
+    "price_list",
+    "save_listings",
+    "stored_listings",
+    "uploads",
+]

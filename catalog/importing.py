@@ -5,13 +5,10 @@ from collections.abc import Collection, Iterator, Sequence
 from django.conf import settings
 from django.db import transaction
 
-from catalog import uploads
 from catalog.models import Product, currency_changed
 from catalog.prices import Listing
 from shop.db import bulk
 from shop.errors import Conflict
-
-__all__ = ["all_listings", "save_listings", "stored_listings", "uploads"]
 
 BATCH = 2000  # rows in memory at once, which also keeps the pauses in a transaction short
 

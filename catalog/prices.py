@@ -14,8 +14,6 @@ from catalog.models import Product, currency_changed
 from shop.db import bulk
 from shop.db.together import Together
 
-__all__ = ["Listing", "Method", "PriceList", "Tax", "add_products", "price_list"]
-
 
 @dataclass(frozen=True, slots=True)
 class Listing:

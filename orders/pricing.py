@@ -11,7 +11,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from django.utils.translation import gettext as _
 
 from catalog.contract import Listing, PriceList, Tax
-from promotions.contract import Offer
+from promotions.contract import Terms
 from shop import money
 from shop.errors import Invalid
 
@@ -73,7 +73,7 @@ class Quote:
 def price(
     basket: Basket,
     prices: PriceList,
-    offer: Offer | None = None,
+    terms: Terms | None = None,
     *,
     currency: str,
     unit: int = 1,
@@ -84,7 +84,7 @@ def price(
     amounts = [p.price * item.quantity for p, item in zip(products, basket.items, strict=True)]
     subtotal = _within_limit(sum(amounts), currency)
 
-    coupon = _half_up(_worth(offer, subtotal, currency), unit) if offer else 0
+    coupon = _half_up(_worth(terms, subtotal, currency), unit) if terms else 0
     credit = coupon + basket.points // unit * unit
     discount = min(credit, subtotal)
     options = _options(prices, basket.country, goods=subtotal - discount)
@@ -109,7 +109,7 @@ def price(
         tax=tax,
         tax_included=prices.tax.included,
         total=_within_limit(total, currency),
-        coupon=offer.code if offer else "",
+        coupon=terms.code if terms else "",
         points=max(discount + covered - coupon, 0),
         shipping_method=method.code,
         shipping_options=options,
@@ -145,11 +145,11 @@ def _within_limit(amount: int, currency: str) -> int:
     return amount
 
 
-def _worth(offer: Offer, subtotal: int, currency: str) -> Decimal:
-    if subtotal < offer.minimum_order:
-        minimum = money.plain(offer.minimum_order, currency)
+def _worth(terms: Terms, subtotal: int, currency: str) -> Decimal:
+    if subtotal < terms.minimum_order:
+        minimum = money.plain(terms.minimum_order, currency)
         raise Invalid(_("This coupon needs an order of at least %s.") % minimum, field="coupon")
-    return offer.amount_off + subtotal * offer.percent_off / 100
+    return terms.amount_off + subtotal * terms.percent_off / 100
 
 
 def _options(prices: PriceList, country: str, *, goods: int) -> tuple[ShippingOption, ...]:

@@ -17,7 +17,7 @@ def quote(basket: Basket) -> Quote:
     return price(
         basket,
         catalog.price_list(skus, country=basket.country, region=basket.region),
-        promotions.offer(basket.coupon) if basket.coupon.strip() else None,
+        promotions.terms(basket.coupon) if basket.coupon.strip() else None,
         currency=settings.SHOP_CURRENCY,
         unit=payments.rounding_unit(settings.SHOP_CURRENCY),
         ships_anywhere=settings.SHOP_PAYMENTS == "sandbox",

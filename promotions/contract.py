@@ -1,20 +1,20 @@
 """What other code may ask of promotions."""
 
-from promotions.coupons import Offer, Redeem, add_coupons, offer, redeem, restore
+from promotions.coupons import Redeem, Terms, add_coupons, redeem, restore, terms
 from promotions.points import Spend, give_back, spend
 from promotions.reading import Holding, audit, holdings
 
 __all__ = [
     "Holding",
-    "Offer",
     "Redeem",
     "Spend",
+    "Terms",
     "add_coupons",
     "audit",
     "give_back",
     "holdings",
-    "offer",
     "redeem",
     "restore",
     "spend",
+    "terms",
 ]

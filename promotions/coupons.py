@@ -1,4 +1,4 @@
-"""Coupons: what one offers, and the saga's pair, redeem and restore."""
+"""Coupons: their terms, and the saga's pair, redeem and restore."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -20,7 +20,7 @@ from shop.outcomes import Answers
 
 
 @dataclass(frozen=True, slots=True)
-class Offer:
+class Terms:
     code: str
     percent_off: Decimal = Decimal(0)
     amount_off: int = 0
@@ -35,7 +35,7 @@ class Redeem:
     email: str
 
 
-def offer(code: str) -> Offer:
+def terms(code: str) -> Terms:
     """Raises Invalid unless the coupon is valid now. Whether a use is left is for `redeem`."""
     now = timezone.now()
     for coupon in bulk.fetch(Coupon, [canonical(code)], by="code"):
@@ -45,11 +45,11 @@ def offer(code: str) -> Offer:
             raise Invalid(_("This coupon is not valid yet."), field="coupon")
         if coupon.active:
             percent, amount = coupon.percent_off or Decimal(0), coupon.amount_off or 0
-            return Offer(coupon.code, percent, amount, coupon.minimum_order)
+            return Terms(coupon.code, percent, amount, coupon.minimum_order)
     raise Invalid(_("There is no such coupon."), field="coupon")
 
 
-def add_coupons(offers: Sequence[Offer]) -> None:
+def add_coupons(new: Sequence[Terms]) -> None:
     """A code that exists is left as it is."""
     coupons = [
         Coupon(
@@ -58,7 +58,7 @@ def add_coupons(offers: Sequence[Offer]) -> None:
             amount_off=each.amount_off or None,
             minimum_order=each.minimum_order,
         )
-        for each in offers
+        for each in new
     ]
     Coupon.objects.bulk_create(coupons, ignore_conflicts=True)
 

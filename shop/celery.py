@@ -25,7 +25,7 @@ class Hint(Task):  # type: ignore[type-arg]
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "shop.settings")
 
-app = Celery("shop", task_cls=Hint)
+app: "Celery[Any]" = Celery("shop", task_cls=Hint)
 app.config_from_object("django.conf:settings", namespace="CELERY")
 # Celery would close every connection around each task. `shop.background.worker` releases them.
 app.add_defaults(lambda: {"CELERY_DB_REUSE_MAX": 2**62})

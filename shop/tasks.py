@@ -1,4 +1,5 @@
 from django.conf import settings
+from django.core.management import call_command
 
 from shop import alerts
 from shop.celery import app, every
@@ -27,6 +28,11 @@ def resume_deliveries() -> None:
 @every(3 * settings.SHOP_SWEEP_SECONDS)
 def mail_alerts() -> None:
     alerts.mail_digest()
+
+
+@every(24 * 3600)
+def prune_sessions() -> None:
+    call_command("clearsessions")
 
 
 @every(3600)

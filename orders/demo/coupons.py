@@ -12,7 +12,7 @@ def load() -> None:
     amount, minimum = money.to_minor(Decimal(100)), money.to_minor(Decimal(500))
     promotions.add_coupons(
         [
-            promotions.Offer(TEN_PERCENT, percent_off=Decimal(10)),
-            promotions.Offer(FLAT, amount_off=amount, minimum_order=minimum),
+            promotions.Terms(TEN_PERCENT, percent_off=Decimal(10)),
+            promotions.Terms(FLAT, amount_off=amount, minimum_order=minimum),
         ]
     )

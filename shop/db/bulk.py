@@ -65,7 +65,7 @@ def insert_new(rows: Sequence[M], *, known_by: str) -> list[M]:
     """
     model, connection = type(rows[0]), _connection(type(rows[0]))
     returning = f'ON CONFLICT DO NOTHING RETURNING "{known_by}", "{model._meta.pk.column}"'
-    keys = {}
+    keys: dict[UUID, int] = {}
     with connection.cursor() as cursor:
         for parameters in _parameters(rows, _columns(model), connection):
             cursor.execute(f"{_insert_sql(model, connection.vendor)} {returning}", parameters)

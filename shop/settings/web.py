@@ -80,8 +80,8 @@ REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["shop.api.access.HasRequiredPermission"],
     "DEFAULT_PARSER_CLASSES": [
         "shop.api.parsers.JSONParser",
-        "rest_framework.parsers.FormParser",
-        "rest_framework.parsers.MultiPartParser",
+        "shop.api.parsers.FormParser",
+        "shop.api.parsers.MultiPartParser",
     ],
     "DEFAULT_RENDERER_CLASSES": [
         "rest_framework.renderers.JSONRenderer",

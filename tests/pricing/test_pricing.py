@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from catalog.contract import Listing, Method, PriceList, Tax
 from orders.pricing import Basket, Item, price
-from promotions.contract import Offer
+from promotions.contract import Terms
 from shop.errors import Invalid
 
 pytestmark = pytest.mark.embedded
@@ -15,31 +15,31 @@ POST = Method("post", "Post", 490, 5000, ["US"])
 COURIER = Method("courier", "Courier", 1500, None, ["US", "CA"])
 
 
-def quote(*amounts, offer=None, methods=(), tax=None, ships_anywhere=True, **basket):
+def quote(*amounts, terms=None, methods=(), tax=None, ships_anywhere=True, **basket):
     products = {f"P{n}": Listing(f"P{n}", "", amount) for n, amount in enumerate(amounts)}
     basket = Basket(items=tuple(Item(sku, 1) for sku in products), **{"country": "US"} | basket)
     prices = PriceList(products, methods, tax or Tax())
-    return price(basket, prices, offer, currency="USD", ships_anywhere=ships_anywhere)
+    return price(basket, prices, terms, currency="USD", ships_anywhere=ships_anywhere)
 
 
 def test_a_discount_is_rounded_half_up():
-    assert quote(1999, offer=Offer("X", Decimal(25))).total == 1499
-    assert quote(10, offer=Offer("X", Decimal(25))).discount == 3
+    assert quote(1999, terms=Terms("X", Decimal(25))).total == 1499
+    assert quote(10, terms=Terms("X", Decimal(25))).discount == 3
 
 
 def test_a_discount_is_spread_in_proportion_and_sums_exactly():
-    ten = Offer("X", amount_off=1000)
-    assert [line.discount for line in quote(6000, 4000, offer=ten).lines] == [600, 400]
-    assert [line.discount for line in quote(500, 500, 500, offer=ten).lines] == [334, 333, 333]
+    ten = Terms("X", amount_off=1000)
+    assert [line.discount for line in quote(6000, 4000, terms=ten).lines] == [600, 400]
+    assert [line.discount for line in quote(500, 500, 500, terms=ten).lines] == [334, 333, 333]
 
 
 def test_a_coupon_worth_more_than_the_order_pays_its_shipping_too():
-    quoted = quote(1000, offer=Offer("X", amount_off=9999), methods=(POST,), tax=Tax(Decimal(20)))
+    quoted = quote(1000, terms=Terms("X", amount_off=9999), methods=(POST,), tax=Tax(Decimal(20)))
     assert (quoted.discount, quoted.shipping, quoted.tax, quoted.total) == (1000, 0, 0, 0)
 
 
 def test_only_the_points_that_are_needed_are_spent():
-    quoted = quote(1000, offer=Offer("X", amount_off=300), methods=(POST,), points=5000)
+    quoted = quote(1000, terms=Terms("X", amount_off=300), methods=(POST,), points=5000)
     assert (quoted.points, quoted.total) == (1190, 0)
 
 
@@ -60,7 +60,7 @@ def test_the_cheapest_method_is_the_default_and_is_free_from_its_threshold():
     methods = (COURIER, POST)
     assert quote(4999, methods=methods).shipping == 490
     assert quote(5000, methods=methods).shipping == 0
-    assert quote(5000, methods=methods, offer=Offer("X", amount_off=1)).shipping == 490
+    assert quote(5000, methods=methods, terms=Terms("X", amount_off=1)).shipping == 490
     assert quote(5000, methods=methods, shipping_method="courier").shipping == 1500
 
 
@@ -74,7 +74,7 @@ def test_the_cheapest_method_is_the_default_and_is_free_from_its_threshold():
             "shipping_method",
         ),
         ({"shipping_method": "post"}, "shipping_method"),
-        ({"offer": Offer("X", amount_off=1, minimum_order=99_999_991)}, "coupon"),
+        ({"terms": Terms("X", amount_off=1, minimum_order=99_999_991)}, "coupon"),
         ({"methods": (COURIER,)}, "items"),
     ],
 )
@@ -90,14 +90,14 @@ percentages = st.decimals(0, 100, places=2)
 @settings(derandomize=True, deadline=None, max_examples=300)
 @given(
     amounts=st.lists(st.integers(0, 2_000_000), min_size=1, max_size=20),
-    offer=st.none()
-    | st.builds(Offer, st.just("X"), percent_off=percentages)
-    | st.builds(Offer, st.just("X"), amount_off=st.integers(0, 5_000_000)),
+    terms=st.none()
+    | st.builds(Terms, st.just("X"), percent_off=percentages)
+    | st.builds(Terms, st.just("X"), amount_off=st.integers(0, 5_000_000)),
     tax=st.builds(Tax, percentages, st.booleans(), st.booleans()),
     points=st.integers(0, 3_000_000),
 )
-def test_totals_add_up_and_are_never_negative(amounts, offer, tax, points):
-    q = quote(*amounts, offer=offer, tax=tax, methods=(POST,), points=points)
+def test_totals_add_up_and_are_never_negative(amounts, terms, tax, points):
+    q = quote(*amounts, terms=terms, tax=tax, methods=(POST,), points=points)
 
     assert min(q.total, q.discount, q.shipping, q.tax, q.points) >= 0
     assert q.points <= points
