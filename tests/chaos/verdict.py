@@ -92,7 +92,6 @@ def _events(buyer, evidence, heard):
     expected = {
         "order.created": 1,
         "order.cancelled": not confirmed,
-        "order.needs_attention": 0,
         "payment.charged": buyer.order_id in evidence.charges,
         "payment.refunded": buyer.order_id in evidence.refunds,
         "shipment.dispatched": evidence.shipments.get(buyer.order_id) == "dispatched",

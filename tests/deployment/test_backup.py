@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import psycopg
 import pytest
+from django.conf import settings
 
 from tests.chaos.clients import order
 from tests.deployment.manual import follow
@@ -15,8 +16,13 @@ from tests.support.servers import eventually, require
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
+def stock_up(shop):
+    shop.add_product("BOOK", price="19.99", stock=10)
+    shop.request("PUT", "/api/coupons/TEN/", {"percent_off": 10}).raise_for_status()
+
+
 def buy(shop, payment_method="pm_ok"):
-    return shop.settled(shop.place(order({"BOOK": 1}, payment_method)))["id"]
+    return shop.settled(shop.place(order({"BOOK": 1}, payment_method) | {"coupon": "TEN"}))["id"]
 
 
 def status(shop, order_id):
@@ -32,7 +38,7 @@ def stop(shop):
 def test_a_running_embedded_shop_is_backed_up_and_restored(tmp_path):
     require("sqlite3")
     with LiveShop(tmp_path, SHOP_SECRET_KEY="").start() as shop:
-        shop.add_product("BOOK", price="19.99", stock=10)
+        stock_up(shop)
         bought, data = buy(shop), tmp_path / "data"
         secret_key = (data / "secret_key").read_text()
 
@@ -54,7 +60,7 @@ def history(production):
     """An older backup, some trade, and a newer backup with one order still in flight."""
     shop, past = production, SimpleNamespace()
     past.older, past.newer = shop.directory / "older", shop.directory / "newer"
-    shop.add_product("BOOK", price="19.99", stock=10)
+    stock_up(shop)
     past.untouched, past.cancelled_since = buy(shop), buy(shop)
     follow(shop, "backup.md", "Back up PostgreSQL", BACKUP=past.older)
 
@@ -70,7 +76,7 @@ def history(production):
 
 
 @pytest.mark.services
-@pytest.mark.parametrize("context", ["inventory", "payments", "shipping", "orders"])
+@pytest.mark.parametrize("context", ["inventory", "payments", "shipping", "promotions", "orders"])
 def test_the_audit_names_just_the_orders_that_an_older_context_gets_wrong(
     production, history, context
 ):
@@ -91,7 +97,7 @@ def test_the_audit_names_just_the_orders_that_an_older_context_gets_wrong(
 def test_a_restored_shop_finishes_the_orders_that_were_in_flight(production, history):
     server = production.database_url("default").rpartition("/")[0]
     with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-        for alias in ("default", "catalog", "inventory", "payments", "shipping", "orders"):
+        for alias in ("default", *settings.SHOP_CONTEXTS):
             name = production.database_url(alias).rpartition("/")[2]
             connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
