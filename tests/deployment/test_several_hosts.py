@@ -54,9 +54,11 @@ def test_a_rolling_restart_under_load_loses_nothing_and_waits_for_no_lease(shop)
             served.append(buyer)
             clients.buy(buyer)
 
+    eventually(lambda: all("[queues]" in shop.log(name) for name in ("worker", "worker-2")))
     with ThreadPoolExecutor(4) as callers:
         calls = callers.map(keep_buying, [waiting[n::4] for n in range(4)])
         try:
+            eventually(lambda: len(served) >= 12)
             for name in ("worker", "web", "worker-2", "beat", "web-2"):
                 assert shop.terminate(name) == 0
                 shop.launch(name)

@@ -62,7 +62,7 @@ def test_a_worker_hands_back_the_messages_that_it_had_fetched_and_not_started(sh
         shop.spawn("worker", [*CELERY, "worker", "--concurrency", "1"], SHOP_COHORT_SIZE="1")
         eventually(lambda: len(shop.sql("orders", HELD)) == 3 and not broker.llen("celery"))
         ask_to_stop(shop, "worker")
-    assert shop.terminate("worker") == 0
+    assert shop.exit_status("worker") == 0
 
     shop.launch("worker")
 
@@ -95,7 +95,7 @@ def test_a_worker_finishes_the_webhook_that_it_is_sending(shop):
 
         ask_to_stop(shop, "worker")
         receiver.answering.set()
-        assert shop.terminate("worker") == 0
+        assert shop.exit_status("worker") == 0
 
     leased = "SELECT 1 FROM shop_delivery WHERE status = 'pending' AND attempts > 0"
     assert not shop.sql("default", leased)

@@ -77,6 +77,9 @@ class LiveShop:
     def terminate(self, name):
         """Stop it as a service manager does, with SIGTERM to its main process. The exit status."""
         self.processes[name].terminate()
+        return self.exit_status(name)
+
+    def exit_status(self, name):
         status = self.processes[name].wait(timeout=120)
         self.kill(name)
         return status
