@@ -66,7 +66,7 @@ class Habits:
     @classmethod
     def draw(cls, dice):
         methods = (60, *(dice.choice([0, 2, 5, 20]) for _ in METHODS[1:]))
-        return cls(dice.choice([0.05, 0.15, 0.5]), dice.choice([0.1, 0.25, 0.6]), methods)
+        return cls(dice.choice([0.05, 0.15, 0.5]), dice.choice([0.1, 0.2, 0.5]), methods)
 
 
 class People:

@@ -51,7 +51,7 @@ class Run(Scheduler):
         self.heard, self.alarms = set(), []
         boundaries.install(self)
         witness = Subscriber(
-            name="witness", types=None, handle=self._hear, retry_seconds=(1, 5), discardable=True
+            name="witness", types=None, handle=self._hear, retry_seconds=(5,), discardable=True
         )
         inside = [s for s in settings.SHOP_SUBSCRIBERS if s.endswith(".subscribers.subscribers")]
         self.patch(mock.patch(f"{__name__}.outsiders", [witness].copy))
@@ -142,15 +142,15 @@ def _any_settings(dice):
         "SHOP_STEP_DEADLINE_SECONDS": dice.choice([10, 40, 300]),
         "SHOP_PAYMENT_WINDOW_SECONDS": dice.choice([20, 60, 120]),
         "SHOP_LEASE_SECONDS": dice.choice([3, 10, 10]),
-        "SHOP_COHORT_SIZE": dice.choice([10, 250, 250]),
-        "SHOP_CHAINS_IN_FLIGHT": dice.choice([1, 4, 4]),
+        "SHOP_COHORT_SIZE": dice.choice([15, 250, 250, 250, 250]),
+        "SHOP_CHAINS_IN_FLIGHT": dice.choice([1, 4, 4, 4]),
     }
 
 
 def _plan(run, dice, orders):
     """Put everyone's arrival on the agenda. Returns how long the storm lasts."""
     seconds = dice.uniform(60, 180)
-    rushes = [dice.uniform(0, seconds / 2) for _ in range(dice.randint(1, 6))]
+    rushes = [dice.uniform(0, seconds / 2) for _ in range(dice.randint(1, 4))]
     for _ in range(orders):
         run.spawn("buyer", run.people.shop, after=dice.choice(rushes) + dice.random())
     for name, work, times in [

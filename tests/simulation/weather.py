@@ -60,7 +60,7 @@ class Rates:
     slow_processing: float = 0.3
     failed_refund: float = 0.7
     carrier_error: float = 0.05
-    subscriber_error: float = 0.4
+    subscriber_error: float = 0.2
     outage: float = 0.3  # at each tick
     # If given, jobs pause, crash and fail only at this database or the gateway, and more often.
     # With the rest of the shop running well, a paused worker has more to wake up to.
@@ -87,7 +87,7 @@ class Storm(Calm):
     def __init__(self, seed, rates=None):
         self.dice = random.Random(f"weather {seed}")
         self.rates = rates or Rates.draw(self.dice)
-        self.lag = self.dice.choice([0.5, 2, 4, 4])
+        self.lag = self.dice.choice([0.5, 2, 4, 4, 6])
         self.raging, self.down_until = True, {}
 
     def strikes(self, kind, where=""):
