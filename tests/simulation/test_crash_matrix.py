@@ -3,6 +3,7 @@
 import pytest
 
 from orders.checkout import STEPS
+from tests.simulation.controls import no_barrier
 from tests.simulation.matrix import SCENARIOS
 
 pytestmark = [pytest.mark.embedded, pytest.mark.usefixtures("empty_databases")]
@@ -29,3 +30,12 @@ def test_the_matrix_crashes_in_every_step_and_every_undo(name, action):
         if action == "do" or step.undo:
             assert f"{step.name} {action} done" in timeline
             assert any(point.startswith(f"run_step {step.name}:") for _, point in points)
+
+
+def test_the_matrix_notices_a_missing_barrier():
+    scenario = SCENARIOS["going forward"]
+    points, _ = scenario.points()
+    index = next(i for i, point in points if point.endswith("after a commit on inventory"))
+
+    with no_barrier():
+        assert any(complaint.startswith("stock") for complaint in scenario.complaints(index))
