@@ -4,6 +4,7 @@ from decimal import Decimal
 from functools import cache
 from typing import Any
 
+from babel import Locale
 from babel.numbers import format_currency, get_currency_precision
 from django import forms
 from django.conf import settings
@@ -41,9 +42,14 @@ def plain(amount: int, currency: str = "") -> str:
 
 def display(amount: int, currency: str = "") -> str:
     """1999 → "$19.99", as the reader's language writes it."""
-    locale = to_locale(get_language() or settings.LANGUAGE_CODE)
+    locale = _locale(get_language() or settings.LANGUAGE_CODE)
     currency = currency or settings.SHOP_CURRENCY
     return format_currency(to_major(amount, currency), currency, locale=locale)
+
+
+@cache
+def _locale(language: str) -> Locale:
+    return Locale.parse(to_locale(language))
 
 
 class MoneyFormField(forms.DecimalField):

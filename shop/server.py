@@ -1,6 +1,5 @@
 """The web server: Granian's supervisor, and worker processes that end when it does."""
 
-import gc
 import multiprocessing
 import os
 import socket
@@ -18,7 +17,7 @@ from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
 
-from shop.background.worker import FIT_TO_TRADE, GRACE_SECONDS
+from shop.background.worker import FIT_TO_TRADE, collect_garbage_less_often, GRACE_SECONDS
 
 
 def served_url(host: str, port: int) -> str:
@@ -82,7 +81,7 @@ def _load() -> Any:
     threading.Thread(target=_end_with_supervisor, daemon=True).start()
     from shop.wsgi import application
 
-    gc.freeze()  # what has been imported lives for good, so the collector can skip it
+    collect_garbage_less_often()
     return application
 
 

@@ -1,5 +1,6 @@
 """What every Celery worker does at its start, after each task, and at its end."""
 
+import gc
 from typing import Any
 
 from celery import signals
@@ -34,6 +35,13 @@ def configure(sender: Any, **kwargs: Any) -> None:
     """Workers have nothing to tell each other, and mingling would delay each reconnection."""
     sender.options.update(without_gossip=True, without_heartbeat=True, without_mingle=True)
     sender.consumer_cls = "shop.background.consumer:Consumer"
+
+
+@signals.worker_ready.connect
+def collect_garbage_less_often(**kwargs: Any) -> None:
+    """What is imported lives for good, and a cohort's many objects are freed without help."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @signals.setup_logging.connect

@@ -5,7 +5,7 @@ is built once for each model: PostgreSQL takes the rows as one JSON value, and S
 process, steps one prepared statement through them. No signals are sent and `save()` is not called.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache
 from typing import Any, Literal, TypeVar
 from uuid import UUID
@@ -27,7 +27,14 @@ def fetch(model: type[M], keys: Collection[Any], *, by: str = "pk", lock: bool =
     connection, name = _connection(model), model._meta.pk.attname if by == "pk" else by
     among, values = any_of(model, name, keys)
     sql = _select_sql(model, f'"{name}" {among}', lock and connection.vendor != "sqlite")
-    return list(model._base_manager.raw(sql, [values], using=connection.alias))
+    with connection.cursor() as cursor:
+        cursor.execute(sql, [values])
+        found = [list(row) for row in cursor.fetchall()]
+    for index, convert, column in _converters(model):
+        for row in found:
+            row[index] = convert(row[index], column, connection)
+    names = _names(model)
+    return [model.from_db(connection.alias, names, row) for row in found]
 
 
 def any_of(model: type[models.Model], name: str, keys: Collection[Any]) -> tuple[str, Any]:
@@ -134,6 +141,24 @@ def _parameters(
 
 
 @cache
+def _names(model: type[models.Model]) -> tuple[str, ...]:
+    return tuple(field.attname for field in model._meta.concrete_fields)
+
+
+@cache
+def _converters(model: type[models.Model]) -> list[tuple[int, Callable[..., Any], Any]]:
+    """What the ORM would apply to each column, and would work out again for every query."""
+    connection = _connection(model)
+    columns = [field.get_col(model._meta.db_table) for field in model._meta.concrete_fields]
+    return [
+        (index, convert, column)
+        for index, column in enumerate(columns)
+        for convert in connection.ops.get_db_converters(column)
+        + column.get_db_converters(connection)
+    ]
+
+
+@cache
 def _columns(model: type[models.Model]) -> tuple[str, ...]:
     return tuple(f.attname for f in model._meta.concrete_fields if f is not model._meta.auto_field)
 
@@ -145,7 +170,7 @@ def _listed(columns: Sequence[str], each: Literal['"{0}"', '"{0}" = %s', '"{0}" 
 @cache
 def _select_sql(model: type[models.Model], condition: str, lock: bool) -> str:
     """SQLite is never asked to lock: its transactions hold the whole file already."""
-    columns = _listed([field.attname for field in model._meta.concrete_fields], '"{0}"')
+    columns = _listed(_names(model), '"{0}"')
     return (
         f'SELECT {columns} FROM "{model._meta.db_table}" WHERE {condition} '
         f'ORDER BY "{model._meta.pk.column}"{" FOR NO KEY UPDATE" if lock else ""}'
