@@ -15,7 +15,7 @@ def start() -> None:
     app.loader.import_default_modules()
     worker = app.WorkController(quiet=True)
     threading.Thread(target=worker.start, name="worker", daemon=True).start()
-    scheduler = beat.Service(app, scheduler_cls=PatientScheduler)  # type: ignore[arg-type]
+    scheduler = beat.Service(app, scheduler_cls=PatientScheduler)
     threading.Thread(target=scheduler.start, name="beat", daemon=True).start()
     # `atexit` would be too late: by then the thread pools that steps run on refuse work.
     threading._register_atexit(partial(_stop, scheduler))  # type: ignore[attr-defined]
