@@ -131,7 +131,10 @@ class Scheduler(World):
 
         if bell is not engine.runner.leases.bell and bell not in self._rung:
             self._rung.add(bell)
-            self.spawn(f"bell: {bell.name}", answer, after=self.weather.bell_delay(bell))
+            name = f"bell: {bell.name}"
+            working_through_a_backlog = self.in_job and self.job == name
+            delay = 0 if working_through_a_backlog else self.weather.bell_delay(bell)
+            self.spawn(name, answer, after=delay)
 
     def _send(self, name, args=None, kwargs=None, **options):
         args, chain = args or (), options.get("chain") or ()
