@@ -9,6 +9,7 @@ from django.template.response import TemplateResponse
 from django.urls import URLPattern, URLResolver, path
 
 from orders.console import dashboard
+from orders.console.guard import guarded
 from orders.demo import controls
 
 BUSIEST_FIRST = ("orders", "shipping", "inventory", "catalog", "promotions", "payments", "shop")
@@ -20,6 +21,9 @@ class Console(admin.AdminSite):
     site_url = "/" if settings.SHOP_STOREFRONT else None
     index_title = "Dashboard"
     index_template = "admin/dashboard.html"
+
+    def admin_view(self, view: Any, cacheable: bool = False) -> Any:
+        return super().admin_view(guarded(view), cacheable)
 
     def index(
         self, request: HttpRequest, extra_context: dict[str, Any] | None = None
@@ -35,8 +39,10 @@ class Console(admin.AdminSite):
         return sorted(apps, key=lambda app: MENU_ORDER.get(app["app_label"], len(MENU_ORDER)))
 
     def get_urls(self) -> list[URLResolver | URLPattern]:
+        # "View on site" checks no permission, and no page links to it.
+        stock = [url for url in super().get_urls() if getattr(url, "name", "") != "view_on_site"]
         return [
             path("outbox/", self.admin_view(dashboard.outbox_view), name="outbox"),
             path("demo/", self.admin_view(controls.press), name="demo"),
-            *super().get_urls(),
+            *stock,
         ]

@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 from django.contrib import admin
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME, AdminForm
 from django.contrib.admin.utils import quote, unquote
-from django.core.exceptions import BadRequest, PermissionDenied, ValidationError
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import IntegrityError
-from django.db.models import Model, Q, QuerySet
+from django.db.models import DateTimeField, Model, Q, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
@@ -19,6 +19,7 @@ from shop.admin.columns import readable
 from shop.admin.counting import CountsAhead
 from shop.admin.operations import On, Operation, actor
 from shop.errors import Rejected
+from shop.times import validate_year
 
 M = TypeVar("M", bound=Model)
 
@@ -33,6 +34,7 @@ class ShopAdmin(admin.ModelAdmin[M]):
 
     change_form_template = "admin/shop/change_form.html"
     change_list_template = "admin/shop/change_list.html"
+    formfield_overrides = {DateTimeField: {"validators": [validate_year]}}
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
 
@@ -102,14 +104,6 @@ class ShopAdmin(admin.ModelAdmin[M]):
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         context = {"buttons": self.buttons(request)} | (extra_context or {})
         return super().changelist_view(request, context)
-
-    def response_action(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
-        try:
-            for key in [*request.POST.getlist(ACTION_CHECKBOX_NAME), request.POST.get("_newest")]:
-                self.opts.pk.to_python(key)
-        except ValidationError:
-            raise BadRequest("The selection is malformed.") from None
-        return super().response_action(request, *args, **kwargs)
 
     def render_change_form(self, request: HttpRequest, context: Any, *args: Any, **kw: Any) -> Any:
         if (obj := context["original"]) is not None:

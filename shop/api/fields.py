@@ -10,6 +10,7 @@ from rest_framework.request import Request
 
 from shop import money
 from shop.errors import Invalid
+from shop.times import validate_year
 
 MAX_KEY_LENGTH = 255
 
@@ -60,3 +61,4 @@ class TimeField(serializers.DateTimeField):
 
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(default_timezone=UTC, **kwargs)
+        self.validators.append(validate_year)

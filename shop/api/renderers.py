@@ -1,11 +1,19 @@
 import json
+import re
 from typing import Any
 
+from django.utils.html import escape, linebreaks
+from django.utils.safestring import mark_safe
 from rest_framework.renderers import BrowsableAPIRenderer
 
 
 class BrowsableRenderer(BrowsableAPIRenderer):
     """A view with an `example` gets it as a ready JSON form: HTML forms cannot hold lists."""
+
+    def get_description(self, view: Any, status_code: int) -> str:
+        """Docstrings are also the schema's Markdown, of which they use paragraphs and code."""
+        text = re.sub(r"(?<!\n)\n(?!\n)", " ", escape(view.get_view_description()))
+        return mark_safe(linebreaks(re.sub(r"`(.+?)`", r"<code>\1</code>", text)))
 
     def get_rendered_html_form(self, data: Any, view: Any, method: str, request: Any) -> Any:
         if hasattr(view, "example") and method in ("POST", "PUT"):
@@ -17,4 +25,5 @@ class BrowsableRenderer(BrowsableAPIRenderer):
         shows_an_object = method == "PUT" and self.renderer_context["response"].status_code < 300
         if form is not None and hasattr(view, "example") and not shows_an_object:
             form.initial["_content"] = json.dumps(view.example, indent=2)
+            form.fields["_content"].widget.attrs["rows"] = form.initial["_content"].count("\n") + 2
         return form

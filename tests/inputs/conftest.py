@@ -1,0 +1,42 @@
+from types import SimpleNamespace
+
+import pytest
+from django.contrib.auth.models import Group, User
+
+from catalog.contract import uploads
+from catalog.models import ShippingMethod, TaxRate
+from orders.cancelling import cancel
+from promotions import points
+from promotions.models import Coupon
+from shipping import fulfilment
+from shop.models import Alert, WebhookEndpoint
+from tests.admin.staff import letters, login
+
+
+@pytest.fixture
+def shop(world, api, settings):
+    """A row of every kind, so that requests get past 404. No webhook is ever sent."""
+    settings.SHOP_DEMO = settings.SHOP_WEBHOOKS_ALLOW_PRIVATE = True
+    points.adjust("C001", 100, actor="tests", reason="Welcome")
+    Coupon.objects.create(code="TEN", percent_off=10)
+    ShippingMethod.objects.create(code="post", name="Post", price=500, countries=["US"])
+    TaxRate.objects.create(country="US", region="TX", percent=5)
+    cancelled, ready, sent = (world.buy({"CABLE": 1}, coupon="TEN") for _ in range(3))
+    fulfilment.dispatch(sent.id, tracking_number="1Z", actor="tests")
+    cancel(cancelled, actor="tests")
+    unpaid = world.buy({"CABLE": 1}, payment_method=None)
+    Alert.about("test", ["Something happened."])
+    letters(1)
+    User.objects.create_user("spare")
+    upload = uploads.add(b"sku,stock\n", kind="stock", name="a.csv", options={}, actor="tests")
+    webhook = WebhookEndpoint.objects.create(url="http://127.0.0.1/hook", enabled=False)
+    group = Group.objects.create(name="Spare")
+    yield SimpleNamespace(
+        ready=ready, sent=sent, unpaid=unpaid, upload=upload, webhook=webhook, group=group
+    )
+    group.delete()  # groups are kept between tests
+
+
+@pytest.fixture
+def root(shop):
+    return login(name="root", superuser=True)

@@ -1,0 +1,29 @@
+"""Django parses Content-Type before its middleware runs, so these go through the WSGI guard."""
+
+import pytest
+from django.core.wsgi import get_wsgi_application
+from werkzeug.test import Client
+
+from shop.media_types import without_extended_parameters
+
+pytestmark = pytest.mark.embedded
+
+
+@pytest.fixture(scope="module")
+def wsgi(databases):
+    return Client(without_extended_parameters(get_wsgi_application()))
+
+
+@pytest.mark.parametrize("header", ["Content-Type", "Accept"])
+@pytest.mark.parametrize("parameter", ["a*=nonsense''%41", "a*=idna''%FF", "a*0=1; a*=2"])
+def test_a_malformed_parameter_is_ignored(wsgi, header, parameter):
+    assert wsgi.get("/api/", headers={header: f"application/json; {parameter}"}).status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("charset", "status"),
+    [("UTF-8", 200), ('"utf-8"', 200), ("ISO-8859-1", 200), ("utf-7", 415), ("hex", 415)],
+)
+def test_only_the_usual_charsets_are_read(wsgi, charset, status):
+    reply = wsgi.get("/api/?a=%2B2AA-", content_type=f"application/json; charset={charset}")
+    assert reply.json.get("status", 200) == reply.status_code == status

@@ -1,0 +1,81 @@
+"""Requests generated from the OpenAPI schema, valid and not, get the replies that it describes."""
+
+import pytest
+import schemathesis
+from django.core.wsgi import get_wsgi_application
+from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import strategies as st
+from schemathesis import GenerationMode
+from schemathesis.checks import not_a_server_error
+from schemathesis.specs.openapi import checks
+
+from shop.models import ApiKey
+from tests.support.world import body
+
+CHECKS = [
+    not_a_server_error,
+    checks.status_code_conformance,
+    checks.content_type_conformance,
+    checks.response_schema_conformance,
+]
+LEFT_OUT = "POST /api/webhooks/"  # it would look up the hosts of generated URLs
+QUICK = settings(
+    max_examples=8,
+    derandomize=True,
+    deadline=None,
+    database=None,
+    phases=[Phase.generate],
+    suppress_health_check=list(HealthCheck),
+)
+
+
+@pytest.fixture
+def headers(shop, monkeypatch):
+    monkeypatch.setattr("orders.waiting.LONGEST_WAIT_SECONDS", 0)
+    return {"Authorization": f"Api-Key {ApiKey.objects.create_key(name='s', scope='manage')[1]}"}
+
+
+def existing(shop, path):
+    """Path parameters that name real rows."""
+    order = shop.sent if path.endswith("/deliver/") else shop.ready
+    return {
+        "id": str(shop.webhook.id if "webhooks" in path else order.id),
+        "order_id": str(order.id),
+        "sku": "MOUSE",
+        "code": "TEN" if "coupons" in path else "post",
+        "customer": "C001",
+    }
+
+
+def exercise(operation, real, headers):
+    """Returns the statuses of the replies."""
+    statuses = set()
+
+    def call(case):
+        reply = case.call(headers=headers)
+        case.validate_response(reply, checks=CHECKS)
+        statuses.add(reply.status_code)
+
+    @QUICK
+    @given(st.one_of([operation.as_strategy(mode) for mode in GenerationMode]), st.booleans())
+    def generated(case, invented):
+        if not invented:
+            case.path_parameters = {name: real[name] for name in case.path_parameters}
+        call(case)
+
+    if operation.label in ("POST /api/orders/", "POST /api/quotes/"):
+        call(operation.Case(body=body(), media_type="application/json"))
+    generated()
+    return statuses
+
+
+def test_every_reply_conforms_to_the_schema(shop, headers):
+    schema = schemathesis.openapi.from_wsgi("/api/schema/", get_wsgi_application())
+    operations = [result.ok() for result in schema.get_all_operations()]
+    statuses = {
+        operation.label: exercise(operation, existing(shop, operation.path), headers)
+        for operation in sorted(operations, key=lambda operation: operation.method != "get")
+        if operation.label != LEFT_OUT
+    }
+    assert len(statuses) > 25
+    assert [label for label, seen in statuses.items() if seen <= {401, 403, 404}] == []
