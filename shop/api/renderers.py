@@ -10,6 +10,8 @@ from rest_framework.renderers import BrowsableAPIRenderer
 class BrowsableRenderer(BrowsableAPIRenderer):
     """A view with an `example` gets it as a ready JSON form: HTML forms cannot hold lists."""
 
+    renderer_context: Any
+
     def get_description(self, view: Any, status_code: int) -> str:
         """Docstrings are also the schema's Markdown, of which they use paragraphs and code."""
         text = re.sub(r"(?<!\n)\n(?!\n)", " ", escape(view.get_view_description()))
