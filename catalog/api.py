@@ -33,6 +33,7 @@ class ProductDetail(Upsert):
     queryset = Product.objects.all()
     serializer_class = ProductSerializer
     lookup_field = "sku"
+    example = {"name": "Notebook", "price": "4.50"}
 
 
 class ShippingMethodSerializer(serializers.ModelSerializer[ShippingMethod]):

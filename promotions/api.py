@@ -57,6 +57,7 @@ class CouponDetail(Upsert):
     queryset = Coupon.objects.all()
     serializer_class = CouponSerializer
     lookup_field = "code"
+    example = {"percent_off": "10", "max_uses": 100}
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         self.kwargs["code"] = canonical(kwargs["code"])

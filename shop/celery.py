@@ -36,7 +36,7 @@ def every(seconds: float) -> Callable[[Callable[[], None]], "Task[[], None]"]:
     """Make a function a task that beat sends at this interval."""
 
     def register(function: Callable[[], None]) -> "Task[[], None]":
-        task = app.task(function)
+        task: Task[[], None] = app.task(function)
         # Unless ticks expire, they pile up while the workers are down.
         options: dict[str, Any] = {"expire_seconds": max(round(seconds), 10)}
         app.conf.beat_schedule[task.name] = {

@@ -13,6 +13,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from shop.api.access import PUBLIC
+from shop.api.parsers import JSONParser
 from shop.errors import Invalid
 
 
@@ -53,6 +54,8 @@ def url_key(model: type[models.Model], field: str, value: str) -> str:
 
 class Upsert(generics.RetrieveAPIView[Any]):
     """GET, and a PUT that creates or updates. Optional fields left out keep their value."""
+
+    parser_classes = [JSONParser]  # in a form, a checkbox that is left out would mean false
 
     def put(self, request: Request, **kwargs: str) -> Response:
         try:

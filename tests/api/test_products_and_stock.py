@@ -19,6 +19,12 @@ def test_put_creates_then_updates_and_keeps_what_is_left_out(api):
     }
 
 
+def test_a_form_cannot_take_a_product_off_sale_by_leaving_a_field_out(api):
+    reply = api.put("/api/products/MOUSE/", {"name": "Mouse", "price": "1"}, format="multipart")
+
+    assert reply.status_code == 415
+
+
 @pytest.mark.parametrize("price", ["-1", "1.001", "1e99", "1e-99999", "NaN", "", True, [1], None])
 def test_a_price_is_never_rounded_or_guessed(api, price):
     reply = api.put("/api/products/PEN/", {"name": "Pen", "price": price})
