@@ -36,7 +36,10 @@ def deliver(order_id: UUID) -> None:
 
 @contextmanager
 def _advancing(order_id: UUID, before: Status, after: Status) -> Iterator[Shipment]:
-    with barrier.locked(Shipment, [order_id]) as (shipment,):
+    with barrier.locked(Shipment, [order_id]) as shipments:
+        if not shipments:
+            raise Conflict(f"Order {order_id} has no shipment.")
+        (shipment,) = shipments
         if shipment.status != before:
             raise Conflict(f"{shipment} is {shipment.status}. It must be {before} to be {after}.")
         shipment.status = after

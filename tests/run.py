@@ -1,30 +1,44 @@
-"""Runs the suite embedded, then on throwaway PostgreSQL and Redis. Arguments go to pytest."""
+"""Runs the suite embedded and, beside it, on throwaway PostgreSQL and Redis.
+
+Arguments go to pytest.
+"""
 
 import os
 import subprocess
 import sys
+import tempfile
 
 from tests.support import servers
 
-
-def pytest(*args, **environment):
-    command = [sys.executable, "-m", "pytest", *args, *sys.argv[1:]]
-    return subprocess.run(command, env=os.environ | environment).returncode
+PYTEST = [sys.executable, "-m", "pytest", *sys.argv[1:]]
+NOTHING_SELECTED = 5
 
 
-def on_services():
-    if missing := servers.missing():
-        print(
-            f"LEFT OUT: the tests on PostgreSQL and Redis (races, real workers, outages), "
-            f"because {' and '.join(missing)} could not be found."
-        )
-        return 1 if os.environ.get("CI") else 0
+def embedded_alone(missing):
+    status = subprocess.run(PYTEST).returncode
+    print(
+        "LEFT OUT: the tests on PostgreSQL and Redis (races, real workers, outages), "
+        f"because {' and '.join(missing)} could not be found."
+    )
+    return status or bool(os.environ.get("CI"))
+
+
+def both_passes():
     # No test here outlives the server, so none needs its writes to reach the disk.
-    with servers.Postgres(fsync="off") as postgres:
-        return pytest("-m", "not embedded", TEST_POSTGRES_URL=postgres.url())
+    with servers.Postgres(fsync="off") as postgres, tempfile.TemporaryFile("w+") as output:
+        with subprocess.Popen(
+            [*PYTEST, "-m", "not embedded", "-p", "no:cacheprovider"],
+            env=os.environ | {"TEST_POSTGRES_URL": postgres.url()},
+            stdout=output,
+            stderr=output,
+        ) as on_services:
+            print("Embedded, on SQLite:", flush=True)
+            statuses = {subprocess.run(PYTEST).returncode, on_services.wait()}
+        output.seek(0)
+        print(f"\nOn PostgreSQL and Redis:\n{output.read()}", end="")
+    # Arguments may select tests that belong to one pass only.
+    return statuses != {0} and not (sys.argv[1:] and statuses == {0, NOTHING_SELECTED})
 
 
 if __name__ == "__main__":
-    results = [pytest(), on_services()]
-    # Arguments may select tests that belong to one pass only; pytest calls the other empty (5).
-    sys.exit(0 if sorted(results) in ([0, 0], [0, 5]) and (sys.argv[1:] or 5 not in results) else 1)
+    sys.exit(embedded_alone(missing) if (missing := servers.missing()) else both_passes())

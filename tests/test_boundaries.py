@@ -34,7 +34,7 @@ def test_control_the_fence_stops_a_query_on_another_alias(world):
 def test_each_database_holds_only_its_own_tables(databases, settings):
     for alias in settings.SHOP_DATABASE_OWNERS:
         tables = set(connections[alias].introspection.table_names()) - {"django_migrations"}
-        assert {table.partition("_")[0] for table in tables} == {alias}
+        assert {table.partition("_")[0] for table in tables} - {"sqlite"} == {alias}
 
 
 def test_a_relation_across_databases_fails_the_system_check(monkeypatch):

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from uuid import UUID, uuid4
 
 from django.conf import settings
@@ -24,7 +25,9 @@ class Cohort:
 def claim(flow: Flow[S]) -> list[Cohort]:
     """Claim what is due, under new tokens, unless enough chains are in flight already."""
     sagas, now = flow.model._default_manager, timezone.now()
-    in_flight = sagas.filter(token__isnull=False, straggling=False, due_at__gt=now)
+    # A chain that has missed a renewal is probably dead, and must not keep new orders waiting.
+    renewed = now + timedelta(seconds=settings.SHOP_LEASE_SECONDS / 2)
+    in_flight = sagas.filter(token__isnull=False, straggling=False, due_at__gt=renewed)
     room = settings.SHOP_CHAINS_IN_FLIGHT - len(in_flight.values_list("token").distinct())
     if room <= 0:
         return []
