@@ -18,9 +18,9 @@ SLOW_GATEWAY = {"SHOP_SANDBOX_LATENCY_MS": "200"}
 # The best that --tune found on two cores: with a quick gateway, and with a slow one.
 LAYOUTS = {
     "Shop": (Layout(1, 1), Layout(1, 1)),
-    "DBOS": (Layout(2, 1, 4), Layout(2, 1, 32)),
-    "Celery chain": (Layout(1, 2, 4), Layout(1, 2, 32)),
-    "Temporal": (Layout(1, 1, 8), Layout(1, 1, 32)),
+    "DBOS": (Layout(2, 1, 2), Layout(2, 1, 64)),
+    "Celery chain": (Layout(1, 3, 2), Layout(1, 2, 64)),
+    "Temporal": (Layout(1, 2, 4), Layout(1, 1, 48)),
 }
 
 
@@ -82,7 +82,7 @@ def tune(venue: Venue, name: str, seconds: float) -> None:
         layouts = [chosen]
         for knob, factor in product(("web", "workers", "threads"), (0.5, 2)):
             value = int(getattr(chosen, knob) * factor)
-            if value and (knob == "threads" or value <= 2) and (name, knob) != ("DBOS", "workers"):
+            if value and (knob == "threads" or value <= 4) and (name, knob) != ("DBOS", "workers"):
                 layouts.append(replace(chosen, **{knob: value}))
         for layout in layouts:
             with venue.arena(name, layout, **environment) as arena:
@@ -93,7 +93,7 @@ def tune(venue: Venue, name: str, seconds: float) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--seconds", type=float, default=10, help="about how long each run takes")
+    parser.add_argument("--seconds", type=float, default=8, help="about how long each run takes")
     parser.add_argument("--only", nargs="+", choices=LAYOUTS, default=["Shop", *PEERS])
     parser.add_argument("--tune", action="store_true", help="compare layouts instead")
     parser.add_argument("--chart", help="also draw the results in this SVG file")

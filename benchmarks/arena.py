@@ -31,7 +31,7 @@ class Layout:
     web: int
     workers: int
     threads: int = 0  # in each process that runs a peer's steps
-    clients: int = 16
+    clients: int = 32
 
 
 class Temporal(Server):

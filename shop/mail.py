@@ -6,6 +6,7 @@ import smtplib
 import time
 from collections.abc import Mapping
 from contextlib import suppress
+from email.policy import Compat32
 from email.utils import parseaddr
 from functools import cache
 from typing import Any
@@ -27,6 +28,15 @@ LEASE_SECONDS = 90  # that, and a last message whose every reply comes just insi
 NOT_TRIED = Undelivered("Its batch ended before its turn.", outage=True)
 
 
+class ShortHeaders(Compat32):
+    """Folding headers that need none was a quarter of the cost of a message."""
+
+    def fold_binary(self, name: str, value: Any) -> bytes:
+        if isinstance(value, str) and len(value) < 78 and value.isascii() and value.isprintable():
+            return f"{name}: {value}{self.linesep}".encode()
+        return super().fold_binary(name, value)
+
+
 class Mail(EmailMultiAlternatives):
     """The same `id` gives the same Message-ID, by which a mailbox can drop a repeat."""
 
@@ -41,6 +51,7 @@ class Mail(EmailMultiAlternatives):
 
     def message(self, *args: Any, **kwargs: Any) -> Any:
         message = super().message(*args, **kwargs)
+        message.policy = ShortHeaders()
         if self.alternatives:
             # Left to choose a boundary, Python compiles a regular expression for each message.
             message.replace_header(

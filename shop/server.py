@@ -17,7 +17,7 @@ from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
 
-from shop.background.worker import FIT_TO_TRADE, collect_garbage_less_often, GRACE_SECONDS
+from shop.background.worker import FIT_TO_TRADE, GRACE_SECONDS, collect_garbage_less_often
 
 
 def served_url(host: str, port: int) -> str:

@@ -1,6 +1,7 @@
 """The Celery side of the engine: a dispatch task, and a chain of step tasks for each cohort."""
 
 from contextlib import suppress
+from math import sqrt
 from typing import Any
 from uuid import UUID
 
@@ -15,8 +16,8 @@ from shop.celery import app, every
 from shop.db.connections import OUTAGES
 
 # Under load the dispatcher rests between claims, so that cohorts grow. A lone order never waits.
-REST_PER_ORDER_SECONDS = 0.02
-LONGEST_REST_SECONDS = 0.2
+# Going by the square root of a claim's size makes the rest settle in proportion to the load.
+REST_SECONDS, LONGEST_REST_SECONDS = 0.035, 0.4
 
 
 class Engine:
@@ -56,7 +57,7 @@ class Engine:
         if claimed >= settings.SHOP_COHORT_SIZE:
             self.dispatcher.ring()
             return 0
-        return min(REST_PER_ORDER_SECONDS * max(claimed - 1, 0), LONGEST_REST_SECONDS)
+        return min(REST_SECONDS * sqrt(max(claimed - 1, 0)), LONGEST_REST_SECONDS)
 
     def _hand_back(self, **kwargs: Any) -> None:
         with suppress(*OUTAGES):

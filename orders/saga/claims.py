@@ -7,12 +7,14 @@ from datetime import timedelta
 from uuid import UUID, uuid4
 
 from django.conf import settings
+from django.db import connections
 from django.utils import timezone
 
 from orders.saga import metrics, store
 from orders.saga.rules import SUSPECT_AFTER_LOST_LEASES, remaining
 from orders.saga.state import Saga
 from orders.saga.steps import Flow, S
+from shop.db import bulk
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,15 +26,9 @@ class Cohort:
 
 def claim(flow: Flow[S]) -> list[Cohort]:
     """Claim what is due, under new tokens, unless enough chains are in flight already."""
-    sagas, now = flow.model._default_manager, timezone.now()
-    # A chain that has missed a renewal is probably dead, and must not keep new orders waiting.
-    renewed = now + timedelta(seconds=settings.SHOP_LEASE_SECONDS / 2)
-    in_flight = sagas.filter(token__isnull=False, straggling=False, due_at__gt=renewed)
-    room = settings.SHOP_CHAINS_IN_FLIGHT - len(in_flight.values_list("token").distinct())
-    if room <= 0:
+    if (room := settings.SHOP_CHAINS_IN_FLIGHT - _chains_in_flight(flow)) <= 0:
         return []
-    due = sagas.filter(due_at__lte=now).order_by("due_at").select_for_update(skip_locked=True)
-    with store.changing(flow, lambda: due[: settings.SHOP_COHORT_SIZE]) as (claimed, rules):
+    with store.changing(flow, lambda: _due(flow)) as (claimed, rules):
         groups: dict[bool | UUID, list[S]] = defaultdict(list)
         for saga in claimed:
             due_at = saga.due_at
@@ -47,6 +43,31 @@ def claim(flow: Flow[S]) -> list[Cohort]:
                 rules.hold(saga, cohorts[-1].token)
             metrics.cohort_size.record(len(members))
     return cohorts
+
+
+def _chains_in_flight(flow: Flow[S]) -> int:
+    """One that has missed a renewal is probably dead, and must not keep new orders waiting."""
+    with connections[flow.alias].cursor() as cursor:
+        cursor.execute(
+            f"SELECT count(DISTINCT token) FROM {flow.model._meta.db_table} "
+            "WHERE token IS NOT NULL AND NOT straggling AND due_at > %s",
+            [_moment(flow, seconds_ahead=settings.SHOP_LEASE_SECONDS / 2)],
+        )
+        return int(cursor.fetchone()[0])
+
+
+def _due(flow: Flow[S]) -> list[S]:
+    return bulk.select(
+        flow.model,
+        "WHERE due_at <= %s ORDER BY due_at LIMIT %s",
+        [_moment(flow), settings.SHOP_COHORT_SIZE],
+        lock="FOR NO KEY UPDATE SKIP LOCKED",
+    )
+
+
+def _moment(flow: Flow[S], *, seconds_ahead: float = 0) -> object:
+    moment = timezone.now() + timedelta(seconds=seconds_ahead)
+    return connections[flow.alias].ops.adapt_datetimefield_value(moment)
 
 
 def _plan(flow: Flow[S], members: Sequence[Saga]) -> tuple[str, ...]:

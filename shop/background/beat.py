@@ -16,6 +16,7 @@ from shop.errors import describe
 logger = logging.getLogger(__name__)
 
 LOOK_FOR_EDITS_SECONDS = 5
+SHORTEST_PAUSE_SECONDS = 0.015  # Celery wakes 10 ms before an entry is due, and would spin
 
 
 class PatientScheduler(DatabaseScheduler):  # type: ignore[misc]
@@ -38,7 +39,7 @@ class PatientScheduler(DatabaseScheduler):  # type: ignore[misc]
         finally:
             release_connections()
         heartbeat.beat("beat")
-        return pause
+        return max(pause, SHORTEST_PAUSE_SECONDS)
 
     def _install(self) -> None:
         """The stock scheduler skips an entry that it fails to store, and runs on without it."""

@@ -2,7 +2,8 @@
 
 The ORM's bulk methods build SQL for every row, which costs more than running it. Here the text
 is built once for each model: PostgreSQL takes the rows as one JSON value, and SQLite, being in
-process, steps one prepared statement through them. No signals are sent and `save()` is not called.
+process, steps one prepared statement through them. No signals are sent, and a model's own
+`__init__` and `save` are not called.
 """
 
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -13,6 +14,7 @@ from uuid import UUID
 import orjson
 from django.db import connections, models
 from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.models.base import ModelState
 
 from shop.db.router import alias_of
 from shop.db.together import Together
@@ -24,17 +26,23 @@ def fetch(model: type[M], keys: Collection[Any], *, by: str = "pk", lock: bool =
     """The rows whose field `by` is among `keys`, in primary-key order, and locked in that order."""
     if not keys:
         return []
-    connection, name = _connection(model), model._meta.pk.attname if by == "pk" else by
+    name = model._meta.pk.attname if by == "pk" else by
     among, values = any_of(model, name, keys)
-    sql = _select_sql(model, f'"{name}" {among}', lock and connection.vendor != "sqlite")
+    clauses = f'WHERE "{name}" {among} ORDER BY "{model._meta.pk.column}"'
+    return select(model, clauses, [values], lock="FOR NO KEY UPDATE" if lock else "")
+
+
+def select(model: type[M], clauses: str, parameters: Sequence[Any], *, lock: str = "") -> list[M]:
+    """Whole rows, by fixed SQL. SQLite needs no `lock`: its transactions hold the whole file."""
+    connection = _connection(model)
+    sql = f"{_select_sql(model)} {clauses} {'' if connection.vendor == 'sqlite' else lock}"
     with connection.cursor() as cursor:
-        cursor.execute(sql, [values])
+        cursor.execute(sql, parameters)
         found = [list(row) for row in cursor.fetchall()]
     for index, convert, column in _converters(model):
         for row in found:
             row[index] = convert(row[index], column, connection)
-    names = _names(model)
-    return [model.from_db(connection.alias, names, row) for row in found]
+    return [_instance(model, connection.alias, row) for row in found]
 
 
 def any_of(model: type[models.Model], name: str, keys: Collection[Any]) -> tuple[str, Any]:
@@ -117,6 +125,15 @@ def _field(model: type[models.Model], name: str) -> "models.Field[Any, Any]":
     return field
 
 
+def _instance(model: type[M], alias: str, values: Sequence[Any]) -> M:
+    """Built as unpickling builds one, which is several times quicker than `Model.__init__`."""
+    state = ModelState()
+    state.adding, state.db = False, alias
+    row = model.__new__(model)
+    row.__dict__.update(zip(_names(model), values, strict=True), _state=state)
+    return row
+
+
 def _write(rows: Sequence[models.Model], sql: str, columns: Sequence[str]) -> int:
     connection = _connection(type(rows[0]))
     first, *more = parameters = _parameters(rows, columns, connection)
@@ -168,13 +185,9 @@ def _listed(columns: Sequence[str], each: Literal['"{0}"', '"{0}" = %s', '"{0}" 
 
 
 @cache
-def _select_sql(model: type[models.Model], condition: str, lock: bool) -> str:
-    """SQLite is never asked to lock: its transactions hold the whole file already."""
+def _select_sql(model: type[models.Model]) -> str:
     columns = _listed(_names(model), '"{0}"')
-    return (
-        f'SELECT {columns} FROM "{model._meta.db_table}" WHERE {condition} '
-        f'ORDER BY "{model._meta.pk.column}"{" FOR NO KEY UPDATE" if lock else ""}'
-    )
+    return f'SELECT {columns} FROM "{model._meta.db_table}"'
 
 
 @cache

@@ -11,21 +11,21 @@ from shop.events.outbox import outboxes
 from shop.models import Delivery
 
 BATCH_SIZE = 1000
+WAITING = "WHERE NOT relayed ORDER BY id LIMIT %s"
 
 
 def relay(context: str) -> bool:
     """Relay one batch. True if more may be waiting."""
-    waiting = outboxes()[context]._default_manager.filter(relayed=False).order_by("id")
-    if not waiting.exists():
+    outbox = outboxes()[context]
+    if not bulk.select(outbox, WAITING, [1]):
         return False
     subscribers = all_subscribers().values()
     with transaction.atomic(using=context):
-        events = list(waiting.select_for_update(skip_locked=True)[:BATCH_SIZE])
+        events = bulk.select(outbox, WAITING, [BATCH_SIZE], lock="FOR NO KEY UPDATE SKIP LOCKED")
+        types = {event.type for event in events}
+        takers = {type: [each.name for each in subscribers if each.wants(type)] for type in types}
         deliveries = [
-            Delivery.of(event, to=subscriber.name)
-            for event in events
-            for subscriber in subscribers
-            if subscriber.wants(event.type)
+            Delivery.of(event, to=name) for event in events for name in takers[event.type]
         ]
         if deliveries:
             # Commits first. If we die before the flags do, the repeat adds nothing.

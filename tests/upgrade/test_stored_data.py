@@ -1,4 +1,4 @@
-"""What each release stored, with sagas at every step and undelivered events, is finished by this."""
+"""This release finishes what each release stored: sagas at every step, and undelivered events."""
 
 import sqlite3
 from contextlib import closing
