@@ -26,10 +26,10 @@ LAYOUTS = {
 
 def sized(arena: Arena, seconds: float) -> int:
     """Warm up, and return how many orders will take about this long."""
-    count = 40
-    for _ in range(2):
-        count = round(arena.rate(mixed_order, count) * 2)
-    return round(count * seconds / 2)
+    count = 80
+    while count / (rate := arena.rate(mixed_order, count)) < 2:
+        count *= 3
+    return round(rate * seconds)
 
 
 def flash_sale(arena: Arena, count: int) -> float:
@@ -93,7 +93,7 @@ def tune(venue: Venue, name: str, seconds: float) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--seconds", type=float, default=8, help="about how long each run takes")
+    parser.add_argument("--seconds", type=float, default=10, help="about how long each run takes")
     parser.add_argument("--only", nargs="+", choices=LAYOUTS, default=["Shop", *PEERS])
     parser.add_argument("--tune", action="store_true", help="compare layouts instead")
     parser.add_argument("--chart", help="also draw the results in this SVG file")
