@@ -17,7 +17,7 @@ from orders.console import chart
 from orders.console.finding import REASONS, first_number_at, list_url, placed_between
 from orders.console.outages import read
 from orders.models import AuditRun, Order
-from orders.saga.state import Status
+from orders.saga.state import UNSETTLED, Status
 from shop import alerts
 from shop.background import heartbeat
 from shop.events import relay
@@ -26,7 +26,6 @@ from shop.models import Delivery
 
 ORDERS_SHOWN, EVENTS_SHOWN = 8, 50
 OUTBOX_LATE_AFTER = timedelta(seconds=30)
-UNSETTLED = [status for status in Status if status not in chart.SERIES]
 ROLES: tuple[heartbeat.Role, ...] = ("worker", "beat")
 
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Any
 from uuid import UUID, uuid4
 
 from django.conf import settings
@@ -65,7 +66,7 @@ def _due(flow: Flow[S]) -> list[S]:
     )
 
 
-def _moment(flow: Flow[S], *, seconds_ahead: float = 0) -> object:
+def _moment(flow: Flow[S], *, seconds_ahead: float = 0) -> Any:
     moment = timezone.now() + timedelta(seconds=seconds_ahead)
     return connections[flow.alias].ops.adapt_datetimefield_value(moment)
 
