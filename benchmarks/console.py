@@ -5,16 +5,13 @@ this process, through all the middleware.
 """
 
 import argparse
-import os
 import statistics
-import tempfile
 import time
 from typing import Any
 
-import django
 from django.db import connections
 
-from tests.support.servers import Postgres
+from benchmarks.in_process import django_on_postgres
 
 LIST = "/admin/orders/order/"
 REPEATS = 5
@@ -137,22 +134,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--size", type=int, default=500_000)
     size = parser.parse_args().size
-    with Postgres() as postgres, tempfile.TemporaryDirectory() as directory:
-        for name in [name for name in os.environ if name.startswith("SHOP_")]:
-            del os.environ[name]
-        os.environ.update(
-            DJANGO_SETTINGS_MODULE="shop.settings",
-            SHOP_DATA_DIR=directory,
-            SHOP_DATABASE_URL=postgres.url(),
-            SHOP_SECRET_KEY="only for the benchmark",
-            SHOP_PAYMENTS="sandbox",
-            SHOP_LOG_LEVEL="ERROR",
-        )
-        django.setup()
+    with django_on_postgres():
         client = fill(size)
         time_pages(client, size)
         time_bulk_work(client, size)
-        connections.close_all()
 
 
 if __name__ == "__main__":

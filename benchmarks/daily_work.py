@@ -5,17 +5,14 @@ through all the middleware.
 """
 
 import argparse
-import os
 import statistics
-import tempfile
 import time
 from typing import Any
 
-import django
 from django.db import connections
 
 from benchmarks.console import multiply
-from tests.support.servers import Postgres
+from benchmarks.in_process import django_on_postgres
 
 REPEATS = 5
 SERIES = "SELECT n, lpad(to_hex(n), 32, '0')::uuid AS uid FROM generate_series(1, {}) n"
@@ -92,20 +89,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--size", type=int, default=500_000)
     size = parser.parse_args().size
-    with Postgres(fsync="off") as postgres, tempfile.TemporaryDirectory() as directory:
-        for name in [name for name in os.environ if name.startswith("SHOP_")]:
-            del os.environ[name]
-        os.environ.update(
-            DJANGO_SETTINGS_MODULE="shop.settings",
-            SHOP_DATA_DIR=directory,
-            SHOP_DATABASE_URL=postgres.url(),
-            SHOP_SECRET_KEY="only for the benchmark",
-            SHOP_PAYMENTS="sandbox",
-            SHOP_LOG_LEVEL="ERROR",
-        )
-        django.setup()
+    with django_on_postgres(fsync="off"):
         time_pages(fill(size), size)
-        connections.close_all()
 
 
 if __name__ == "__main__":
