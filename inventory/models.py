@@ -1,7 +1,7 @@
 from django.db import models
 from django.utils import timezone
 
-from shop.barrier import Barrier
+from saga.barrier import Barrier
 from shop.events.inbox import Inbox
 from shop.events.outbox import Outbox
 from shop.skus import MAX_SKU_LENGTH, validate_sku

@@ -6,9 +6,9 @@ from uuid import UUID
 
 from inventory import ledger
 from inventory.models import Movement, OutboxEvent, Reservation
-from shop import barrier
+from saga import barrier
+from saga.outcomes import Answers
 from shop.db import bulk
-from shop.outcomes import Answers
 
 Kind = Movement.Kind
 

@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 
 from orders.checkout import requests
 from orders.models import Order
-from orders.saga.state import Status
+from saga.state import Status
 from shipping import contract as shipping
 from shop.db.connections import OUTAGES
 from shop.errors import Conflict

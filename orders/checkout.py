@@ -2,13 +2,13 @@
 
 from inventory import contract as inventory
 from orders import events
-from orders.models import Order
-from orders.saga.chains import Engine
-from orders.saga.requests import Requests
-from orders.saga.state import Status
-from orders.saga.steps import Flow, Step
+from orders.models import JournalEntry, Order
 from payments import contract as payments
 from promotions import contract as promotions
+from saga.chains import Engine
+from saga.requests import Requests
+from saga.state import Status
+from saga.steps import Flow, Step
 from shipping import contract as shipping
 from shop.addresses import Address
 
@@ -64,6 +64,6 @@ STEPS: list[Step[Order]] = [
     Step("confirm", reaches=Status.CONFIRMED),
 ]
 
-CHECKOUT = Flow(Order, STEPS, announce=events.announce)
+CHECKOUT = Flow(Order, JournalEntry, STEPS, announce=events.announce)
 engine = Engine(CHECKOUT)
 requests = Requests(engine)

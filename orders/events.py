@@ -7,7 +7,7 @@ from django.db import transaction
 
 from orders import metrics
 from orders.models import Order, OutboxEvent
-from orders.saga.steps import Milestone
+from saga.steps import Milestone
 from shop import money
 
 

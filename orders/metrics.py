@@ -10,8 +10,8 @@ from django.utils import timezone
 from opentelemetry.metrics import CallbackOptions, Observation
 
 from orders.models import Order
-from orders.saga.metrics import SECONDS, meter
-from orders.saga.state import UNSETTLED
+from saga.metrics import SECONDS, meter
+from saga.state import UNSETTLED
 from shop.db.connections import OUTAGES, release_connections
 from shop.events import relay
 from shop.events.outbox import outboxes

@@ -7,12 +7,10 @@ from django.db.models import F, Q
 from django.db.models.functions import Lower
 from django.utils import timezone
 
-from orders.saga.state import JournalEntry, Saga
+from saga.state import Journal, Saga
 from shop.events.inbox import Inbox
 from shop.events.outbox import Outbox
 from shop.money import MoneyField
-
-__all__ = ["AuditRun", "InboxEvent", "JournalEntry", "Order", "OutboxEvent", "Return"]
 
 
 def new_secret() -> str:
@@ -119,6 +117,10 @@ def units_of(items: list[dict[str, Any]]) -> dict[str, int]:
     for item in items:
         units[item["sku"]] = units.get(item["sku"], 0) + item["quantity"]
     return units
+
+
+class JournalEntry(Journal):
+    pass
 
 
 class Return(models.Model):

@@ -10,8 +10,8 @@ from django.db import transaction
 from orders import events
 from orders.checkout import requests
 from orders.models import JournalEntry, Order, OutboxEvent, Return
-from orders.saga.state import Status
 from payments import contract as payments
+from saga.state import Status
 from shop import money
 from shop.db import bulk
 from shop.errors import Conflict, Invalid, KeyReused

@@ -2,6 +2,5 @@
 
 from orders import checkout
 from orders.audit import schedule
-from orders.imports import tasks
 
-__all__ = ["checkout", "schedule", "tasks"]
+__all__ = ["checkout", "schedule"]

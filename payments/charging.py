@@ -9,12 +9,13 @@ from django.conf import settings
 from django.utils import timezone
 
 from payments import gateway
-from payments.exchange import exchange
 from payments.gateway import Charge, Gateway, GatewayError, GatewayRefusal, RemotePayment, State
 from payments.models import OutboxEvent, Payment
-from shop import barrier, money
+from saga import barrier
+from saga.calls import exchange
+from saga.outcomes import Answers, Failed, Outcome, Refused, Waiting
+from shop import money
 from shop.errors import describe
-from shop.outcomes import Answers, Failed, Outcome, Refused, Waiting
 
 READY_TO_CONFIRM = Waiting("Payment opened.", at_once=True)
 OVERTAKEN = Waiting("Another attempt has opened the payment.", at_once=True)

@@ -4,8 +4,8 @@ from django.db import models
 from django.db.models import F, Q
 from django.utils import timezone
 
+from saga.barrier import Barrier
 from shop import money
-from shop.barrier import Barrier
 from shop.events.inbox import Inbox
 from shop.events.outbox import Outbox
 from shop.ids import new_id

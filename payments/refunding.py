@@ -7,12 +7,13 @@ from uuid import UUID
 
 from payments import gateway, refunds
 from payments.charging import note
-from payments.exchange import exchange
 from payments.gateway import GatewayError, RemotePayment, RemoteRefund
 from payments.models import OutboxEvent, Payment, Refund
-from shop import barrier, money
+from saga import barrier
+from saga.calls import exchange
+from saga.outcomes import Answers, Done, Failed, Outcome, Refused, Waiting
+from shop import money
 from shop.errors import describe
-from shop.outcomes import Answers, Done, Failed, Outcome, Refused, Waiting
 
 READY_TO_REFUND = Waiting("The payment went through.", at_once=True)
 # A refund, or a payment that cannot be cancelled yet, goes to an operator after this long.

@@ -8,7 +8,7 @@ from uuid import UUID
 
 from payments.gateway import RemoteRefund
 from payments.models import OutboxEvent, Payment, Refund
-from shop import barrier
+from saga import barrier
 from shop.db import bulk
 
 Kind, Status = Refund.Kind, Refund.Status

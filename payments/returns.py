@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from payments import refunding, refunds
 from payments.models import Refund
-from shop.outcomes import Straggler
+from saga.outcomes import Straggler
 
 BATCH_SIZE = 50
 SOONEST, LATEST = timedelta(seconds=10), timedelta(hours=1)

@@ -12,11 +12,11 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from promotions.models import Coupon, Redemption, canonical
-from shop import barrier
+from saga import barrier
+from saga.outcomes import Answers
 from shop.db import bulk
 from shop.errors import Invalid
 from shop.findings import Finding
-from shop.outcomes import Answers
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,7 @@ from django.db import models
 from django.db.models import F, Q
 from django.utils import timezone
 
-from shop.barrier import Barrier
+from saga.barrier import Barrier
 from shop.events.inbox import Inbox
 from shop.money import MoneyField
 

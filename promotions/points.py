@@ -12,11 +12,11 @@ from django.db.models import F, OuterRef, Subquery, Sum
 from django.db.models.functions import Coalesce
 
 from promotions.models import Account, PointsEntry, Spending
-from shop import barrier
+from saga import barrier
+from saga.outcomes import Answers
 from shop.db import bulk
 from shop.errors import Conflict, KeyReused
 from shop.findings import Finding
-from shop.outcomes import Answers
 
 Kind = PointsEntry.Kind
 

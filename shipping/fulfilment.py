@@ -6,8 +6,8 @@ from uuid import UUID
 
 from django.utils import timezone
 
+from saga import barrier
 from shipping.models import OutboxEvent, Shipment
-from shop import barrier
 from shop.errors import Conflict
 
 Status = Shipment.Status

@@ -1,6 +1,6 @@
 from django.db import models
 
-from shop.barrier import Barrier
+from saga.barrier import Barrier
 from shop.events.inbox import Inbox
 from shop.events.outbox import Outbox
 

@@ -5,12 +5,12 @@ from dataclasses import asdict, dataclass
 from datetime import datetime
 from uuid import UUID
 
+from saga import barrier
+from saga.outcomes import Answers, Done, Refused
 from shipping import carriers
 from shipping.models import OutboxEvent, Shipment
-from shop import barrier
 from shop.addresses import Address
 from shop.db import bulk
-from shop.outcomes import Answers, Done, Refused
 
 Status = Shipment.Status
 

@@ -19,5 +19,5 @@ urlpatterns = [
     path("admin/", admin.site.urls),
     path("payments/", include("payments.urls")),
     path("sandbox/", include("payments.sandbox.urls")),
-    path("", include("orders.storefront.urls")),
+    path("", include("storefront.urls")),
 ]

@@ -9,9 +9,9 @@ from django.utils import timezone
 from orders import events
 from orders.checkout import CHECKOUT
 from orders.models import Order
+from saga.outcomes import Done, Refused, Straggler
 from shop.db import bulk
 from shop.db.connections import release_connections
-from shop.outcomes import Done, Refused, Straggler
 
 Message = dict[str, Any]
 

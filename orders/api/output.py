@@ -8,7 +8,7 @@ from rest_framework import serializers
 
 from orders.api.input import AddressSerializer
 from orders.models import JournalEntry, Order
-from orders.saga.state import Status
+from saga.state import Status
 from shop.api.fields import MoneyField, TimeField
 
 

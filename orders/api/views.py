@@ -12,7 +12,7 @@ from orders import cancelling, placing, quoting, waiting
 from orders.api.input import EXAMPLE, PurchaseSerializer, read_purchase
 from orders.api.output import JournalEntrySerializer, OrderSerializer, QuoteSerializer, show_order
 from orders.models import JournalEntry, Order
-from orders.saga.state import Status
+from saga.state import Status
 from shop.api.access import caller
 from shop.api.fields import IDEMPOTENCY_KEY, idempotency_key
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from orders.models import Order
-from orders.saga.state import Status
 from payments import contract as payments
+from saga.state import Status
 from shop import money
 from shop.events.event import Event
 

@@ -8,9 +8,9 @@ from typing import Any
 import stripe
 from django.conf import settings
 
-from payments.breaker import Breaker
 from payments.gateway import GatewayError
 from payments.stripe import account
+from saga.breaker import Breaker
 
 stripe.enable_telemetry = False
 logging.getLogger("stripe").setLevel(logging.WARNING)  # below that it logs whole replies

@@ -103,7 +103,7 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
     "ENUM_NAME_OVERRIDES": {
-        "OrderStatus": "orders.saga.state.Status",
+        "OrderStatus": "saga.state.Status",
         "PaymentStatus": "payments.models.Payment.Status",
         "ShipmentStatus": "shipping.models.Shipment.Status",
     },

@@ -7,8 +7,8 @@ from django.contrib.auth.management import _get_all_permissions
 from django.contrib.auth.models import Group, Permission
 from django.core.management import call_command
 
+from backoffice.roles import ROLES
 from catalog.models import Product
-from orders.roles import ROLES
 from shop.admin.base import ShopAdmin
 from shop.admin.operations import On
 from tests.admin.staff import letters, login

@@ -7,7 +7,7 @@ from itertools import pairwise
 import pytest
 from django.utils import timezone
 
-from orders.console.chart import PERIODS
+from backoffice.console.chart import PERIODS
 from shop.background import heartbeat
 from shop.models import Delivery
 from tests.support.faults import databases_down

@@ -4,7 +4,7 @@ import csv
 import io
 from datetime import UTC, datetime
 
-from orders.console import export
+from backoffice.console import export
 from tests.support.faults import databases_down, statements
 
 URL = "/admin/orders/order/export/"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from orders.console import story
+from backoffice.console import story
 from orders.models import JournalEntry
 from tests.support.faults import databases_down
 

@@ -5,8 +5,8 @@ from uuid import uuid4
 import pytest
 from django.test import Client
 
+from backoffice.console import forms
 from orders.checkout import requests
-from orders.console import forms
 from orders.models import JournalEntry, Order
 from shipping import contract as shipping
 from shop import switches

@@ -5,7 +5,7 @@ import pytest
 from payments import contract as payments
 from payments.gateway import GatewayRefusal
 from payments.stripe.amounts import from_stripe, to_stripe
-from shop.outcomes import Done
+from saga.outcomes import Done
 from tests.gateways.support import GOOD, charge
 
 pytestmark = pytest.mark.embedded

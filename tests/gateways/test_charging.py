@@ -8,7 +8,7 @@ import pytest
 from orders.cancelling import cancel
 from payments import contract as payments
 from payments import gateway
-from shop.outcomes import Done
+from saga.outcomes import Done
 from tests.gateways.support import CHALLENGED, DECLINED, GOOD, SLOW, charge
 from tests.support.faults import FaultyGateway
 

@@ -5,10 +5,10 @@ from django.contrib.auth.models import Permission, User
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
+from backoffice.imports import tasks
+from backoffice.imports.products import ProductImport
 from catalog.models import Product, Upload, UploadContent
 from inventory.models import Movement
-from orders.imports import tasks
-from orders.imports.products import ProductImport
 
 START = "/admin/catalog/upload/"
 FILE = b"sku,name,price,stock\n007,<b>Mug</b>,4.50,12\nMOUSE,Wireless mouse,700,3\n"
@@ -134,7 +134,7 @@ def test_old_uploads_are_deleted(world, ann):
 
 
 def test_a_file_past_the_limit_is_not_stored(ann, monkeypatch):
-    monkeypatch.setattr("orders.imports.forms.MAX_BYTES", len(FILE) - 1)
+    monkeypatch.setattr("backoffice.imports.forms.MAX_BYTES", len(FILE) - 1)
 
     assert "larger than the limit" in upload(ann).text
     assert not Upload.objects.exists()

@@ -2,7 +2,7 @@
 
 import pytest
 
-from orders.imports.table import MAX_BYTES, MAX_ROWS
+from backoffice.imports.table import MAX_BYTES, MAX_ROWS
 
 pytestmark = pytest.mark.embedded
 

@@ -7,8 +7,8 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.db import OperationalError
 
+from backoffice.imports import cells
 from catalog.models import Product
-from orders.imports import cells
 from shop.db import bulk
 
 SAMPLE = Path(__file__).parents[2] / "docs" / "products.csv"

@@ -6,10 +6,10 @@ from uuid import uuid4
 import pytest
 from django.db import connections
 
+from backoffice.imports.stock import StockImport
 from inventory import contract as inventory
 from inventory.models import Movement
-from orders.imports.stock import StockImport
-from shop.outcomes import Done
+from saga.outcomes import Done
 
 
 def test_a_count_includes_the_reserved_units_and_leaves_them_reserved(world, importer):

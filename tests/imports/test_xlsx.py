@@ -100,7 +100,7 @@ def test_a_damaged_workbook_is_refused_whole(importer):
 
 
 def test_a_workbook_past_a_limit_is_refused_before_it_is_parsed(importer, monkeypatch):
-    monkeypatch.delattr("orders.imports.xlsx_files.load_workbook")
+    monkeypatch.delattr("backoffice.imports.xlsx_files.load_workbook")
     book, end = workbook(HEADER), b"</sheetData>"
 
     long = edited(book, (SHEET, end, b"<row><c><v>1</v></c></row>" * 200_001 + end))

@@ -6,7 +6,7 @@ from inventory import contract as inventory
 from orders.checkout import STEPS
 from promotions import points
 from promotions.models import Coupon
-from shop.outcomes import Done, Refused
+from saga.outcomes import Done, Refused
 
 PARTICIPANTS = [step for step in STEPS if step.do]
 each_step = pytest.mark.parametrize("step", PARTICIPANTS, ids=lambda step: step.name)

@@ -8,10 +8,10 @@ import pytest
 
 from orders.checkout import CHECKOUT, engine
 from orders.models import Order
-from orders.saga import claims
 from payments.gateway import GatewayError
 from promotions import points
 from promotions.models import Coupon
+from saga import claims
 from shipping.carriers import SandboxCarrier
 from tests.support.faults import Killed, statements
 from tests.support.world import body
@@ -126,7 +126,7 @@ def test_a_cohort_leaves_a_hanging_call_behind(world, gateway, monkeypatch, time
         return reply
 
     monkeypatch.setattr(gateway.real, "confirm", hanging)
-    with ThreadPoolExecutor(4) as threads, mock.patch("payments.exchange.threads", threads):
+    with ThreadPoolExecutor(4) as threads, mock.patch("saga.calls.threads", threads):
         try:
             while world.fresh(quick).status != "confirmed":  # on a slow machine it may straggle too
                 world.run()

@@ -5,11 +5,11 @@ from unittest import mock
 import pytest
 
 from orders.checkout import CHECKOUT, STEPS, engine, requests
-from orders.saga import claims
-from orders.saga.steps import Step
 from payments.gateway import GatewayError
 from payments.sandbox.models import SandboxPayment
-from shop.outcomes import Done
+from saga import claims
+from saga.outcomes import Done
+from saga.steps import Step
 from tests.support.faults import Killed, databases_down, die
 
 LEASE = 11

@@ -13,10 +13,10 @@ from inventory import contract as inventory
 from inventory import reservations
 from orders.checkout import CHECKOUT, engine, requests
 from orders.models import Order
-from orders.saga import claims
 from payments import contract as payments
 from payments.sandbox.models import SandboxPayment
 from promotions.models import Coupon
+from saga import claims
 from shipping import contract as shipping
 from shop.db import bulk
 from shop.db.connections import release_connections

@@ -8,14 +8,14 @@ from uuid import uuid4
 from django.db import connections
 
 from orders.models import Order
-from orders.saga.rules import ON_REQUEST, Rules
-from orders.saga.runner import Runner
 from payments import charging
 from payments.sandbox.gateway import SandboxGateway
-from shop import barrier
+from saga import barrier
+from saga.outcomes import Done
+from saga.rules import ON_REQUEST, Rules
+from saga.runner import Runner
 from shop.db import bulk
 from shop.events.inbox import Inbox
-from shop.outcomes import Done
 
 
 def no_barrier():

@@ -46,12 +46,12 @@ class Scheduler(World):
         entropy = random.Random(f"entropy {self.seed}").randbytes  # ids, tokens and references
         self.patch(mock.patch.object(os, "urandom", entropy))
         self.patch(mock.patch.object(random, "_urandom", entropy))
-        self.patch(mock.patch("payments.exchange.threads", GatewayThreads(self)))
-        self.patch(mock.patch("payments.exchange.wait", _wait))
+        self.patch(mock.patch("saga.calls.threads", GatewayThreads(self)))
+        self.patch(mock.patch("saga.calls.wait", _wait))
         # Its callers queue on real locks, which a paused greenlet would never release.
         self.patch(mock.patch.object(Together, "__call__", lambda self, item: self.work([item])[0]))
-        self.patch(mock.patch("payments.exchange._places", Semaphore(5)))
-        self.patch(mock.patch("orders.saga.runner.concluders", Concluders(self)))
+        self.patch(mock.patch("saga.calls._places", Semaphore(5)))
+        self.patch(mock.patch("saga.runner.concluders", Concluders(self)))
         return self
 
     def __exit__(self, *error):

@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from orders.storefront.outages import BREAKERS
+from storefront.outages import BREAKERS
 from tests.support.shoppers import Shopper
 
 

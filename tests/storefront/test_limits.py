@@ -4,7 +4,7 @@ import pytest
 from django.core.cache import cache
 
 from orders.models import Order
-from orders.storefront import attempts
+from storefront import attempts
 
 
 @pytest.fixture

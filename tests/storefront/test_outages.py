@@ -3,8 +3,8 @@
 import pytest
 
 from orders.models import Order
-from orders.storefront.outages import REST_SECONDS
 from promotions.models import Coupon
+from storefront.outages import REST_SECONDS
 from tests.support.faults import databases_down, statements
 
 pytestmark = pytest.mark.embedded

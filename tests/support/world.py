@@ -12,12 +12,12 @@ import time_machine
 from celery.app.trace import build_tracer
 from django.utils import timezone
 
+from backoffice.demo import products
 from catalog.models import Product
 from inventory import contract as inventory
 from orders.api.input import EXAMPLE, read_purchase
 from orders.audit import audit
 from orders.checkout import engine
-from orders.demo import products
 from orders.models import JournalEntry, Order
 from orders.placing import place
 from payments.sandbox.models import SandboxPayment
@@ -52,8 +52,8 @@ class World:
         self.clock = stack.enter_context(time_machine.travel(timezone.now(), tick=False))
         stack.enter_context(mock.patch.object(Bell, "ring", lambda bell: self._ring(bell)))
         stack.enter_context(mock.patch.object(app, "send_task", self._send))
-        stack.enter_context(mock.patch("payments.exchange.threads", Inline()))
-        stack.enter_context(mock.patch("orders.saga.runner.concluders", Inline()))
+        stack.enter_context(mock.patch("saga.calls.threads", Inline()))
+        stack.enter_context(mock.patch("saga.runner.concluders", Inline()))
         return self
 
     def __exit__(self, *error):

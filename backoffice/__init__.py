@@ -1,0 +1,1 @@
+"""What staff use: the console, imports and exports, roles, and the demo."""

@@ -1,0 +1,12 @@
+from django.apps import AppConfig
+from django.db.models.signals import post_migrate
+
+
+class BackofficeConfig(AppConfig):
+    name = "backoffice"
+
+    def ready(self) -> None:
+        from backoffice.roles import create_groups
+
+        # Only an app with models is sent this signal.
+        post_migrate.connect(create_groups, sender=self.apps.get_app_config("orders"))

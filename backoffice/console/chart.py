@@ -1,0 +1,85 @@
+"""Confirmed and cancelled orders over time, as bars that a template can draw."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from itertools import count, pairwise
+
+from django.db.models import Count
+from django.utils import timezone
+
+from backoffice.console.finding import first_number_at, list_url, placed_between
+from orders.models import Order
+from saga.state import Status
+
+SERIES = (Status.CONFIRMED, Status.CANCELLED)
+LABELS_ON_AXIS = 6
+
+
+@dataclass(frozen=True, slots=True)
+class Period:
+    title: str
+    bars: int
+    width: timedelta
+    label_format: str
+
+    def edges(self, now: datetime) -> list[datetime]:
+        """The bars' bounds, on round local times. The last bar holds `now`."""
+        local = timezone.localtime(now)
+        midnight = local.replace(hour=0, minute=0, second=0, microsecond=0)
+        last = local - (local - midnight) % self.width
+        if self.width < timedelta(days=1):  # days follow the wall clock, and hours do not
+            last = last.replace(fold=local.fold).astimezone(UTC)
+        return [last + self.width * bar for bar in range(1 - self.bars, 2)]
+
+
+PERIODS = {
+    "hour": Period("hour", 30, timedelta(minutes=2), "%H:%M"),
+    "day": Period("24 hours", 24, timedelta(hours=1), "%H:%M"),
+    "month": Period("30 days", 30, timedelta(days=1), "%b %d"),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Bar:
+    label: str
+    on_axis: bool
+    counts: dict[str, int]  # by status
+    url: str
+
+
+@dataclass(frozen=True, slots=True)
+class Chart:
+    bars: list[Bar]
+    top: int
+
+    def total(self, status: str) -> int:
+        return sum(bar.counts[status] for bar in self.bars)
+
+
+def draw(period: Period, edges: list[datetime]) -> Chart:
+    """Orders are counted by when they were placed."""
+    numbers = pairwise(map(first_number_at, edges))
+    bars = [
+        Bar(
+            label=timezone.localtime(start).strftime(period.label_format),
+            on_axis=index % (period.bars // LABELS_ON_AXIS) == 0,
+            counts=_counts(*span),
+            url=list_url(placed=placed_between(start, end)),
+        )
+        for index, ((start, end), span) in enumerate(zip(pairwise(edges), numbers, strict=True))
+    ]
+    return Chart(bars, _round_up(max(sum(bar.counts.values()) for bar in bars)))
+
+
+def _counts(first: int, beyond: int) -> dict[str, int]:
+    counts = dict.fromkeys(map(str, SERIES), 0)
+    if first < beyond:
+        settled = Order.objects.filter(status__in=SERIES, number__gte=first, number__lt=beyond)
+        counts.update(settled.values_list("status").annotate(count=Count("*")))
+    return counts
+
+
+def _round_up(tallest: int) -> int:
+    """A round top for the scale, whose half is a whole number."""
+    tops = (step * 10**power for power in count() for step in (2, 4, 6, 8, 10))
+    return int(next(top for top in tops if top >= tallest))

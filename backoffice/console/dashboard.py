@@ -1,0 +1,124 @@
+"""What the home page shows. Each figure comes with the address of its list."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import partial
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.auth.decorators import permission_required
+from django.db.models import Count, Min
+from django.http import HttpRequest
+from django.template.response import TemplateResponse
+from django.utils import timezone
+
+from backoffice.console import chart
+from backoffice.console.finding import REASONS, first_number_at, list_url, placed_between
+from backoffice.console.outages import read
+from orders.audit import schedule
+from orders.models import AuditRun, Order
+from saga.state import UNSETTLED, Status
+from shop import alerts
+from shop.background import heartbeat
+from shop.events import relay
+from shop.events.outbox import outboxes
+from shop.models import Delivery
+
+ORDERS_SHOWN, EVENTS_SHOWN = 8, 50
+OUTBOX_LATE_AFTER = timedelta(seconds=30)
+ROLES: tuple[heartbeat.Role, ...] = ("worker", "beat")
+
+
+@dataclass(frozen=True, slots=True)
+class Figure:
+    label: str
+    count: int
+    url: str
+
+
+def context(period_name: str) -> dict[str, Any]:
+    now = timezone.now()
+    period_name = period_name if period_name in chart.PERIODS else "day"
+    return {
+        "now": now,
+        "periods": chart.PERIODS,
+        "period": chart.PERIODS[period_name],
+        "orders": read(
+            lambda: _unsettled() | _settled(chart.PERIODS[period_name], now) | _audits()
+        ),
+        "outbox": _outbox_lag(now),
+        "dead_letters": Delivery.objects.filter(status=Delivery.Status.DEAD).count(),
+        "heartbeats": [
+            {"role": role, "seen": heartbeat.last_seen(role), "alive": heartbeat.is_alive(role)}
+            for role in ROLES
+        ],
+        "mail_problem": alerts.delivery_problem(),
+    }
+
+
+def _unsettled() -> dict[str, Any]:
+    needy = Order.objects.filter(needs_attention=True)
+    rows = Order.objects.filter(status__in=UNSETTLED).values("status")
+    found = {row["status"]: row for row in rows.annotate(count=Count("*"), first=Min("number"))}
+    return {
+        "needy": list(needy.order_by("number")[:ORDERS_SHOWN]),
+        "needy_count": needy.count(),
+        "unsettled": [
+            _of_status(status, found[status]["count"] if status in found else 0)
+            for status in UNSETTLED
+        ],
+        "oldest": Order.objects.filter(pk__in=[row["first"] for row in found.values()]).first(),
+    }
+
+
+def _settled(period: chart.Period, now: datetime) -> dict[str, Any]:
+    edges = period.edges(now)
+    drawn, placed = chart.draw(period, edges), placed_between(edges[0], edges[-1])
+    cancelled = Order.objects.filter(
+        status=Status.CANCELLED, number__gte=first_number_at(edges[0])
+    ).exclude(reason_code="")
+    reasons = cancelled.values_list("reason_code").annotate(count=Count("*")).order_by("-count")
+    return {
+        "chart": drawn,
+        "settled": [_of_status(each, drawn.total(each), placed=placed) for each in chart.SERIES],
+        "reasons": [
+            Figure(
+                REASONS.get(code, code),
+                count,
+                list_url(status__exact=Status.CANCELLED, reason=code, placed=placed),
+            )
+            for code, count in reasons
+        ],
+    }
+
+
+def _of_status(status: Status, count: int, **filters: str) -> Figure:
+    return Figure(str(status.label), count, list_url(status__exact=status, **filters))
+
+
+def _audits() -> dict[str, Any]:
+    return {"audit": schedule.last_finished(), "latest_audit": AuditRun.objects.last()}
+
+
+def _outbox_lag(now: datetime) -> dict[str, Any]:
+    oldest = {name: read(partial(relay.oldest_waiting, name)) for name in outboxes()}
+    lag = now - min((each.value for each in oldest.values() if each.value), default=now)
+    return {
+        "seconds": max(round(lag.total_seconds()), 0),
+        "late": lag > OUTBOX_LATE_AFTER,
+        "down": [name for name, each in oldest.items() if each.outage],
+    }
+
+
+@permission_required("orders.view_order", raise_exception=True)
+def outbox_view(request: HttpRequest) -> TemplateResponse:
+    def waiting(name: str) -> list[Any]:
+        events = outboxes()[name]._default_manager.filter(relayed=False)
+        return list(events.order_by("id")[:EVENTS_SHOWN])
+
+    page = admin.site.each_context(request) | {
+        "title": "Events waiting in outboxes",
+        "shown": EVENTS_SHOWN,
+        "outboxes": {name: read(partial(waiting, name)) for name in outboxes()},
+    }
+    return TemplateResponse(request, "admin/outbox.html", page)

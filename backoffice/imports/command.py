@@ -1,0 +1,84 @@
+"""What `import_products` and `import_stock` share."""
+
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError
+from tqdm import tqdm
+
+from backoffice.imports import importing
+from backoffice.imports.report import Faulty, Report
+from backoffice.imports.table import MAX_BYTES, Options
+from shop.db.connections import OUTAGES
+from shop.errors import Rejected, describe
+
+MARKS = {"point": ".", "comma": ",", ".": ".", ",": ","}
+
+
+@contextmanager
+def explaining_failure(path: Path, *, outcome: str) -> Iterator[None]:
+    try:
+        yield
+    except Rejected as error:
+        problems = error.problems if isinstance(error, Faulty) else []
+        raise CommandError("\n".join([f"{error} {outcome}", *map(str, problems)])) from None
+    except OSError as error:
+        raise CommandError(f"{path}: {error.strerror}.") from None
+    except OUTAGES as error:
+        raise CommandError(
+            f"A database is busy, away or not migrated. Try again. {describe(error)}"
+        ) from None
+
+
+class ImportCommand(BaseCommand):
+    kind: str
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, help="a CSV or XLSX file")
+        parser.add_argument("--dry-run", action="store_true", help="show what would change")
+        parser.add_argument("--encoding", default="", help="of a CSV file (default: UTF-8)")
+        parser.add_argument(
+            "--decimal",
+            choices=MARKS,
+            metavar="{point,comma}",
+            help="the decimal mark, for a file that does not show it",
+        )
+        parser.add_argument("--sheet", default="", help="which sheet, if several would do")
+
+    def handle(self, *args: Any, file: Path, dry_run: bool, **given: Any) -> None:
+        options = Options(given["encoding"], MARKS.get(given["decimal"], ""), given["sheet"])
+        with (
+            explaining_failure(file, outcome="Nothing was imported."),
+            file.open("rb") as opened,
+            tqdm(total=1, bar_format="{l_bar}{bar}| {elapsed}", disable=None, leave=False) as bar,
+        ):
+
+            def progress(share: float) -> None:
+                bar.update(share - bar.n)
+
+            report = importing.run(
+                self.kind,
+                opened.read(MAX_BYTES + 1),
+                source=file.name.encode(errors="replace").decode(),
+                actor="command line",
+                options=options,
+                dry_run=dry_run,
+                progress=progress,
+            )
+        self._print(report, dry_run)
+
+    def _print(self, report: Report, dry_run: bool) -> None:
+        if dry_run:
+            for change in report.changes:
+                self.stdout.write(f"Row {change.row}, {change.sku}: {change.what}")
+            if more := report.created + report.updated - len(report.changes):
+                self.stdout.write(f"… and {more} more.")
+        if report.ignored:
+            self.stdout.write(f"Columns ignored: {', '.join(report.ignored)}.")
+        if "stock" in report.left:
+            self.stdout.write("The file's stock column is read by `shop import_stock`.")
+        note = " Dry run: nothing was saved." if dry_run else ""
+        self.stdout.write(f"{importing.KINDS[self.kind].label}: {report}.{note}")

@@ -1,0 +1,99 @@
+"""Imports that the admin starts.
+
+Each worker process runs one at a time, in a bell's thread, so none takes a place from the sagas.
+"""
+
+import logging
+import time
+from dataclasses import asdict
+from datetime import timedelta
+from typing import Any
+
+from django.utils import timezone
+
+from backoffice.imports import importing
+from backoffice.imports.report import Faulty, Progress
+from backoffice.imports.table import Options
+from catalog.contract import uploads
+from shop.background.bell import Bell, task_bell
+from shop.celery import every
+from shop.errors import Rejected, describe
+
+logger = logging.getLogger(__name__)
+
+SILENCE = timedelta(minutes=3)  # far longer than any stage of the largest file takes
+KEPT = timedelta(days=7)
+
+INTERRUPTED = "The work was interrupted."
+UNKNOWN_OUTCOME = "The file went in whole or not at all: check it again to see which."
+
+
+def _work(rings: int) -> float:
+    if upload := uploads.claim():
+        _finish(upload, *_outcome(upload))
+        _worker.ring()
+    return 0
+
+
+_worker = Bell("imports", _work)
+
+
+@every(15)
+def run_imports() -> None:
+    """An interrupted import is not repeated unasked: by now its counts may be out of date."""
+    _worker.ring()
+    for upload in uploads.silent(since=timezone.now() - SILENCE):
+        _finish(upload, uploads.State.FAILED, _interrupted(upload, INTERRUPTED))
+
+
+@every(3600)
+def prune_uploads() -> None:
+    uploads.prune(before=timezone.now() - KEPT)
+
+
+bell = task_bell(run_imports)
+
+
+def _outcome(upload: uploads.Upload) -> tuple[str, dict[str, Any]]:
+    dry_run = upload.state == uploads.State.CHECKING
+    try:
+        report = importing.run(
+            upload.kind,
+            uploads.content(upload.id),
+            source=upload.name,
+            actor=upload.actor,
+            options=Options(**upload.options),
+            dry_run=dry_run,
+            progress=_reporter(upload),
+        )
+    except Rejected as error:
+        problems = error.problems if isinstance(error, Faulty) else []
+        failure = {"error": f"{error} Nothing was imported.", "problems": problems}
+        return uploads.State.FAILED, failure
+    except Exception as error:
+        logger.exception("The import of upload %s failed", upload.id)
+        return uploads.State.FAILED, _interrupted(upload, f"{INTERRUPTED} {describe(error)}.")
+    return uploads.State.PREVIEWED if dry_run else uploads.State.DONE, asdict(report)
+
+
+def _reporter(upload: uploads.Upload) -> Progress:
+    """Progress is also the sign of life, and stops a worker that has been given up on."""
+    reported = 0.0
+
+    def report(share: float) -> None:
+        nonlocal reported
+        if time.monotonic() - reported > 0.5 or share == importing.SAVING:
+            reported = time.monotonic()
+            if not uploads.move(upload.id, leaving=upload.state, percent=int(100 * share)):
+                raise Rejected(INTERRUPTED)
+
+    return report
+
+
+def _interrupted(upload: uploads.Upload, why: str) -> dict[str, Any]:
+    saving = upload.state == uploads.State.IMPORTING
+    return {"error": f"{why} {UNKNOWN_OUTCOME if saving else 'Nothing was imported.'}"}
+
+
+def _finish(upload: uploads.Upload, state: str, report: dict[str, Any]) -> None:
+    uploads.move(upload.id, leaving=upload.state, state=state, report=report)

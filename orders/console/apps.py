@@ -1,5 +1,0 @@
-from django.contrib.admin import apps
-
-
-class ConsoleConfig(apps.AdminConfig):
-    default_site = "orders.console.site.Console"

@@ -1,6 +1,0 @@
-from orders.imports.command import ImportCommand
-
-
-class Command(ImportCommand):
-    help = "Sets the units on hand from a file's sku and stock columns."
-    kind = "stock"

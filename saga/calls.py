@@ -1,0 +1,76 @@
+"""One round of provider calls for a cohort: side by side, bounded, and outside any transaction."""
+
+import logging
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from functools import partial
+from threading import Semaphore
+from typing import TypeVar
+from uuid import UUID
+
+from django.conf import settings
+from django.db import connections
+
+from payments.gateway import GatewayError, GatewayRefusal
+from saga.outcomes import Answers, Outcome, Straggler, Waiting
+from shop.db.connections import release_connections
+from shop.telemetry import spans
+
+logger = logging.getLogger(__name__)
+
+Reply = TypeVar("Reply")
+
+# A cohort moves on when none of its calls has ended for this long.
+PATIENCE_SECONDS = 0.6
+
+threads = ThreadPoolExecutor(settings.SHOP_GATEWAY_CONCURRENCY, thread_name_prefix="gateway")
+# So many calls may outstay their cohorts. Past that, one that has not started is withdrawn.
+_places = Semaphore(settings.SHOP_GATEWAY_CONCURRENCY + settings.SHOP_COHORT_SIZE)
+
+
+def exchange(
+    calls: Mapping[UUID, Callable[[], Reply]],
+    commit: Callable[[Mapping[UUID, Reply | Exception]], Mapping[UUID, Outcome]],
+) -> Answers:
+    """Make each order's call, and have `commit` store the replies and give the outcomes."""
+    if not calls:
+        return {}
+    assert not connections["payments"].in_atomic_block, "no network call inside a transaction"
+    release_connections()
+    futures = {
+        order_id: threads.submit(_attempt, spans.traced("gateway call", order_id, call))
+        for order_id, call in calls.items()
+    }
+    ended, running = wait(futures.values(), PATIENCE_SECONDS)
+    while ended and running:
+        ended, running = wait(running, PATIENCE_SECONDS)
+
+    def conclude(order_id: UUID, future: Future[Reply | Exception]) -> Outcome:
+        return commit({order_id: future.result()})[order_id]
+
+    answers: Answers = {}
+    for order_id, future in futures.items():
+        if future not in running:
+            continue
+        if not _keeps_its_place(future) and future.cancel():
+            answers[order_id] = Waiting("Waiting for a turn at the gateway.")
+        else:
+            answers[order_id] = Straggler(future, partial(conclude, order_id, future))
+    replies = {order_id: f.result() for order_id, f in futures.items() if f not in running}
+    return answers | dict(commit(replies)) if replies else answers
+
+
+def _keeps_its_place(future: Future[Reply]) -> bool:
+    if kept := _places.acquire(blocking=False):
+        future.add_done_callback(lambda _: _places.release())
+    return kept
+
+
+def _attempt(call: Callable[[], Reply]) -> Reply | Exception:
+    try:
+        return call()
+    except (GatewayError, GatewayRefusal) as error:
+        return error
+    except Exception as error:
+        logger.exception("A gateway call raised")
+        return error

@@ -1,0 +1,119 @@
+"""Runs one step for one cohort, and records each member's outcome under the cohort's token."""
+
+import logging
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Generic
+from uuid import UUID, uuid4
+
+from saga import metrics, store
+from saga.leases import Leases
+from saga.outcomes import Answers, Done, Failed, Outcome, Straggler
+from saga.steps import Flow, S
+from shop.background.bell import Bell
+from shop.db import bulk
+from shop.db.connections import release_connections
+from shop.errors import describe
+from shop.isolation import isolating
+from shop.telemetry import spans
+
+logger = logging.getLogger(__name__)
+
+# Few, because each takes database connections.
+concluders = ThreadPoolExecutor(2, thread_name_prefix="straggler")
+
+
+class Runner(Generic[S]):
+    def __init__(self, flow: Flow[S], dispatcher: Bell) -> None:
+        self.flow, self.dispatcher = flow, dispatcher
+        self.leases = Leases(flow)
+
+    def run(self, token: UUID, step: str, *, last: bool) -> bool:
+        """True if anyone is still in the cohort. A token that was taken away finds nobody."""
+        members = [
+            saga
+            for saga in bulk.fetch(self.flow.model, [token], by="token")
+            if saga.step == step and (saga.undoing or not saga.cancel_requested)
+        ]
+        release_connections()
+        with self.leases.renewing(token):
+            answers = self._attempt(step, members) if members else {}
+        return self._record(token, step, answers, last=last)
+
+    def _attempt(self, step: str, sagas: Sequence[S]) -> Answers:
+        began, action = time.monotonic(), "undo" if sagas[0].undoing else "do"
+        with spans.span(f"{action} {step}", ((s.id, s.traceparent) for s in sagas)) as span:
+            answers = isolating(
+                lambda some: self._perform(step, some),
+                sagas,
+                key=lambda saga: saga.id,
+                failure=lambda error: Failed(describe(error)),
+            )
+            for id, answer in answers.items() if span.is_recording() else ():
+                span.add_event(type(answer).__name__.lower(), {"shop.order_id": str(id)})
+        metrics.step_duration.record(time.monotonic() - began, {"step": step, "action": action})
+        return answers
+
+    def _perform(self, name: str, sagas: Sequence[S]) -> Answers:
+        step, ids = self.flow.by_name[name], [saga.id for saga in sagas]
+        if sagas[0].undoing:
+            assert step.undo is not None
+            answers = step.undo(ids)
+        elif step.do:
+            answers = step.do([step.command(saga) for saga in sagas])
+        else:
+            answers = dict.fromkeys(ids, Done())
+        return {id: answers[id] for id in ids}
+
+    def _record(self, token: UUID, step: str, answers: Answers, *, last: bool) -> bool:
+        stragglers = []
+        with store.changing(
+            self.flow, lambda: bulk.fetch(self.flow.model, [token], by="token", lock=True)
+        ) as (sagas, rules):
+            for saga in sagas:
+                # If this message is a repeat, the other run may have moved the saga on already.
+                answer = answers.get(saga.id) if saga.step == step else None
+                if isinstance(answer, Straggler):
+                    rules.hold(saga, own := uuid4(), straggling=True)
+                    stragglers.append((own, saga.id, answer))
+                    continue
+                if isinstance(answer, Failed):
+                    metrics.retries.add(1, {"step": step})
+                if answer is not None:
+                    rules.record(saga, answer)
+                elif saga.step == step:  # it did not run, having been asked to cancel
+                    rules.let_go(saga)
+                else:
+                    rules.hold(saga, token)
+                if last and saga.token:
+                    rules.let_go(saga)
+        for own, id, straggler in stragglers:
+            self._await(own, step, id, straggler)
+        staying = any(saga.token == token for saga in sagas)
+        if not staying or any(saga.due_at == rules.now for saga in sagas):
+            self.dispatcher.ring()
+        return staying
+
+    def _await(self, token: UUID, step: str, id: UUID, straggler: Straggler) -> None:
+        def conclude() -> None:
+            outcome: Outcome
+            try:
+                try:
+                    outcome = straggler.conclude()
+                except Exception as error:
+                    outcome = Failed(describe(error))
+                self._record(token, step, {id: outcome}, last=True)
+            except Exception:
+                logger.exception("Order %s resumes when its lease ends", id)
+            finally:
+                self.leases.drop(token)
+                release_connections()
+
+        def call_ended(call: object) -> None:
+            with suppress(RuntimeError):  # the process is exiting, and has handed the saga back
+                concluders.submit(conclude)
+
+        self.leases.keep(token)
+        straggler.call.add_done_callback(call_ended)

@@ -1,0 +1,97 @@
+"""A visitor's tries at paying: one at a time, and few enough that they cannot corner the stock."""
+
+from django.conf import settings
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from orders.cancelling import cancel
+from orders.checkout import requests
+from orders.models import Order
+from orders.placing import Purchase, place, placed_by
+from orders.waiting import wait_for
+from saga.state import Status
+from shop.errors import Conflict
+from storefront.progress import is_paid
+from storefront.visitors import Visitor
+
+# How long a page waits for the saga. After that it shows how far the order has got.
+PATIENCE_SECONDS = 3
+
+
+class TooManyUnpaid(Conflict):
+    def __init__(self) -> None:
+        super().__init__(
+            _(
+                "Too many checkouts from your network are waiting to be paid (the limit is %d). "
+                "Pay for or cancel one of them, or try again later."
+            )
+            % settings.SHOP_UNPAID_CHECKOUTS
+        )
+
+
+def paid_with(visitor: Visitor, form_key: str) -> Order | None:
+    """The order that this very form has already bought, though the cart has moved on since."""
+    orders = placed_by(visitor.caller).filter(idempotency_key__startswith=f"{form_key}:")
+    return next(filter(is_paid, orders), None)
+
+
+def attempt(visitor: Visitor, purchase: Purchase, *, form_key: str) -> Order:
+    """The order to pay for: the open one if it is for the same purchase, or else a new one."""
+    # A form that is edited after Back asks for something else, so it must not be a replay.
+    key = f"{form_key}:{purchase.fingerprint}"
+    mine = placed_by(visitor.caller)
+    order = mine.filter(idempotency_key=key).first() or _resume_or_cancel(mine, purchase)
+    order = order or _place_within_limit(visitor, purchase, key)
+    visitor.follow(order)
+    return order
+
+
+def ask_gateway(order: Order) -> Order:
+    """The buyer may have just paid. Only the gateway can say, so have the saga ask it now."""
+    if not order.action_url:
+        return order
+    requests.wake([order.id])
+    return once_acted_on(order)
+
+
+def once_acted_on(order: Order) -> Order:
+    """The order after the saga has dealt with the request that was just made of it."""
+    order.refresh_from_db()
+    return wait_for(order, PATIENCE_SECONDS, until=_is_resting)
+
+
+def _is_resting(order: Order) -> bool:
+    """The saga has done all that it can for now."""
+    return not order.token and (order.due_at is None or order.due_at > timezone.now())
+
+
+def _resume_or_cancel(mine: QuerySet[Order], purchase: Purchase) -> Order | None:
+    for order in _unpaid(mine):
+        if is_paid(order):  # an earlier purchase, which the buyer's bank has yet to clear
+            continue
+        if order.fingerprint == purchase.fingerprint:
+            return order
+        if is_paid(order := ask_gateway(order)):
+            return order
+        cancel(order, actor=order.caller, reason="Replaced by a new checkout.")
+        once_acted_on(order)  # the new one may need the very units, or the coupon
+    return None
+
+
+def _place_within_limit(visitor: Visitor, purchase: Purchase, key: str) -> Order:
+    others = _unpaid(Order.objects.filter(network=visitor.network)).exclude(
+        caller=visitor.caller, idempotency_key=key
+    )
+    if others.count() >= settings.SHOP_UNPAID_CHECKOUTS:
+        raise TooManyUnpaid
+    order, new = place(purchase, caller=visitor.caller, key=key, network=visitor.network)
+    # Checkouts sent together all pass the first count, but the last one stored sees the rest.
+    if new and others.count() >= settings.SHOP_UNPAID_CHECKOUTS:
+        cancel(order, actor=order.caller, reason="Too many unpaid checkouts from one network.")
+        raise TooManyUnpaid
+    return order
+
+
+def _unpaid(orders: QuerySet[Order]) -> QuerySet[Order]:
+    return orders.filter(status__in=[Status.PENDING, Status.RESERVED], cancel_requested=False)

@@ -1,0 +1,136 @@
+"""An order's state in a buyer's words: what is happening, and what has become of the money."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from django.utils.translation import gettext as _
+
+from orders.models import Order
+from payments import contract as payments
+from saga.state import Status
+from shop import money
+from storefront.outages import BREAKERS, Away
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    headline: str
+    explanation: str
+    tone: Literal["working", "waiting", "good", "ended"]
+    reached: int = 0  # how many of the milestones are behind it
+    poll_seconds: int = 0  # 0 once there is nothing more to hear
+
+
+def milestones() -> list[str]:
+    return [_("Placed"), _("Paid"), _("Confirmed"), _("Dispatched"), _("Delivered")]
+
+
+def is_paid(order: Order) -> bool:
+    """The buyer has done their part, and nothing has gone wrong since."""
+    return order.status in (Status.PAID, Status.CONFIRMED) or _is_clearing(order)
+
+
+def has_failed(order: Order) -> bool:
+    return order.status in (Status.COMPENSATING, Status.CANCELLED)
+
+
+def can_cancel(order: Order) -> bool:
+    return not (has_failed(order) or order.cancel_requested or order.delivery_status)
+
+
+def progress(order: Order) -> Progress:
+    if has_failed(order):
+        return Progress(*_failure(order), "ended", poll_seconds=0 if order.settled else 2)
+    if order.delivery_status == Order.Delivery.DELIVERED:
+        return Progress(_("Delivered"), _("Your parcel has arrived."), "good", 5)
+    if order.delivery_status:
+        return Progress(_("On its way"), _("Your parcel has been dispatched."), "good", 4, 60)
+    if order.cancel_requested:
+        explanation = _("We will cancel it unless the parcel has already left.")
+        return Progress(_("Cancelling your order"), explanation, "working", poll_seconds=1)
+    if order.status == Status.CONFIRMED:
+        explanation = _("Thank you. The tracking number will be here once it is dispatched.")
+        return Progress(_("Order confirmed"), explanation, "good", 3, 15)
+    return _before_confirmation(order)
+
+
+def about_the_money(order: Order) -> str:
+    """Was I charged? Will I be refunded? Payments knows; the order only knows what it asked."""
+    if not order.total:
+        return _("There is nothing to pay for this order.")
+    if not (order.settled or has_failed(order) or order.status == Status.PAID):
+        return ""
+    try:
+        paid = BREAKERS["payments"].read(lambda: payments.statement(order.id))
+    except Away:
+        return _("If you were charged, you will be refunded in full.") if has_failed(order) else ""
+    if paid and paid.charged:
+        return _about_the_charge(paid, owed=paid.amount if has_failed(order) else paid.owed)
+    if "charge" in order.undos:
+        return _("We are stopping the payment. If it went through, you will be refunded in full.")
+    return _("You have not been charged.")
+
+
+def _about_the_charge(paid: payments.Statement, *, owed: int) -> str:
+    if paid.refunded < owed:
+        words = _("You were charged %(paid)s. We are refunding %(back)s; you need do nothing.")
+    elif paid.refunded:
+        words = _(
+            "You were charged %(paid)s, and we have refunded %(back)s. "
+            "Your bank may take a few days to show it."
+        )
+    else:
+        words = _("You paid %(paid)s.")
+    amounts = {"paid": paid.amount, "back": max(owed, paid.refunded)}
+    return words % {name: money.display(amount, paid.currency) for name, amount in amounts.items()}
+
+
+def _is_clearing(order: Order) -> bool:
+    """The gateway has answered, and it is waiting for a bank rather than for the buyer."""
+    waiting = order.status == Status.RESERVED and order.step == "charge" and order.attempts > 0
+    return waiting and not (order.action_url or order.failing_since)
+
+
+def _before_confirmation(order: Order) -> Progress:
+    if order.action_url and order.failing_since:
+        explanation = _("We cannot check on it just now. If you have paid, do not pay again.")
+        return Progress(_("Waiting for news of your payment"), explanation, "waiting", 1, 3)
+    if order.action_url:
+        explanation = _("Your items are reserved for a short while. Pay to complete the order.")
+        return Progress(_("Waiting for your payment"), explanation, "waiting", 1, 3)
+    if _is_clearing(order):
+        explanation = _("Your bank is processing the payment. There is no need to pay again.")
+        return Progress(_("Payment in progress"), explanation, "working", 1, 5)
+    if order.status == Status.PAID:
+        explanation = _("We are arranging delivery. You can close this page.")
+        return Progress(_("Payment received"), explanation, "working", 2, 1)
+    if order.failing_since:
+        explanation = _(
+            "This is taking longer than usual. Your order is saved, and we keep trying."
+        )
+        return Progress(_("Preparing your order"), explanation, "working", 1, 2)
+    return Progress(_("Preparing your order"), _("We are reserving your items."), "working", 1, 1)
+
+
+def _failure(order: Order) -> tuple[str, str]:
+    """A headline and its explanation. Some reasons are worded for buyers by whoever refused."""
+    known = {
+        "out_of_stock": (_("Sorry, we do not have enough in stock"), order.reason),
+        "coupon_refused": (_("Your coupon could not be used"), order.reason),
+        "points_refused": (_("Your points could not be used"), order.reason),
+        "payment_declined": (_("Your payment was declined"), order.reason),
+        "payment_expired": (
+            _("The time to pay ran out"),
+            _("We cancelled the order and put its items back on sale."),
+        ),
+        "shipping_refused": (
+            _("We cannot deliver this order"),
+            _("The carrier would not take it. Please check the address."),
+        ),
+        "service_unavailable": (
+            _("We could not complete your order"),
+            _("A service that we rely on was unavailable. Please try again later."),
+        ),
+        "cancelled_on_request": (_("Order cancelled"), _("Nothing will be sent.")),
+    }
+    return known.get(order.reason_code, (_("Order cancelled"), order.reason))

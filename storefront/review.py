@@ -1,0 +1,68 @@
+"""The cart, priced for a buyer to look over."""
+
+import hashlib
+from dataclasses import dataclass, field, replace
+
+from django.utils.translation import gettext as _
+
+from catalog import contract as catalog
+from orders.pricing import Basket, Quote
+from orders.quoting import quote
+from shop.db.connections import OUTAGES
+from shop.errors import Invalid
+from storefront.shelves import Stocked, stocked
+from storefront.visitors import Visitor
+
+# The buyer's choices that pricing may refuse, by the field that it names.
+CHOICES = {"coupon": "coupon", "shipping_method": "shipping_method", "address.country": "country"}
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    product: Stocked
+    quantity: int
+
+    @property
+    def amount(self) -> int:
+        return self.product.offer.price * self.quantity
+
+    @property
+    def short(self) -> bool:
+        return self.product.lacks(self.quantity)
+
+
+@dataclass(frozen=True, slots=True)
+class Review:
+    quote: Quote
+    has_destination: bool
+    refused: dict[str, str] = field(default_factory=dict)  # why, by the choice that was left out
+
+    @property
+    def contents(self) -> str:
+        """Tells one cart from another of the same total."""
+        units = [(line.sku, line.quantity) for line in self.quote.lines]
+        return hashlib.sha256(repr(units).encode()).hexdigest()[:16]
+
+
+def rows(visitor: Visitor) -> list[Row]:
+    """The lines of the cart that are still on sale."""
+    units = visitor.cart.units
+    on_sale = catalog.offers(units)
+    products = stocked([on_sale[sku] for sku in units if sku in on_sale], visitor)
+    return [Row(product, units[product.offer.sku]) for product in products]
+
+
+def review(basket: Basket) -> Review:
+    """Prices the basket without any choice that cannot be had. Raises Invalid about its items."""
+    try:
+        return Review(quote(basket), has_destination=bool(basket.country))
+    except Invalid as error:
+        choice, why = CHOICES.get(error.field, ""), str(error)
+        if not getattr(basket, choice, ""):
+            raise
+    except OUTAGES:
+        if not basket.coupon:
+            raise
+        choice, why = "coupon", _("We cannot check coupons just now. Try again, or go without.")
+    rest = review(replace(basket, **{choice: ""}))  # type: ignore[arg-type]
+    return replace(rest, refused={choice: why} | rest.refused)

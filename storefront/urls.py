@@ -1,0 +1,24 @@
+from django.urls import include, path
+
+from storefront.views import cart, catalogue, checkout, orders
+
+app_name = "storefront"
+
+one_order = [
+    path("", orders.order, name="order"),
+    path("latest/", orders.latest, name="latest"),
+    path("pay/", orders.pay, name="pay"),
+    path("cancel/", orders.cancel, name="cancel"),
+]
+
+urlpatterns = [
+    path("", catalogue.catalogue, name="catalogue"),
+    path("products/<str:sku>/", catalogue.product, name="product"),
+    path("media/products/<str:name>", catalogue.image),
+    path("cart/", cart.cart, name="cart"),
+    path("cart/add/", cart.change, {"adding": True}, name="add"),
+    path("cart/set/", cart.change, {"adding": False}, name="set"),
+    path("checkout/", checkout.checkout, name="checkout"),
+    path("orders/", orders.mine, name="orders"),
+    path("orders/<uuid:id>/<slug:secret>/", include(one_order)),
+]

@@ -1,0 +1,31 @@
+"""What the storefront's views share."""
+
+from functools import wraps
+from typing import Any
+
+from django.conf import settings
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from shop.pages import View
+from storefront.visitors import Visitor
+
+
+def for_visitor(view: View) -> View:
+    """Gives the view its visitor. In an API-only shop there is no such page."""
+
+    @wraps(view)
+    def wrapper(request: HttpRequest, **kwargs: Any) -> HttpResponse:
+        if not settings.SHOP_STOREFRONT:
+            raise Http404
+        visitor = Visitor(request)
+        response = view(request, visitor, **kwargs)
+        visitor.remember(response)
+        return response
+
+    return wrapper
+
+
+def show(visitor: Visitor, template: str, *, status: int = 200, **context: Any) -> HttpResponse:
+    context["cart_size"] = visitor.cart.size
+    return render(visitor.request, f"storefront/{template}.html", context, status=status)

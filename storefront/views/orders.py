@@ -1,0 +1,103 @@
+"""A buyer's orders. E-mails and gateways link to an order's page, so it is never switched off."""
+
+from uuid import UUID
+
+from django.conf import settings
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.crypto import constant_time_compare
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST, require_safe
+
+from orders import cancelling
+from orders.models import Order
+from orders.placing import placed_by
+from orders.waiting import wait_for
+from shop import pages
+from shop.addresses import country_names
+from shop.errors import Conflict
+from storefront import progress
+from storefront.attempts import PATIENCE_SECONDS, ask_gateway, once_acted_on
+from storefront.views import for_visitor, show
+from storefront.visitors import Visitor
+
+PAGE_SIZE = 20
+
+
+@pages.private
+@require_safe
+@for_visitor
+def mine(request: HttpRequest, visitor: Visitor) -> HttpResponse:
+    newest_first = placed_by(visitor.caller).order_by("-number")
+    page = Paginator(newest_first, PAGE_SIZE).get_page(request.GET.get("page"))
+    listed = [(order, progress.progress(order)) for order in page]
+    return show(visitor, "orders", page=page, orders=listed)
+
+
+@pages.private
+@require_safe
+def order(request: HttpRequest, id: UUID, secret: str) -> HttpResponse:
+    """Also where the gateway sends the buyer, paid or not. What it adds to the URL is unread."""
+    return _show(request, ask_gateway(_find(id, secret)))
+
+
+@pages.private
+@require_safe
+def latest(request: HttpRequest, id: UUID, secret: str) -> HttpResponse:
+    """The same page for a script that polls, which must not prompt a call to the gateway."""
+    return _show(request, _find(id, secret))
+
+
+@pages.private
+@require_safe
+def pay(request: HttpRequest, id: UUID, secret: str) -> HttpResponse:
+    """On to the gateway's page, once the stock is reserved."""
+    order = wait_for(_find(id, secret), PATIENCE_SECONDS)
+    if not order.action_url or order.cancel_requested:
+        return _back_to(order)
+    if order.action_url.startswith(request.build_absolute_uri("/")):
+        return redirect(order.action_url)
+    # A redirect would still be part of the form's submission, which may not leave this site.
+    response = render(request, "storefront/to_gateway.html", {"order": order})
+    response.headers["Refresh"] = f"0; url={order.action_url}"
+    return response
+
+
+@pages.private
+@require_POST
+def cancel(request: HttpRequest, id: UUID, secret: str) -> HttpResponse:
+    order = _find(id, secret)
+    try:
+        cancelling.cancel(order, actor="buyer")
+    except Conflict:
+        messages.error(request, _("The parcel has already left, so it is too late to cancel."))
+    else:
+        once_acted_on(order)
+    return _back_to(order)
+
+
+def _find(id: UUID, secret: str) -> Order:
+    order = Order.objects.filter(id=id).first()
+    if order is None or not constant_time_compare(order.secret, secret):
+        raise Http404
+    return order
+
+
+def _back_to(order: Order) -> HttpResponse:
+    return redirect("storefront:order", id=order.id, secret=order.secret)
+
+
+def _show(request: HttpRequest, order: Order) -> HttpResponse:
+    context = {
+        "order": order,
+        "lines": [item | {"amount": item["unit_price"] * item["quantity"]} for item in order.items],
+        "country": country_names().get(order.address["country"]),
+        "progress": progress.progress(order),
+        "milestones": progress.milestones(),
+        "about_the_money": progress.about_the_money(order),
+        "can_cancel": progress.can_cancel(order),
+        "cart_size": Visitor(request).cart.size if settings.SHOP_STOREFRONT else 0,
+    }
+    return render(request, "storefront/order.html", context)
