@@ -10,9 +10,9 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from catalog.models import Product, ShippingMethod, TaxRate
-from shop.addresses import country_names
 from shop.admin.base import ShopAdmin
 from shop.admin.columns import list_url
+from shop.values.addresses import country_names
 
 MAX_IMAGE_MEGABYTES = 5
 MAX_IMAGE_SIDE = 6000

@@ -4,10 +4,10 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
 
-from shop.addresses import country_names, region_code
-from shop.ids import new_id
-from shop.money import MoneyField
-from shop.skus import MAX_SKU_LENGTH, validate_sku
+from shop.values.addresses import country_names, region_code
+from shop.values.ids import new_id
+from shop.values.money import MoneyField
+from shop.values.skus import MAX_SKU_LENGTH, validate_sku
 
 
 def shop_currency() -> str:

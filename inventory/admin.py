@@ -11,7 +11,7 @@ from inventory.models import Movement, Reservation, Stock
 from shop.admin.base import LedgerAdmin, ReadOnlyAdmin
 from shop.admin.columns import list_url
 from shop.admin.operations import AdjustmentForm, On, operation
-from shop.skus import validate_sku
+from shop.values.skus import validate_sku
 
 
 class StockForm(AdjustmentForm):

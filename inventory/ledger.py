@@ -13,7 +13,7 @@ from django.db import connections
 
 from inventory.models import Movement, Stock
 from shop.db import bulk
-from shop.findings import Finding
+from shop.values.findings import Finding
 
 
 @dataclass

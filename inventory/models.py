@@ -4,7 +4,7 @@ from django.utils import timezone
 from saga.barrier import Barrier
 from shop.events.inbox import Inbox
 from shop.events.outbox import Outbox
-from shop.skus import MAX_SKU_LENGTH, validate_sku
+from shop.values.skus import MAX_SKU_LENGTH, validate_sku
 
 MAX_STOCK = 1_000_000_000
 

@@ -10,7 +10,7 @@ from saga.requests import Requests
 from saga.state import Status
 from saga.steps import Flow, Step
 from shipping import contract as shipping
-from shop.addresses import Address
+from shop.values.addresses import Address
 
 STEPS: list[Step[Order]] = [
     Step(

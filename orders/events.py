@@ -8,7 +8,7 @@ from django.db import transaction
 from orders import metrics
 from orders.models import Order, OutboxEvent
 from saga.steps import Milestone
-from shop import money
+from shop.values import money
 
 
 def about(order: Order, what: str, **data: object) -> OutboxEvent:

@@ -13,7 +13,7 @@ from orders.models import Order
 from saga.metrics import SECONDS, meter
 from saga.state import UNSETTLED
 from shop.db.connections import OUTAGES, release_connections
-from shop.events import relay
+from shop.delivery import relay
 from shop.events.outbox import outboxes
 from shop.models import Delivery
 

@@ -10,7 +10,7 @@ from django.utils import timezone
 from saga.state import Journal, Saga
 from shop.events.inbox import Inbox
 from shop.events.outbox import Outbox
-from shop.money import MoneyField
+from shop.values.money import MoneyField
 
 
 def new_secret() -> str:

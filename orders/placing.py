@@ -15,13 +15,13 @@ from orders.checkout import CHECKOUT, engine
 from orders.models import Order, OutboxEvent
 from orders.pricing import Basket, Item, Quote
 from orders.quoting import quote
-from shop import money
-from shop.addresses import Address
 from shop.db import bulk
 from shop.db.together import Together
 from shop.errors import Conflict, KeyReused, Rejected
-from shop.ids import new_id
 from shop.telemetry import spans
+from shop.values import money
+from shop.values.addresses import Address
+from shop.values.ids import new_id
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -12,8 +12,8 @@ from django.utils.translation import gettext as _
 
 from catalog.contract import Listing, PriceList, Tax
 from promotions.contract import Terms
-from shop import money
 from shop.errors import Invalid
+from shop.values import money
 
 MAX_LINES = 250
 MAX_UNITS = 100_000

@@ -12,9 +12,9 @@ from orders.checkout import requests
 from orders.models import JournalEntry, Order, OutboxEvent, Return
 from payments import contract as payments
 from saga.state import Status
-from shop import money
 from shop.db import bulk
 from shop.errors import Conflict, Invalid, KeyReused
+from shop.values import money
 
 
 def retry(ids: Collection[UUID], *, actor: str, reason: str) -> int:

@@ -14,8 +14,8 @@ from payments.models import OutboxEvent, Payment
 from saga import barrier
 from saga.calls import exchange
 from saga.outcomes import Answers, Failed, Outcome, Refused, Waiting
-from shop import money
 from shop.errors import describe
+from shop.values import money
 
 READY_TO_CONFIRM = Waiting("Payment opened.", at_once=True)
 OVERTAKEN = Waiting("Another attempt has opened the payment.", at_once=True)

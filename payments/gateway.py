@@ -15,8 +15,10 @@ from uuid import UUID
 from django.conf import settings
 from django.utils.module_loading import import_string
 
+from saga.calls import ProviderError, ProviderRefusal
 
-class GatewayError(Exception):
+
+class GatewayError(ProviderError):
     """The call failed, or its reply was lost. It may have taken effect."""
 
 
@@ -24,7 +26,7 @@ class NoSuchPayment(GatewayError):
     """The provider does not know this reference."""
 
 
-class GatewayRefusal(Exception):
+class GatewayRefusal(ProviderRefusal):
     """The provider will never take this payment. The message is fit for the buyer."""
 
 

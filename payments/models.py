@@ -5,10 +5,10 @@ from django.db.models import F, Q
 from django.utils import timezone
 
 from saga.barrier import Barrier
-from shop import money
 from shop.events.inbox import Inbox
 from shop.events.outbox import Outbox
-from shop.ids import new_id
+from shop.values import money
+from shop.values.ids import new_id
 
 
 class Payment(Barrier):

@@ -13,9 +13,9 @@ from django.conf import settings
 from payments import gateway
 from payments.gateway import Gateway, GatewayError, LedgerEntry, NoSuchPayment, RefundState, State
 from payments.models import Payment, Refund
-from shop import money
 from shop.db import bulk
-from shop.findings import Finding
+from shop.values import money
+from shop.values.findings import Finding
 
 PAGE = 2000
 

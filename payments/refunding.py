@@ -12,8 +12,8 @@ from payments.models import OutboxEvent, Payment, Refund
 from saga import barrier
 from saga.calls import exchange
 from saga.outcomes import Answers, Done, Failed, Outcome, Refused, Waiting
-from shop import money
 from shop.errors import describe
+from shop.values import money
 
 READY_TO_REFUND = Waiting("The payment went through.", at_once=True)
 # A refund, or a payment that cannot be cancelled yet, goes to an operator after this long.

@@ -12,7 +12,7 @@ from shop.api.access import caller
 from shop.api.fields import IDEMPOTENCY_KEY, MoneyField, TimeField, idempotency_key
 from shop.api.views import Upsert, url_key
 from shop.errors import Conflict
-from shop.money import MAX_AMOUNT
+from shop.values.money import MAX_AMOUNT
 
 KINDS = ("percent_off", "amount_off")
 

@@ -16,7 +16,7 @@ from saga import barrier
 from saga.outcomes import Answers
 from shop.db import bulk
 from shop.errors import Invalid
-from shop.findings import Finding
+from shop.values.findings import Finding
 
 
 @dataclass(frozen=True, slots=True)

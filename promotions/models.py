@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from saga.barrier import Barrier
 from shop.events.inbox import Inbox
-from shop.money import MoneyField
+from shop.values.money import MoneyField
 
 
 def canonical(code: str) -> str:

@@ -10,7 +10,7 @@ from uuid import UUID
 from promotions import coupons, points
 from promotions.models import Redemption, Spending
 from shop.db import bulk
-from shop.findings import Finding
+from shop.values.findings import Finding
 
 
 @dataclass(frozen=True, slots=True)

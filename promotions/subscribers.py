@@ -3,8 +3,8 @@ from decimal import Decimal
 
 from promotions import points
 from promotions.models import InboxEvent
-from shop import money
 from shop.events.event import Event, Subscriber
+from shop.values import money
 
 
 def subscribers() -> list[Subscriber]:

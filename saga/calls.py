@@ -11,7 +11,6 @@ from uuid import UUID
 from django.conf import settings
 from django.db import connections
 
-from payments.gateway import GatewayError, GatewayRefusal
 from saga.outcomes import Answers, Outcome, Straggler, Waiting
 from shop.db.connections import release_connections
 from shop.telemetry import spans
@@ -26,6 +25,14 @@ PATIENCE_SECONDS = 0.6
 threads = ThreadPoolExecutor(settings.SHOP_GATEWAY_CONCURRENCY, thread_name_prefix="gateway")
 # So many calls may outstay their cohorts. Past that, one that has not started is withdrawn.
 _places = Semaphore(settings.SHOP_GATEWAY_CONCURRENCY + settings.SHOP_COHORT_SIZE)
+
+
+class ProviderError(Exception):
+    """The call failed, or its reply was lost. It may have taken effect."""
+
+
+class ProviderRefusal(Exception):
+    """The provider's final no."""
 
 
 def exchange(
@@ -69,7 +76,7 @@ def _keeps_its_place(future: Future[Reply]) -> bool:
 def _attempt(call: Callable[[], Reply]) -> Reply | Exception:
     try:
         return call()
-    except (GatewayError, GatewayRefusal) as error:
+    except (ProviderError, ProviderRefusal) as error:
         return error
     except Exception as error:
         logger.exception("A gateway call raised")

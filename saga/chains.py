@@ -39,7 +39,7 @@ class Engine:
                 task.request.chain = None
 
         self.run_step = run_step
-        self.bell = task_bell(dispatch)
+        self.bell = task_bell(dispatch.name)
         signals.worker_shutdown.connect(self._hand_back, weak=False)
 
     def ring(self) -> None:

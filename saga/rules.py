@@ -10,7 +10,7 @@ from django.conf import settings
 from saga.outcomes import Done, Failed, Outcome, Refused, Waiting
 from saga.state import Journal, Saga, Status
 from saga.steps import Flow
-from shop.backoff import backoff
+from shop.background.backoff import backoff
 
 LONGEST_RETRY_SECONDS = 15  # going forward, a buyer is waiting
 LONGEST_POLL_SECONDS = 30

@@ -13,10 +13,10 @@ from saga.leases import Leases
 from saga.outcomes import Answers, Done, Failed, Outcome, Straggler
 from saga.steps import Flow, S
 from shop.background.bell import Bell
+from shop.background.isolation import isolating
 from shop.db import bulk
 from shop.db.connections import release_connections
 from shop.errors import describe
-from shop.isolation import isolating
 from shop.telemetry import spans
 
 logger = logging.getLogger(__name__)

@@ -9,8 +9,8 @@ from saga import barrier
 from saga.outcomes import Answers, Done, Refused
 from shipping import carriers
 from shipping.models import OutboxEvent, Shipment
-from shop.addresses import Address
 from shop.db import bulk
+from shop.values.addresses import Address
 
 Status = Shipment.Status
 

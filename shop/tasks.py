@@ -1,10 +1,10 @@
 from django.conf import settings
 from django.core.management import call_command
 
-from shop import alerts
 from shop.celery import app, every
-from shop.events import courier, pruning, relay
+from shop.delivery import courier, pruning, relay
 from shop.events.outbox import outboxes
+from shop.mail import alerts
 
 
 @app.task

@@ -7,7 +7,7 @@ from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 from granian.utils.proxies import wrap_wsgi_with_proxy_headers
 
-from shop.media_types import without_extended_parameters
+from shop.web.media_types import without_extended_parameters
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "shop.settings")
 

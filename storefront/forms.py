@@ -11,8 +11,8 @@ from django_stubs_ext import StrOrPromise
 from catalog import contract as catalog
 from orders.placing import Purchase
 from orders.pricing import MAX_UNITS, Basket, Item, Quote
-from shop import addresses
-from shop.skus import MAX_SKU_LENGTH
+from shop.values import addresses
+from shop.values.skus import MAX_SKU_LENGTH
 
 ADDRESS = [field.name for field in fields(addresses.Address)]
 

@@ -8,8 +8,8 @@ from django.utils.translation import gettext as _
 from orders.models import Order
 from payments import contract as payments
 from saga.state import Status
-from shop import money
-from storefront.outages import BREAKERS, Away
+from shop.values import money
+from storefront import outages
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,8 +61,8 @@ def about_the_money(order: Order) -> str:
     if not (order.settled or has_failed(order) or order.status == Status.PAID):
         return ""
     try:
-        paid = BREAKERS["payments"].read(lambda: payments.statement(order.id))
-    except Away:
+        paid = outages.read("payments", lambda: payments.statement(order.id))
+    except outages.Away:
         return _("If you were charged, you will be refunded in full.") if has_failed(order) else ""
     if paid and paid.charged:
         return _about_the_charge(paid, owed=paid.amount if has_failed(order) else paid.owed)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from catalog import contract as catalog
 from inventory import contract as inventory
-from storefront.outages import BREAKERS, Away
+from storefront import outages
 from storefront.visitors import Visitor
 
 FEW = 5
@@ -32,8 +32,8 @@ def stocked(offers: Collection[catalog.Offer], visitor: Visitor) -> list[Stocked
     if not offers:
         return []
     try:
-        levels = BREAKERS["inventory"].read(lambda: inventory.levels([o.sku for o in offers]))
-    except Away:
+        levels = outages.read("inventory", lambda: inventory.levels([o.sku for o in offers]))
+    except outages.Away:
         return [Stocked(offer, None) for offer in offers]
     available = visitor.held
     available.update({sku: level.available for sku, level in levels.items()})

@@ -15,8 +15,8 @@ from django.utils.crypto import salted_hmac
 from orders.models import Order
 from saga.state import Status
 from shop.db import bulk
+from storefront import outages
 from storefront.cart import Cart
-from storefront.outages import BREAKERS, Away
 from storefront.progress import is_paid
 
 # Apart from the session, so that "My orders" outlasts a cart.
@@ -80,8 +80,8 @@ class Visitor:
     @cached_property
     def _followed(self) -> list[Order]:
         if ids := [UUID(id) for id in self.session.get("followed", {})]:
-            with suppress(Away):
-                return BREAKERS["orders"].read(lambda: bulk.fetch(Order, ids, by="id"))
+            with suppress(outages.Away):
+                return outages.read("orders", lambda: bulk.fetch(Order, ids, by="id"))
         return []
 
     def _catch_up(self, cart: Cart, order: Order) -> None:

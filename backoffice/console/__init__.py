@@ -10,5 +10,4 @@ actions    what an operator can do to orders
 forms      what those actions ask for
 export     the accountant's file
 audits     the scheduled audit's pages
-outages    reading from a database that may be down
 """

@@ -10,10 +10,10 @@ from orders import cancelling, recovery
 from orders.models import Order
 from payments.contract import Statement
 from saga.state import Status
-from shop import money
 from shop.admin.base import ReadOnlyAdmin
 from shop.admin.operations import On, operation
 from shop.errors import Conflict
+from shop.values import money
 
 
 class OrderOperations(ReadOnlyAdmin[Order]):

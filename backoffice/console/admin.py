@@ -13,11 +13,11 @@ from django.utils.html import format_html
 
 from backoffice.console import actions, audits, export, finding, story
 from backoffice.console.forms import ExportForm
-from backoffice.console.outages import read
+from backoffice.outages import read
 from orders.models import AuditRun, Order
 from payments import contract as payments
-from shop import money
 from shop.admin.operations import On
+from shop.values import money
 
 admin.site.register(AuditRun, audits.AuditAdmin)
 

@@ -14,14 +14,14 @@ from django.utils import timezone
 
 from backoffice.console import chart
 from backoffice.console.finding import REASONS, first_number_at, list_url, placed_between
-from backoffice.console.outages import read
+from backoffice.outages import read
 from orders.audit import schedule
 from orders.models import AuditRun, Order
 from saga.state import UNSETTLED, Status
-from shop import alerts
 from shop.background import heartbeat
-from shop.events import relay
+from shop.delivery import relay
 from shop.events.outbox import outboxes
+from shop.mail import alerts
 from shop.models import Delivery
 
 ORDERS_SHOWN, EVENTS_SHOWN = 8, 50

@@ -14,10 +14,10 @@ from django.utils.http import content_disposition_header
 
 from orders.models import Order
 from payments import contract as payments
-from shop import money
 from shop.db import bulk
 from shop.db.connections import OUTAGES, release_connections
-from shop.ids import first_id_at
+from shop.values import money
+from shop.values.ids import first_id_at
 
 PAGE = 2000
 AMOUNTS = ("subtotal", "discount", "shipping", "tax", "total")

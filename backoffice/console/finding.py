@@ -17,7 +17,7 @@ from django.utils.http import urlencode
 
 from orders.checkout import STEPS
 from orders.models import Order
-from shop.ids import first_id_at
+from shop.values.ids import first_id_at
 
 NO_SUCH_NUMBER = 2**63 - 1
 OUT_OF_STEP = 32  # orders placed at one instant get their ids and numbers in different orders

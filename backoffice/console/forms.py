@@ -10,8 +10,8 @@ from django.utils import timezone
 from orders import recovery
 from orders.models import Order
 from payments import contract as payments
-from shop import money
 from shop.admin.operations import OnceForm, ReasonForm
+from shop.values import money
 
 MOST_AT_ONCE = 20_000
 EARLIEST, LATEST = date(1971, 1, 1), date(2999, 12, 31)

@@ -8,7 +8,7 @@ from django.db.models import Max
 from django.utils import timezone
 
 from backoffice.console.finding import words
-from backoffice.console.outages import read
+from backoffice.outages import read
 from inventory import contract as inventory
 from orders.models import JournalEntry, Order
 from payments import contract as payments

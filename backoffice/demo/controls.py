@@ -9,8 +9,8 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
-from backoffice.console.outages import read
 from backoffice.demo import samples
+from backoffice.outages import read
 from shop import switches
 from shop.errors import Rejected
 

@@ -3,7 +3,7 @@
 from decimal import Decimal
 
 from promotions import contract as promotions
-from shop import money
+from shop.values import money
 
 CODES = TEN_PERCENT, FLAT = "WELCOME10", "TAKE100"
 

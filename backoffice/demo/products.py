@@ -4,7 +4,7 @@ from decimal import Decimal
 
 from catalog import contract as catalog
 from inventory import contract as inventory
-from shop import money
+from shop.values import money
 
 # SKU, name, price in major units, stock, description
 PRODUCTS = [

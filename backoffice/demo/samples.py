@@ -10,9 +10,9 @@ from orders.placing import Purchase, place, placed_by
 from orders.pricing import Item
 from saga.state import Status
 from shipping import contract as shipping
-from shop.addresses import Address
 from shop.background.bell import Bell
 from shop.errors import Conflict
+from shop.values.addresses import Address
 
 CALLER = "demo"
 NUDGE_EVERY_SECONDS, MOST_NUDGES = 0.25, 480

@@ -10,8 +10,8 @@ from django.core.exceptions import ValidationError
 from backoffice.imports.numbers import SIGNIFICANT, Notation
 from backoffice.imports.report import quoted
 from backoffice.imports.table import Cell, Number, Options, Row, Table, Unreadable
-from shop import money
-from shop.skus import validate_sku
+from shop.values import money
+from shop.values.skus import validate_sku
 
 MAX_NAME, MAX_DESCRIPTION = 200, 10_000
 EXACT_DIGITS = 15  # of a number in a spreadsheet

@@ -9,7 +9,7 @@ from backoffice.imports import csv_files, xlsx_files
 from backoffice.imports.table import BATCH, COLUMNS
 from catalog import contract as catalog
 from inventory import contract as inventory
-from shop import money
+from shop.values import money
 
 WRITERS = {"csv": csv_files.write, "xlsx": xlsx_files.write}
 

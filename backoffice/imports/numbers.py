@@ -11,7 +11,7 @@ from babel.numbers import get_currency_symbol, get_group_symbol
 from django.conf import settings
 
 from backoffice.imports.report import quoted
-from shop import money
+from shop.values import money
 
 # More digits than any price or count has, and too few for the noise in 19.990000000000002.
 SIGNIFICANT = Context(prec=12)

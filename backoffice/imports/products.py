@@ -8,7 +8,7 @@ from backoffice.imports.cells import Reader, tidy
 from backoffice.imports.report import Progress, quoted
 from backoffice.imports.table import Table
 from catalog import contract as catalog
-from shop import money
+from shop.values import money
 
 COLUMNS = ("name", "price", "description")
 NEEDED = ("name", "price")  # by a new product

@@ -51,7 +51,7 @@ def prune_uploads() -> None:
     uploads.prune(before=timezone.now() - KEPT)
 
 
-bell = task_bell(run_imports)
+bell = task_bell(run_imports.name)
 
 
 def _outcome(upload: uploads.Upload) -> tuple[str, dict[str, Any]]:

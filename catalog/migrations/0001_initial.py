@@ -2,8 +2,8 @@ import catalog.models
 import django.core.validators
 import django.db.models.deletion
 import django.utils.timezone
-import shop.ids
-import shop.money
+import shop.values.ids
+import shop.values.money
 from django.db import migrations, models
 
 
@@ -21,16 +21,16 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('code', models.SlugField(max_length=64, unique=True)),
                 ('name', models.CharField(max_length=100)),
-                ('price', shop.money.MoneyField()),
+                ('price', shop.values.money.MoneyField()),
                 ('countries', models.JSONField(help_text='The countries that it serves.', validators=[catalog.models.validate_countries])),
-                ('free_above', shop.money.MoneyField(blank=True, help_text='Free when the goods, after discounts, cost this or more.', null=True)),
+                ('free_above', shop.values.money.MoneyField(blank=True, help_text='Free when the goods, after discounts, cost this or more.', null=True)),
                 ('active', models.BooleanField(default=True)),
             ],
         ),
         migrations.CreateModel(
             name='Upload',
             fields=[
-                ('id', models.UUIDField(default=shop.ids.new_id, primary_key=True, serialize=False)),
+                ('id', models.UUIDField(default=shop.values.ids.new_id, primary_key=True, serialize=False)),
                 ('kind', models.CharField(max_length=20)),
                 ('name', models.CharField(max_length=255)),
                 ('options', models.JSONField(default=dict)),
@@ -52,7 +52,7 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('sku', models.CharField(max_length=64, unique=True, validators=[django.core.validators.RegexValidator('\\A(?!\\.{1,2}\\Z)(?!\\s)[^/\\x00-\\x1f\\x7f\\ud800-\\udfff]{1,64}(?<!\\s)\\Z', 'A SKU has 1 to 64 characters, with no slash and no space at either end.')], verbose_name='SKU')),
                 ('name', models.CharField(max_length=200)),
-                ('price', shop.money.MoneyField()),
+                ('price', shop.values.money.MoneyField()),
                 ('currency', models.CharField(default=catalog.models.shop_currency, editable=False, max_length=3)),
                 ('description', models.TextField(blank=True, max_length=10000)),
                 ('image', models.ImageField(blank=True, upload_to='products/')),

@@ -6,10 +6,10 @@ from rest_framework import serializers
 
 from orders.placing import Purchase
 from orders.pricing import MAX_LINES, MAX_UNITS, Item
-from shop import addresses
 from shop.api.fields import MoneyField
-from shop.money import MAX_AMOUNT
-from shop.skus import MAX_SKU_LENGTH
+from shop.values import addresses
+from shop.values.money import MAX_AMOUNT
+from shop.values.skus import MAX_SKU_LENGTH
 
 EXAMPLE = {
     "customer": "C001",

@@ -10,12 +10,12 @@ from django.utils import timezone
 from orders.audit.checks import GRACE
 from orders.models import Order, Return
 from payments import contract as payments
-from shop import money
 from shop.db import bulk
 from shop.events.event import all_subscribers
 from shop.events.outbox import outboxes
-from shop.findings import Finding
 from shop.models import Delivery
+from shop.values import money
+from shop.values.findings import Finding
 
 PAGE = 2000
 

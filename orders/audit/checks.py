@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from orders.audit.dossier import Dossier, Summary
 from orders.models import units_of
 from saga.state import Status
-from shop import money
+from shop.values import money
 
 # How long an event may take to have its effect, or a due saga to be claimed.
 GRACE = timedelta(minutes=10)

@@ -52,7 +52,7 @@ def run_audit() -> None:
     AuditRun.objects.filter(started_at__lt=run.started_at - RUNS_KEPT_FOR).delete()
 
 
-bell = task_bell(run_audit)
+bell = task_bell(run_audit.name)
 
 
 def last_finished() -> AuditRun | None:

@@ -12,7 +12,7 @@ from orders.audit.checks import faults
 from orders.audit.dossier import dossiers
 from payments import contract as payments
 from promotions import contract as promotions
-from shop.findings import Finding
+from shop.values.findings import Finding
 
 PAGE = 2000
 

@@ -3,8 +3,8 @@ import django.db.models.expressions
 import django.db.models.functions.text
 import django.utils.timezone
 import orders.models
-import shop.ids
-import shop.money
+import shop.values.ids
+import shop.values.money
 from django.db import migrations, models
 
 
@@ -105,12 +105,12 @@ class Migration(migrations.Migration):
                 ('coupon', models.CharField(blank=True, max_length=64)),
                 ('points', models.PositiveBigIntegerField(default=0)),
                 ('currency', models.CharField(max_length=3)),
-                ('subtotal', shop.money.MoneyField()),
-                ('discount', shop.money.MoneyField(default=0)),
-                ('shipping', shop.money.MoneyField(default=0)),
-                ('tax', shop.money.MoneyField(default=0)),
+                ('subtotal', shop.values.money.MoneyField()),
+                ('discount', shop.values.money.MoneyField(default=0)),
+                ('shipping', shop.values.money.MoneyField(default=0)),
+                ('tax', shop.values.money.MoneyField(default=0)),
                 ('tax_included', models.BooleanField(default=False, help_text='The prices hold the tax already.')),
-                ('total', shop.money.MoneyField()),
+                ('total', shop.values.money.MoneyField()),
                 ('delivery_status', models.CharField(blank=True, choices=[('dispatched', 'Dispatched'), ('delivered', 'Delivered')], max_length=10)),
                 ('tracking_number', models.CharField(blank=True, max_length=100)),
             ],
@@ -129,7 +129,7 @@ class Migration(migrations.Migration):
                 ('data', models.JSONField(default=dict)),
                 ('occurred_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('traceparent', models.CharField(blank=True, max_length=55)),
-                ('id', models.UUIDField(default=shop.ids.new_id, primary_key=True, serialize=False)),
+                ('id', models.UUIDField(default=shop.values.ids.new_id, primary_key=True, serialize=False)),
                 ('relayed', models.BooleanField(default=False)),
             ],
             options={
@@ -142,7 +142,7 @@ class Migration(migrations.Migration):
             name='Return',
             fields=[
                 ('id', models.UUIDField(help_text='Comes with the form, so it counts once.', primary_key=True, serialize=False)),
-                ('amount', shop.money.MoneyField()),
+                ('amount', shop.values.money.MoneyField()),
                 ('restock', models.JSONField(default=dict, help_text='Units by SKU.')),
                 ('reason', models.TextField()),
                 ('actor', models.TextField()),

@@ -3,20 +3,20 @@
 from collections.abc import Sequence
 
 from orders.notifications import buyers, letters
-from shop import mail
 from shop.events.event import Event, Subscriber
+from shop.mail.sending import sending
 from shop.models import Alert
 
 
 def subscribers() -> list[Subscriber]:
     return [
         Subscriber(
-            name=mail.SUBSCRIBER,
+            name=sending.SUBSCRIBER,
             types=letters.TYPES,
             handle=buyers.write_to,
             retry_seconds=(60, 300, 1800, 7200, 21_600),  # outlasts greylisting and a full mailbox
             batch_size=200,
-            lease_seconds=mail.LEASE_SECONDS,
+            lease_seconds=sending.LEASE_SECONDS,
             discardable=True,
         ),
         Subscriber(name="alerts", types={"order.needs_attention"}, handle=_alert, discardable=True),

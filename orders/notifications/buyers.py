@@ -11,11 +11,12 @@ from orders.models import Order
 from orders.notifications import letters
 from orders.notifications.letters import Letter
 from payments import contract as payments
-from shop import mail, money
-from shop.addresses import country_names
 from shop.db import bulk
 from shop.db.connections import release_connections
 from shop.events.event import Event, Undelivered
+from shop.mail.sending import sending
+from shop.values import money
+from shop.values.addresses import country_names
 
 
 def write_to(events: Sequence[Event]) -> dict[UUID, Undelivered]:
@@ -29,10 +30,10 @@ def write_to(events: Sequence[Event]) -> dict[UUID, Undelivered]:
         order = orders[event.order_id]
         if letter := letters.about(event, order, paid.get(order.id)):
             mails[event.id] = _mail(event.id, order, letter)
-    return mail.send(mails)
+    return sending.send(mails)
 
 
-def _mail(id: UUID, order: Order, letter: Letter) -> mail.Mail:
+def _mail(id: UUID, order: Order, letter: Letter) -> sending.Mail:
     # Ready-made strings in tuples: a template is slow to format numbers and to look up names.
     context = {
         "shop": settings.SHOP_NAME,
@@ -42,7 +43,7 @@ def _mail(id: UUID, order: Order, letter: Letter) -> mail.Mail:
         "address": _address(order.address) if letter.with_prices else "",
         "url": order.page_url,
     }
-    return mail.Mail(
+    return sending.Mail(
         id,
         to=order.email,
         subject=letter.subject,

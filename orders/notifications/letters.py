@@ -6,8 +6,8 @@ from decimal import Decimal
 from orders.models import Order
 from payments import contract as payments
 from saga.state import Status
-from shop import money
 from shop.events.event import Event
+from shop.values import money
 
 TYPES = {"order.confirmed", "order.cancelled", "payment.refunded", "shipment.dispatched"}
 

@@ -1,7 +1,7 @@
 import django.db.models.deletion
 import django.utils.timezone
-import shop.ids
-import shop.money
+import shop.values.ids
+import shop.values.money
 import uuid
 from django.db import migrations, models
 
@@ -59,7 +59,7 @@ class Migration(migrations.Migration):
                 ('data', models.JSONField(default=dict)),
                 ('occurred_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('traceparent', models.CharField(blank=True, max_length=55)),
-                ('id', models.UUIDField(default=shop.ids.new_id, primary_key=True, serialize=False)),
+                ('id', models.UUIDField(default=shop.values.ids.new_id, primary_key=True, serialize=False)),
                 ('relayed', models.BooleanField(default=False)),
             ],
             options={
@@ -79,12 +79,12 @@ class Migration(migrations.Migration):
                 ('gateway', models.CharField(blank=True, max_length=20)),
                 ('reference', models.CharField(blank=True, max_length=255)),
                 ('charge_reference', models.CharField(blank=True, help_text="The gateway's other name for it.", max_length=255, null=True)),
-                ('amount', shop.money.MoneyField(default=0)),
+                ('amount', shop.values.money.MoneyField(default=0)),
                 ('currency', models.CharField(blank=True, max_length=3)),
                 ('charged', models.BooleanField(default=False)),
                 ('void', models.BooleanField(default=False, help_text='It can never be paid.')),
-                ('owed', shop.money.MoneyField(default=0, help_text='All that must go back, or has.')),
-                ('refunded', shop.money.MoneyField(default=0)),
+                ('owed', shop.values.money.MoneyField(default=0, help_text='All that must go back, or has.')),
+                ('refunded', shop.values.money.MoneyField(default=0)),
             ],
             options={
                 'default_permissions': ('view',),
@@ -96,7 +96,7 @@ class Migration(migrations.Migration):
             name='Dispute',
             fields=[
                 ('reference', models.CharField(max_length=255, primary_key=True, serialize=False)),
-                ('amount', shop.money.MoneyField()),
+                ('amount', shop.values.money.MoneyField()),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('payment', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='disputes', to='payments.payment')),
             ],
@@ -107,10 +107,10 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name='Refund',
             fields=[
-                ('id', models.UUIDField(default=shop.ids.new_id, help_text='Its key at the gateway.', primary_key=True, serialize=False)),
+                ('id', models.UUIDField(default=shop.values.ids.new_id, help_text='Its key at the gateway.', primary_key=True, serialize=False)),
                 ('kind', models.CharField(choices=[('gateway', 'Through the gateway'), ('outside', 'Made at the gateway, by someone else'), ('by_hand', 'By hand')], default='gateway', max_length=8)),
                 ('status', models.CharField(choices=[('requested', 'Requested'), ('pending', 'Pending'), ('succeeded', 'Succeeded'), ('failed', 'Failed')], default='requested', max_length=9)),
-                ('amount', shop.money.MoneyField()),
+                ('amount', shop.values.money.MoneyField()),
                 ('reference', models.CharField(blank=True, max_length=255)),
                 ('detail', models.TextField(blank=True)),
                 ('actor', models.TextField(blank=True)),

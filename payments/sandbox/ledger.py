@@ -10,9 +10,10 @@ from django.db import transaction
 
 from payments.gateway import Charge, GatewayError, RefundState, State
 from payments.sandbox.models import SandboxPayment, SandboxRefund
-from shop import money, switches
+from shop import switches
 from shop.db import bulk
 from shop.db.together import Together
+from shop.values import money
 
 VERDICTS = {
     "": State.PAID,  # if the buyer chooses to pay on the sandbox's page

@@ -12,8 +12,8 @@ from payments.gateway import State
 from payments.news import announce_update
 from payments.sandbox import ledger
 from payments.sandbox.models import SandboxPayment
-from shop import pages
 from shop.db.connections import OUTAGES
+from shop.web import pages
 
 
 @pages.private

@@ -3,7 +3,7 @@
 from decimal import Decimal
 
 from payments.gateway import GatewayError, GatewayRefusal
-from shop import money
+from shop.values import money
 
 # Every other currency is sent in hundredths, even one that has no fractions, such as ISK or UGX.
 NO_DECIMALS = {

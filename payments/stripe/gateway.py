@@ -29,7 +29,7 @@ from payments.stripe.account import ORDER, REFUND, SHOP, label
 from payments.stripe.amounts import to_stripe
 from payments.stripe.line import Json, Line, Rejection, StoredFailure
 from payments.stripe.objects import from_dispute, from_intent, from_refund, from_session
-from shop import money
+from shop.values import money
 
 KEYS_FOR_A_FULL_REFUND = 4
 PAGE_RETRY_SECONDS = (0.2, 1, 2, 4, 8)

@@ -20,6 +20,8 @@ Json = dict[str, Any]
 PAGE_SIZE = 100  # the most that Stripe gives
 CONNECT_SECONDS = 3
 LONGEST_REST_SECONDS = 60
+FAILURES_TO_OPEN = 10  # in a row, so that a Stripe which is only unsteady stays in use
+PROBE_SECONDS = 3
 SECRETS = re.compile(r"\b(?:[sr]k|whsec)_\S+|\w+_secret_\w+")
 
 
@@ -39,7 +41,9 @@ class StoredFailure(GatewayError):
 class Line:
     def __init__(self) -> None:
         base, timeout = settings.SHOP_STRIPE_API_BASE, settings.SHOP_GATEWAY_TIMEOUT_SECONDS
-        self.breaker = Breaker()
+        self.breaker = Breaker(
+            raises=GatewayError, failures_to_open=FAILURES_TO_OPEN, probe_seconds=PROBE_SECONDS
+        )
         self.api = stripe.StripeClient(
             settings.SHOP_STRIPE_SECRET_KEY,
             base_addresses=(

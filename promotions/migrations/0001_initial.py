@@ -1,6 +1,6 @@
 import django.core.validators
 import django.utils.timezone
-import shop.money
+import shop.values.money
 from django.db import migrations, models
 
 
@@ -57,8 +57,8 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('code', models.CharField(help_text='Case and surrounding spaces are ignored.', max_length=64, unique=True, validators=[django.core.validators.RegexValidator('\\A[^/\\x00-\\x1f]+\\Z', 'A code cannot hold a slash.')])),
                 ('percent_off', models.DecimalField(blank=True, decimal_places=2, max_digits=5, null=True, validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(100)])),
-                ('amount_off', shop.money.MoneyField(blank=True, null=True)),
-                ('minimum_order', shop.money.MoneyField(default=0, help_text='Before discounts, shipping and added tax.')),
+                ('amount_off', shop.values.money.MoneyField(blank=True, null=True)),
+                ('minimum_order', shop.values.money.MoneyField(default=0, help_text='Before discounts, shipping and added tax.')),
                 ('valid_from', models.DateTimeField(blank=True, null=True)),
                 ('valid_until', models.DateTimeField(blank=True, null=True)),
                 ('max_uses', models.PositiveIntegerField(blank=True, help_text='Blank for no limit.', null=True)),

@@ -1,5 +1,5 @@
 import django.utils.timezone
-import shop.ids
+import shop.values.ids
 from django.db import migrations, models
 
 
@@ -31,7 +31,7 @@ class Migration(migrations.Migration):
                 ('data', models.JSONField(default=dict)),
                 ('occurred_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('traceparent', models.CharField(blank=True, max_length=55)),
-                ('id', models.UUIDField(default=shop.ids.new_id, primary_key=True, serialize=False)),
+                ('id', models.UUIDField(default=shop.values.ids.new_id, primary_key=True, serialize=False)),
                 ('relayed', models.BooleanField(default=False)),
             ],
             options={

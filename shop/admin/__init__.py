@@ -1,6 +1,5 @@
 """What every context's admin pages are built from, and the pages of the `default` database."""
 
-from shop.admin import alerts, api_keys, deliveries
-from shop.webhooks import admin as webhooks
+from shop.admin import alerts, api_keys, deliveries, webhooks
 
 __all__ = ["alerts", "api_keys", "deliveries", "webhooks"]

@@ -19,7 +19,7 @@ from shop.admin.columns import readable
 from shop.admin.counting import CountsAhead
 from shop.admin.operations import On, Operation, actor
 from shop.errors import Rejected
-from shop.times import validate_year
+from shop.values.times import validate_year
 
 M = TypeVar("M", bound=Model)
 

@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.http import urlencode
 
-from shop import money
+from shop.values import money
 
 
 def list_url(model: str, **filters: object) -> str:

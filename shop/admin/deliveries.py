@@ -6,7 +6,7 @@ from django.http import HttpRequest
 
 from shop.admin.base import LedgerAdmin
 from shop.admin.operations import On, operation
-from shop.events import dead_letters
+from shop.delivery import dead_letters
 from shop.events.event import all_subscribers
 from shop.models import Delivery
 

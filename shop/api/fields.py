@@ -8,9 +8,9 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
 
-from shop import money
 from shop.errors import Invalid
-from shop.times import validate_year
+from shop.values import money
+from shop.values.times import validate_year
 
 MAX_KEY_LENGTH = 255
 

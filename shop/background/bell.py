@@ -4,16 +4,13 @@ import logging
 import threading
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
 
 from kombu.exceptions import KombuError
 from redis import RedisError
 
+from shop.celery import app
 from shop.db.connections import OUTAGES, release_connections
 from shop.errors import describe
-
-if TYPE_CHECKING:
-    from celery import Task
 
 logger = logging.getLogger(__name__)
 
@@ -83,11 +80,11 @@ def silence(*, wait_seconds: float) -> None:
         time.sleep(0.02)
 
 
-def task_bell(task: "Task[..., Any]", *args: str, delay: float = 0) -> Bell:
+def task_bell(task: str, *args: str, delay: float = 0) -> Bell:
     """A bell that sends a task: at once when rung seldom, ten times a second when rung often."""
 
     def send(rings: int) -> float:
-        task.apply_async(args, expires=60)
+        app.send_task(task, args, expires=60)
         return min(0.01 * rings, 0.1)
 
-    return Bell(task.name, send, delay=delay)
+    return Bell(task, send, delay=delay)

@@ -1,1 +1,1 @@
-"""Events between contexts and to the outside: outbox, relay, deliveries, inbox."""
+"""What a context needs to publish events and to take them: the outbox and the inbox."""

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from shop.db import bulk
 from shop.events.event import Event, Subscriber
-from shop.ids import new_id
+from shop.values.ids import new_id
 
 
 class Inbox(models.Model):

@@ -11,8 +11,8 @@ from django.utils import timezone
 
 from shop.background.bell import Bell, task_bell
 from shop.db import bulk
-from shop.ids import new_id
 from shop.telemetry import spans
+from shop.values.ids import new_id
 
 # Lets the saga that published an event get on first, and a burst travel as one batch.
 RELAY_DELAY_SECONDS = 0.15
@@ -64,6 +64,5 @@ def outboxes() -> dict[str, type[Outbox]]:
 
 @cache
 def relay_bell(context: str) -> Bell:
-    from shop.tasks import relay_outbox  # tasks import models
-
-    return task_bell(relay_outbox, context, delay=RELAY_DELAY_SECONDS)
+    """Names its task, because the relay that it runs is built on this module."""
+    return task_bell("shop.tasks.relay_outbox", context, delay=RELAY_DELAY_SECONDS)

@@ -1,5 +1,5 @@
 import django.utils.timezone
-import shop.ids
+import shop.values.ids
 import shop.models.webhooks
 from django.db import migrations, models
 
@@ -60,7 +60,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name='WebhookEndpoint',
             fields=[
-                ('id', models.UUIDField(default=shop.ids.new_id, editable=False, primary_key=True, serialize=False)),
+                ('id', models.UUIDField(default=shop.values.ids.new_id, editable=False, primary_key=True, serialize=False)),
                 ('url', models.CharField(max_length=2000, validators=[shop.models.webhooks.validate_url], verbose_name='URL')),
                 ('description', models.CharField(blank=True, max_length=200)),
                 ('types', models.JSONField(blank=True, default=list, help_text='Empty for every type.')),

@@ -10,7 +10,7 @@ from django.db import models
 from django.utils import timezone
 from requests_hardened.ip_filter import InvalidIPAddress, get_ip_address
 
-from shop.ids import new_id
+from shop.values.ids import new_id
 
 MAX_ENDPOINTS = 20  # each has a courier, threads, and a copy of every event that it takes
 PRIVATE = "This address is private. Set SHOP_WEBHOOKS_ALLOW_PRIVATE to send webhooks there."

@@ -32,7 +32,7 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = 1024 * 1024
 
 ROOT_URLCONF = "shop.urls"
 MIDDLEWARE = [
-    "shop.health.answer_probes",
+    "shop.web.health.answer_probes",
     "shop.telemetry.requests.trace_requests",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -42,7 +42,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "shop.middleware.Refusals",
+    "shop.web.middleware.Refusals",
     "axes.middleware.AxesMiddleware",
 ]
 

@@ -1,7 +1,7 @@
 from django import template
 from django.conf import settings
 
-from shop import money
+from shop.values import money
 
 register = template.Library()
 register.filter("money", money.display)

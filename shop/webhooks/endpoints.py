@@ -8,7 +8,7 @@ from django.conf import settings
 from django.db import DEFAULT_DB_ALIAS, transaction
 
 from shop.db import bulk
-from shop.events import dead_letters
+from shop.delivery import dead_letters
 from shop.events.event import Event, Subscriber, Undelivered
 from shop.models import Alert, Delivery, WebhookEndpoint
 from shop.webhooks import posting

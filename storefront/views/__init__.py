@@ -7,7 +7,7 @@ from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from shop.pages import View
+from shop.web.pages import View
 from storefront.visitors import Visitor
 
 

@@ -9,8 +9,8 @@ from django.views.decorators.http import require_POST, require_safe
 from catalog import contract as catalog
 from orders.pricing import Basket
 from orders.quoting import quote
-from shop import pages
 from shop.errors import Invalid
+from shop.web import pages
 from storefront.cart import require_within_limits
 from storefront.forms import LineForm
 from storefront.review import rows

@@ -7,7 +7,7 @@ from django.views import static
 from django.views.decorators.http import require_safe
 
 from catalog import contract as catalog
-from shop import pages
+from shop.web import pages
 from storefront.shelves import stocked
 from storefront.views import for_visitor, show
 from storefront.visitors import Visitor

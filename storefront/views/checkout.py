@@ -9,8 +9,9 @@ from django.views.decorators.http import require_http_methods
 
 from orders.models import Order
 from orders.placing import TotalChanged
-from shop import money, pages
 from shop.errors import Invalid, Rejected
+from shop.values import money
+from shop.web import pages
 from storefront import attempts
 from storefront.cart import require_within_limits
 from storefront.forms import CheckoutForm, SeenForm

@@ -15,9 +15,9 @@ from orders import cancelling
 from orders.models import Order
 from orders.placing import placed_by
 from orders.waiting import wait_for
-from shop import pages
-from shop.addresses import country_names
 from shop.errors import Conflict
+from shop.values.addresses import country_names
+from shop.web import pages
 from storefront import progress
 from storefront.attempts import PATIENCE_SECONDS, ask_gateway, once_acted_on
 from storefront.views import for_visitor, show

@@ -2,7 +2,8 @@
 
 import pytest
 
-from shop import alerts, mail
+from shop.mail import alerts
+from shop.mail.sending import sending
 from shop.models import Alert, Delivery
 
 
@@ -41,15 +42,15 @@ def test_the_first_alert_goes_at_once_and_a_flood_as_one_digest(world, smtp, ann
 def test_a_second_beat_sends_nothing_and_an_alert_raised_meanwhile_waits(
     world, smtp, ann, monkeypatch
 ):
-    send = mail.send
+    send = sending.send
 
     def interrupted(mails):
-        monkeypatch.setattr(mail, "send", send)
+        monkeypatch.setattr(sending, "send", send)
         Alert.about("test", ["Meanwhile."])
         alerts.mail_digest()
         return send(mails)
 
-    monkeypatch.setattr(mail, "send", interrupted)
+    monkeypatch.setattr(sending, "send", interrupted)
     Alert.about("test", ["First."])
     alerts.mail_digest()
 
@@ -97,7 +98,7 @@ def test_buyers_mail_that_is_held_up_is_a_problem(world, smtp, ann):
     smtp.stop()
     world.buy()
 
-    assert mail.SERVER_FAILED in alerts.delivery_problem()
+    assert sending.SERVER_FAILED in alerts.delivery_problem()
 
 
 def test_mail_that_only_goes_to_files_is_a_problem(settings, ann):

@@ -11,7 +11,7 @@ from orders.models import Order
 from orders.placing import place
 from payments.models import Payment
 from shipping import fulfilment
-from shop.events import courier
+from shop.delivery import courier
 from shop.models import Alert, Delivery
 from tests.support.faults import statements
 from tests.support.world import body

@@ -7,8 +7,8 @@ from contextlib import suppress
 import pytest
 from django.db import OperationalError, connections
 
+from shop.delivery import courier, dead_letters, relay
 from shop.errors import Conflict
-from shop.events import courier, dead_letters, relay
 from shop.models import Alert, Delivery
 from tests.support.faults import Killed, die
 

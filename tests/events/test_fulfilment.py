@@ -1,7 +1,7 @@
 """An order's life after checkout, which events carry from one context to the next."""
 
 from inventory.models import Stock
-from shop.events import courier, relay
+from shop.delivery import courier, relay
 from shop.models import Delivery
 from tests.support.faults import databases_down, statements
 

@@ -8,7 +8,7 @@ import pytest
 from django.db import connections, transaction
 
 from orders.models import OutboxEvent
-from shop.events import relay
+from shop.delivery import relay
 from shop.models import Delivery
 from tests.support.faults import Killed, databases_down, die, statements
 

@@ -8,7 +8,7 @@ from inventory.models import Reservation
 from orders.models import OutboxEvent
 from payments.models import Payment
 from shipping.models import InboxEvent
-from shop.events import pruning
+from shop.delivery import pruning
 from shop.models import Alert, Delivery
 from shop.tasks import prune_events
 

@@ -13,7 +13,7 @@ from standardwebhooks import Webhook, WebhookVerificationError
 
 from orders import recovery
 from shipping import fulfilment
-from shop.events import courier, dead_letters, relay
+from shop.delivery import courier, dead_letters, relay
 from shop.models import Alert, Delivery, WebhookEndpoint
 from shop.webhooks import endpoints, posting
 from tests.support.live import ROOT

@@ -4,7 +4,7 @@ import pytest
 from django.core.wsgi import get_wsgi_application
 from werkzeug.test import Client
 
-from shop.media_types import without_extended_parameters
+from shop.web.media_types import without_extended_parameters
 
 pytestmark = pytest.mark.embedded
 

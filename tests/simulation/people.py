@@ -25,12 +25,12 @@ from promotions import points
 from promotions.models import Coupon
 from shipping import contract as shipping
 from shipping.models import Shipment
-from shop.addresses import Address
 from shop.db import bulk
 from shop.db.connections import OUTAGES
+from shop.delivery import dead_letters
 from shop.errors import Rejected
-from shop.events import dead_letters
 from shop.models import Delivery
+from shop.values.addresses import Address
 from tests.support.faults import Killed
 
 PRICES = {"PEN": 199, "BOOK": 1250, "RARE": 9999}

@@ -3,7 +3,7 @@
 import i18naddress
 import pytest
 
-from shop.addresses import InvalidAddress, country_names, normalize, region_code
+from shop.values.addresses import InvalidAddress, country_names, normalize, region_code
 
 pytestmark = pytest.mark.embedded
 

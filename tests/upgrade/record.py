@@ -32,8 +32,8 @@ def leave_work_unfinished(world):
     from promotions import points
     from promotions.models import Coupon
     from shipping import contract as shipping
-    from shop.events import relay
-    from shop.ids import new_id
+    from shop.delivery import relay
+    from shop.values.ids import new_id
 
     Coupon.objects.create(code="TEN", percent_off=10)
     points.adjust("C001", 10_000, actor="fixture", reason="Welcome")

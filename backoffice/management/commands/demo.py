@@ -11,8 +11,8 @@ from django.core.management import BaseCommand, CommandError, call_command
 
 from backoffice.demo import coupons, databases, products
 from orders.api.input import EXAMPLE
-from shop import server
 from shop.models import ApiKey
+from shop.web import server
 
 HOST = "127.0.0.1"
 

@@ -4,9 +4,9 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
-from shop import server
 from shop.db.connections import OUTAGES
 from shop.db.setup import is_migrated
+from shop.web import server
 
 
 class Command(BaseCommand):

@@ -10,9 +10,9 @@ from django.template.defaultfilters import pluralize
 from django.template.loader import render_to_string
 from django.utils import timezone
 
-from shop import mail
-from shop.ids import new_id
+from shop.mail.sending import sending
 from shop.models import Alert, Delivery, Digest
+from shop.values.ids import new_id
 
 DIGEST_INTERVAL = timedelta(minutes=5)
 RETRY_INTERVAL = timedelta(seconds=30)
@@ -35,9 +35,9 @@ def delivery_problem() -> str:
     if not recipients():
         return "Alerts reach nobody: no active staff member who may retry orders has an address."
     held_up = Delivery.objects.filter(
-        subscriber=mail.SUBSCRIBER,
+        subscriber=sending.SUBSCRIBER,
         status=Delivery.Status.PENDING,
-        error__startswith=mail.SERVER_FAILED,
+        error__startswith=sending.SERVER_FAILED,
     )
     errors = [*Digest.objects.values_list("error"), *held_up.values_list("error")[:1]]
     return next((error for (error,) in errors if error), "")
@@ -53,7 +53,7 @@ def mail_digest() -> None:
     addresses = recipients() if waiting.update(gathered=True) else []
     gathered = waiting.filter(gathered=True)
     mails = _mails(gathered, addresses) if addresses else {}
-    failures = mail.send(mails)
+    failures = sending.send(mails)
     if len(failures) < len(mails):
         gathered.update(mailed_at=now)
         Digest.objects.update(error="")
@@ -67,7 +67,7 @@ def _take_turn(now: datetime) -> bool:
     return bool(Digest.objects.filter(due_at__lte=now).update(due_at=now + DIGEST_INTERVAL))
 
 
-def _mails(alerts: QuerySet[Alert], addresses: list[str]) -> dict[UUID, mail.Mail]:
+def _mails(alerts: QuerySet[Alert], addresses: list[str]) -> dict[UUID, sending.Mail]:
     """One each, so that one bad address keeps it from nobody else."""
     counts = dict(alerts.order_by("kind").values_list("kind").annotate(Count("pk")))
     groups = [
@@ -84,4 +84,4 @@ def _mails(alerts: QuerySet[Alert], addresses: list[str]) -> dict[UUID, mail.Mai
     subject = f"[{settings.SHOP_NAME}] {total} alert{pluralize(total)}: {titles}"
     text = render_to_string("email/alerts.txt", {"groups": groups, "url": settings.SHOP_BASE_URL})
     ids = {new_id(): address for address in addresses}
-    return {id: mail.Mail(id, to=to, subject=subject, text=text) for id, to in ids.items()}
+    return {id: sending.Mail(id, to=to, subject=subject, text=text) for id, to in ids.items()}

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import pkgutil
 import socket
 import threading
 import time
@@ -60,7 +61,7 @@ def serve(*, host: str, port: int, workers: int, greeting: str) -> None:
         respawn_failed_workers=True,
         workers_kill_timeout=GRACE_SECONDS + 15,
         log_level=LogLevels.error,
-    ).serve(target_loader=_load, wrap_loader=False)
+    ).serve(target_loader=_load)
 
 
 def _greet(host: str, port: int, greeting: str) -> None:
@@ -76,11 +77,10 @@ def _greet(host: str, port: int, greeting: str) -> None:
             return
 
 
-def _load() -> Any:
+def _load(target: str) -> Any:
     """Runs in each worker process."""
     threading.Thread(target=_end_with_supervisor, daemon=True).start()
-    from shop.wsgi import application
-
+    application = pkgutil.resolve_name(target)
     collect_garbage_less_often()
     return application
 

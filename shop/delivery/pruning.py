@@ -9,8 +9,8 @@ from django.utils import timezone
 
 from shop.events.inbox import Inbox
 from shop.events.outbox import outboxes
-from shop.ids import first_id_at
 from shop.models import Alert, Delivery
+from shop.values.ids import first_id_at
 
 KEEP_DELIVERED = timedelta(days=3)
 # A receipt must outlive every delivery of its event that could still be repeated.

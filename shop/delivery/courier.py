@@ -13,14 +13,14 @@ from uuid import UUID
 from django.db import DEFAULT_DB_ALIAS, transaction
 from django.utils import timezone
 
+from shop.background.backoff import backoff
 from shop.background.bell import Bell
-from shop.backoff import backoff
+from shop.background.isolation import isolating
 from shop.db import bulk
 from shop.db.connections import OUTAGES, release_connections
+from shop.delivery import dead_letters
 from shop.errors import describe
-from shop.events import dead_letters
 from shop.events.event import Subscriber, Undelivered, subscriber_named
-from shop.isolation import isolating
 from shop.models import Alert, Delivery
 from shop.telemetry import spans
 

@@ -5,7 +5,7 @@ from datetime import datetime
 from django.db import DEFAULT_DB_ALIAS, transaction
 
 from shop.db import bulk
-from shop.events.courier import courier
+from shop.delivery.courier import courier
 from shop.events.event import all_subscribers
 from shop.events.outbox import outboxes
 from shop.models import Delivery

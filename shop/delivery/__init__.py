@@ -1,0 +1,1 @@
+"""Getting each event from its outbox to its subscribers."""

@@ -1,0 +1,1 @@
+"""Sending e-mail, and the digest of alerts for operators."""

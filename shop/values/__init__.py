@@ -1,0 +1,1 @@
+"""Values that every context uses: money, addresses, ids, SKUs and times."""
