@@ -10,8 +10,8 @@ from itertools import product
 from uuid import uuid4
 
 from benchmarks import load, report
-from benchmarks.arena import PEERS, Arena, Layout, Venue, mixed_order
 from benchmarks.report import CEILING, FLASH, LONE, MIXED, P99, SLOW
+from benchmarks.run import PEERS, BenchmarkRun, Layout, Servers, mixed_order
 
 SLOW_GATEWAY = {"SHOP_SANDBOX_LATENCY_MS": "200"}
 
@@ -24,59 +24,59 @@ LAYOUTS = {
 }
 
 
-def sized(arena: Arena, seconds: float) -> int:
+def sized(run: BenchmarkRun, seconds: float) -> int:
     """Warm up, and return how many orders will take about this long."""
     count = 80
-    while count / (rate := arena.rate(mixed_order, count)) < 2:
+    while count / (rate := run.rate(mixed_order, count)) < 2:
         count *= 3
     return round(rate * seconds)
 
 
-def flash_sale(arena: Arena, count: int) -> float:
+def flash_sale(run: BenchmarkRun, count: int) -> float:
     """One product, which sells out about halfway through."""
     sku = f"SALE-{uuid4().hex[:8]}"
-    arena.shop.add_product(sku, price="49.00", stock=count)  # an order takes two on average
-    return arena.rate(lambda: load.order([sku]), count)
+    run.shop.add_product(sku, price="49.00", stock=count)  # an order takes two on average
+    return run.rate(lambda: load.order([sku]), count)
 
 
-def p99_ms(arena: Arena, per_second: float, seconds: float) -> float:
-    sent = arena.send(mixed_order, round(per_second * seconds), per_second=per_second)
-    arena.drain()
+def p99_ms(run: BenchmarkRun, per_second: float, seconds: float) -> float:
+    sent = run.send(mixed_order, round(per_second * seconds), per_second=per_second)
+    run.drain()
     query = "SELECT idempotency_key, extract(epoch FROM settled_at) FROM orders_order"
-    settled = dict(arena.sql("orders", query))
+    settled = dict(run.sql("orders", query))
     waits = [float(settled[each.key]) - each.at for each in sent]
     return 1000 * statistics.quantiles(waits, n=100)[98]
 
 
-def ceiling(arena: Arena, count: int) -> float:
-    arena.stop_workers()
-    sent = arena.send(mixed_order, count)
+def ceiling(run: BenchmarkRun, count: int) -> float:
+    run.stop_workers()
+    sent = run.send(mixed_order, count)
     return count / (max(each.at + each.seconds for each in sent) - min(each.at for each in sent))
 
 
-def one_round(venue: Venue, name: str, seconds: float) -> Iterator[tuple[str, float]]:
+def one_round(servers: Servers, name: str, seconds: float) -> Iterator[tuple[str, float]]:
     quick, slow = LAYOUTS[name]
-    with venue.arena(name, quick) as arena:
-        count = sized(arena, seconds)
-        before = arena.cpu()
-        yield MIXED, (rate := arena.rate(mixed_order, count))
-        for role, cpu in (arena.cpu() - before).items():
+    with servers.run(name, quick) as run:
+        count = sized(run, seconds)
+        before = run.cpu()
+        yield MIXED, (rate := run.rate(mixed_order, count))
+        for role, cpu in (run.cpu() - before).items():
             yield f"CPU ms an order: {role}", 1000 * cpu / count
-        yield FLASH, flash_sale(arena, count)
-        yield LONE, arena.lone_order_ms()
+        yield FLASH, flash_sale(run, count)
+        yield LONE, run.lone_order_ms()
         if name == "Shop":
-            yield P99, p99_ms(arena, rate / 2, seconds)
-        arena.drain()
-        arena.audit()
+            yield P99, p99_ms(run, rate / 2, seconds)
+        run.drain()
+        run.audit()
         if name == "Shop":
-            yield CEILING, ceiling(arena, count // 2)
-    with venue.arena(name, slow, **SLOW_GATEWAY) as arena:
-        arena.rate(mixed_order, count // 10)
-        yield SLOW, arena.rate(mixed_order, count)
-        arena.audit()
+            yield CEILING, ceiling(run, count // 2)
+    with servers.run(name, slow, **SLOW_GATEWAY) as run:
+        run.rate(mixed_order, count // 10)
+        yield SLOW, run.rate(mixed_order, count)
+        run.audit()
 
 
-def tune(venue: Venue, name: str, seconds: float) -> None:
+def tune(servers: Servers, name: str, seconds: float) -> None:
     """Try each layout that differs from the chosen one in one number, halved or doubled."""
     for chosen, environment in zip(LAYOUTS[name], ({}, SLOW_GATEWAY), strict=True):
         layouts = [chosen]
@@ -85,8 +85,8 @@ def tune(venue: Venue, name: str, seconds: float) -> None:
             if value and (knob == "threads" or value <= 4) and (name, knob) != ("DBOS", "workers"):
                 layouts.append(replace(chosen, **{knob: value}))
         for layout in layouts:
-            with venue.arena(name, layout, **environment) as arena:
-                rate = arena.rate(mixed_order, sized(arena, seconds))
+            with servers.run(name, layout, **environment) as run:
+                rate = run.rate(mixed_order, sized(run, seconds))
             print(name, SLOW if environment else MIXED, layout, f"{rate:.0f}/s", flush=True)
 
 
@@ -102,13 +102,13 @@ def main() -> None:
         print("LEFT OUT: Temporal, because its `temporal` command is not installed.")
         options.only.remove("Temporal")
     results: report.Results = defaultdict(lambda: defaultdict(list))
-    with Venue() as venue:
+    with Servers() as servers:
         if options.tune:
             for name in options.only:
-                tune(venue, name, options.seconds)
+                tune(servers, name, options.seconds)
             return
         for number, name in product(range(options.rounds), options.only):
-            for measure, value in one_round(venue, name, options.seconds):
+            for measure, value in one_round(servers, name, options.seconds):
                 results[measure][name].append(value)
                 print(f"round {number + 1}, {name}, {measure}: {value:.1f}", flush=True)
     print(report.table(results))

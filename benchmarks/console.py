@@ -67,7 +67,7 @@ def fill(size: int) -> Any:
 
     call_command("migrate", verbosity=0)
     with World() as world:
-        world.stock_shelves()
+        world.load_products()
         world.buy({"MOUSE": 1, "CABLE": 2})
     series = SERIES.format(size=size, now=int(time.time()))
     multiply("orders", "orders_order", series, ORDERS)

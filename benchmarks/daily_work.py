@@ -18,7 +18,7 @@ REPEATS = 5
 SERIES = "SELECT n, lpad(to_hex(n), 32, '0')::uuid AS uid FROM generate_series(1, {}) n"
 SEVENTH = f"{7:032x}"
 
-SHELVES = {
+CATALOG = {
     "catalog_product": {"id": "n", "sku": "'SKU-' || n", "name": "'Product ' || md5(n::text)"},
     "inventory_stock": {"sku": "'SKU-' || n"},
 }
@@ -63,9 +63,9 @@ def fill(size: int) -> Any:
     call_command("migrate", verbosity=0)
     Coupon.objects.create(code="TEN", percent_off=10)
     with World() as world:
-        world.stock_shelves()
+        world.load_products()
         world.buy({"MOUSE": 1, "CABLE": 2}, coupon="TEN")
-    for tables, rows in ((SHELVES, size // 5), (LEDGERS, size)):
+    for tables, rows in ((CATALOG, size // 5), (LEDGERS, size)):
         for table, values in tables.items():
             alias = table.partition("_")[0]
             multiply(alias, table, SERIES.format(rows), values)

@@ -8,7 +8,7 @@ import os
 import subprocess
 import time
 
-from benchmarks.arena import Arena, Layout, Venue, mixed_order
+from benchmarks.run import BenchmarkRun, Layout, Servers, mixed_order
 from tests.support.live import SHOP
 
 # The tables that an order leaves rows in for good, by alias, and each one's id columns.
@@ -26,7 +26,7 @@ RESTATE_STOCK = """
 """
 
 
-def multiply_history(arena: Arena, copies: int) -> None:
+def multiply_history(run: BenchmarkRun, copies: int) -> None:
     """Copy every order, with all that each context holds for it, under earlier ids."""
     for alias, tables in HISTORY.items():
         for table, key in tables.items():
@@ -34,26 +34,26 @@ def multiply_history(arena: Arena, copies: int) -> None:
                 "SELECT column_name FROM information_schema.columns "
                 "WHERE table_name = %s AND is_identity = 'NO'"
             )
-            columns = {name: f'"{name}"' for (name,) in arena.sql(alias, query, table)}
+            columns = {name: f'"{name}"' for (name,) in run.sql(alias, query, table)}
             changed = {
                 key: f"(lpad(to_hex(copy), 4, '0') || substr({key}::text, 5))::uuid",
                 "idempotency_key": "idempotency_key || '-' || copy",
                 "reference": "CASE WHEN reference = '' THEN '' ELSE copy || reference END",
             }
             values = [changed.get(name, quoted) for name, quoted in columns.items()]
-            arena.sql(
+            run.sql(
                 alias,
                 f"INSERT INTO {table} ({', '.join(columns.values())}) SELECT {', '.join(values)} "
                 f"FROM generate_series(1, {copies}) copy, {table} WHERE {key} IS NOT NULL",
             )
-        arena.sql(alias, "VACUUM ANALYZE")
-    arena.sql("inventory", RESTATE_STOCK)
-    arena.sql("default", "CHECKPOINT")
+        run.sql(alias, "VACUUM ANALYZE")
+    run.sql("inventory", RESTATE_STOCK)
+    run.sql("default", "CHECKPOINT")
 
 
-def timed_audit(arena: Arena) -> str:
+def timed_audit(run: BenchmarkRun) -> str:
     began = time.monotonic()
-    audit = subprocess.Popen([*SHOP, "audit"], env=arena.shop.environment)
+    audit = subprocess.Popen([*SHOP, "audit"], env=run.shop.environment)
     _, status, usage = os.wait4(audit.pid, 0)
     assert status == 0, "the audit found something"
     return f"{time.monotonic() - began:.0f} s, {usage.ru_maxrss / 1024:.0f} MB"
@@ -64,23 +64,23 @@ def main() -> None:
     parser.add_argument("--size", type=int, default=50_000)
     size = parser.parse_args().size
     sample = size // 10
-    with Venue() as venue, venue.arena("Shop", Layout(1, 1), SHOP_AUDIT_SECONDS="86400") as arena:
-        arena.rate(mixed_order, sample // 5)
-        print("Idle, % of a core:", arena.idle_percent())
-        print(f"Usual rate: {arena.rate(mixed_order, sample):.0f}/s; MB: {arena.memory()}")
+    with Servers() as servers, servers.run("Shop", Layout(1, 1), SHOP_AUDIT_SECONDS="86400") as run:
+        run.rate(mixed_order, sample // 5)
+        print("Idle, % of a core:", run.idle_percent())
+        print(f"Usual rate: {run.rate(mixed_order, sample):.0f}/s; MB: {run.memory()}")
 
-        arena.stop_workers()
-        arena.send(mixed_order, size)
+        run.stop_workers()
+        run.send(mixed_order, size)
         began = time.time()
-        arena.start_workers()
-        print(f"Backlog of {size}: {size / (arena.drain() - began):.0f}/s; MB: {arena.memory()}")
+        run.start_workers()
+        print(f"Backlog of {size}: {size / (run.drain() - began):.0f}/s; MB: {run.memory()}")
 
         rest = size - sample - sample // 5
-        print(f"{rest} more: {arena.rate(mixed_order, rest):.0f}/s; MB: {arena.memory()}")
+        print(f"{rest} more: {run.rate(mixed_order, rest):.0f}/s; MB: {run.memory()}")
 
-        multiply_history(arena, 9)
-        print(f"With {20 * size} past orders: {arena.rate(mixed_order, sample):.0f}/s")
-        print("Audit:", timed_audit(arena))
+        multiply_history(run, 9)
+        print(f"With {20 * size} past orders: {run.rate(mixed_order, sample):.0f}/s")
+        print("Audit:", timed_audit(run))
 
 
 main()

@@ -32,12 +32,12 @@ def main() -> None:
         os.environ.update(TEST_POSTGRES_URL=url, DJANGO_SETTINGS_MODULE="tests.settings")
         django.setup()
         call_command("migrate", verbosity=0)
-        fill_shelves(arguments.size)
+        fill_catalog(arguments.size)
         print(f"{arguments.size:,} products on {'PostgreSQL' if url else 'SQLite'}")
         measure(arguments.size)
 
 
-def fill_shelves(size: int) -> None:
+def fill_catalog(size: int) -> None:
     from django.db import connections, transaction
 
     from catalog.models import Product

@@ -25,7 +25,7 @@ class Offer:
 
 
 @dataclass(frozen=True, slots=True)
-class Shelf:
+class Page:
     """One page of the catalogue."""
 
     offers: tuple[Offer, ...]
@@ -35,7 +35,7 @@ class Shelf:
     there_are_more: bool  # than a search will list
 
 
-def browse(*, search: str = "", page: int | str = 1) -> Shelf:
+def browse(*, search: str = "", page: int | str = 1) -> Page:
     """What is on sale, by name. Asking for a page that does not exist gives one that does."""
     # Only ids are paged, so that a far page skips entries of an index and not whole rows.
     ids = Product.objects.filter(active=True).order_by("name", "id").values_list("id", flat=True)
@@ -45,7 +45,7 @@ def browse(*, search: str = "", page: int | str = 1) -> Shelf:
     paginator = Paginator(matches[:MAX_MATCHES] if words else ids, PAGE_SIZE)
     shown = paginator.get_page(page)
     products = sorted(bulk.fetch(Product, listed := list(shown)), key=lambda p: listed.index(p.pk))
-    return Shelf(
+    return Page(
         offers=_offers(products),
         page=shown.number,
         pages=paginator.num_pages,

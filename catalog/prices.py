@@ -12,7 +12,7 @@ from django.db import connections
 
 from catalog.models import Product, currency_changed
 from shop.db import bulk
-from shop.db.together import Together
+from shop.db.batcher import Batcher
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,7 +87,7 @@ def _price_lists(asked: Sequence[tuple[Collection[str], str, str]]) -> list[Pric
     ]
 
 
-_price_list = Together("catalog", _price_lists)
+_price_list = Batcher("catalog", _price_lists)
 
 
 def _rows(*texts: Collection[str]) -> list[Any]:

@@ -1,4 +1,4 @@
-"""Accepting an order: price it, store it once, and ring the dispatcher."""
+"""Accepting an order: price it, store it once, and notify the dispatcher."""
 
 import hashlib
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ from orders.models import Order, OutboxEvent
 from orders.pricing import Basket, Item, Quote
 from orders.quoting import quote
 from shop.db import bulk
-from shop.db.together import Together
+from shop.db.batcher import Batcher
 from shop.errors import Conflict, KeyReused, Rejected
 from shop.telemetry import spans
 from shop.values import money
@@ -85,12 +85,12 @@ def _store_all(orders: Sequence[Order]) -> list[bool]:
     by_key = sorted(orders, key=lambda order: (order.idempotency_key, order.caller))
     new = bulk.insert_new(by_key, known_by="id")
     OutboxEvent.publish(events.about(order, "created") for order in new)
-    for _ in new:  # the bell paces itself by how often it is rung
-        transaction.on_commit(engine.ring, using="orders")
+    for _ in new:  # the trigger paces itself by how often it is notified
+        transaction.on_commit(engine.notify, using="orders")
     return [order.pk is not None for order in orders]
 
 
-_store = Together("orders", _store_all)
+_store = Batcher("orders", _store_all)
 
 
 def _agreed_quote(purchase: Purchase) -> Quote:

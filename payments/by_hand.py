@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from uuid import UUID
 
-from payments import gateway, refunding, refunds
+from payments import bookkeeping, gateway, refunding
 from payments.gateway import GatewayError
 from payments.models import Payment, Refund
 from shop.errors import Conflict
@@ -23,9 +23,9 @@ def take_over(order_id: UUID, *, actor: str, reason: str) -> int:
         remotes = gateway.named(payment.gateway).refunds(payment.reference)
     except GatewayError as error:
         raise Conflict(f"The gateway cannot show whether it has refunded this: {error}") from None
-    with refunds.opened([order_id]) as (book,):
+    with bookkeeping.opened([order_id]) as (book,):
         book.absorb(remotes)  # commits even if the take-over is then refused
-    with refunds.opened([order_id]) as (book,):
+    with bookkeeping.opened([order_id]) as (book,):
         if book.by_hand:
             raise Conflict(f"{book.by_hand.actor} has already taken this refund over.")
         if book.at_gateway:
@@ -51,8 +51,8 @@ def hand_back(order_id: UUID, *, actor: str, reason: str) -> None:
 
 
 @contextmanager
-def _taken_over(order_id: UUID) -> Iterator[tuple[refunds.Book, Refund]]:
-    with refunds.opened([order_id]) as books:
+def _taken_over(order_id: UUID) -> Iterator[tuple[bookkeeping.Book, Refund]]:
+    with bookkeeping.opened([order_id]) as books:
         if not books or not (refund := books[0].by_hand):
             raise Conflict("No refund of this order is taken over.")
         yield books[0], refund

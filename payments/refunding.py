@@ -5,7 +5,7 @@ from datetime import timedelta
 from functools import partial
 from uuid import UUID
 
-from payments import gateway, refunds
+from payments import bookkeeping, gateway
 from payments.charging import note
 from payments.gateway import GatewayError, RemotePayment, RemoteRefund
 from payments.models import OutboxEvent, Payment, Refund
@@ -40,7 +40,7 @@ def repay(order_ids: Collection[UUID], *, new_attempts: bool = True) -> Answers:
     """Bring each payment's refunds up to what it owes, and ask after those that are open."""
     if not order_ids:
         return {}
-    with refunds.opened(order_ids) as books:
+    with bookkeeping.opened(order_ids) as books:
         for book in books:
             if new_attempts and book.uncovered and not book.bounced:
                 book.add(book.uncovered)
@@ -77,7 +77,7 @@ def _after_cancel(payment: Payment) -> Outcome:
     )
 
 
-def _send(book: refunds.Book) -> list[RemoteRefund]:
+def _send(book: bookkeeping.Book) -> list[RemoteRefund]:
     provider, reference = gateway.named(book.payment.gateway), book.payment.reference
     ours = [refund for refund in book.at_gateway if refund.kind == Refund.Kind.GATEWAY]
     sent = [provider.refund(reference, key=refund.id, amount=refund.amount) for refund in ours]
@@ -89,7 +89,7 @@ def _send(book: refunds.Book) -> list[RemoteRefund]:
 
 def _commit_refunds(replies: Mapping[UUID, list[RemoteRefund] | Exception]) -> dict[UUID, Outcome]:
     outcomes: dict[UUID, Outcome] = {}
-    with refunds.opened(replies) as books:
+    with bookkeeping.opened(replies) as books:
         for book in books:
             reply = replies[book.payment.order_id]
             if isinstance(reply, Exception):
@@ -100,7 +100,7 @@ def _commit_refunds(replies: Mapping[UUID, list[RemoteRefund] | Exception]) -> d
     return outcomes
 
 
-def _progress(book: refunds.Book) -> Outcome:
+def _progress(book: bookkeeping.Book) -> Outcome:
     payment = book.payment
     if payment.refunded >= payment.owed:
         return Done(f"Refunded {money.plain(payment.refunded, payment.currency)}.")

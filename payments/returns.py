@@ -7,7 +7,7 @@ from uuid import UUID
 
 from django.utils import timezone
 
-from payments import refunding, refunds
+from payments import bookkeeping, refunding
 from payments.models import Refund
 from saga.outcomes import Straggler
 
@@ -24,7 +24,7 @@ class Owe:
 
 def owe(debts: Sequence[Owe]) -> None:
     """Add to what each payment owes, never past its amount, and request that refund."""
-    with refunds.opened({debt.order_id for debt in debts}) as opened:
+    with bookkeeping.opened({debt.order_id for debt in debts}) as opened:
         books = {book.payment.order_id: book for book in opened}
         for debt in debts:
             book = books[debt.order_id]
@@ -35,7 +35,7 @@ def owe(debts: Sequence[Owe]) -> None:
 
 def retry(order_ids: Collection[UUID], *, actor: str) -> None:
     """Request again whatever a failed refund has left unpaid."""
-    with refunds.opened(order_ids) as books:
+    with bookkeeping.opened(order_ids) as books:
         for book in books:
             if book.uncovered:
                 book.add(book.uncovered, actor=actor, follow_at=timezone.now())
@@ -48,7 +48,7 @@ def follow() -> None:
     order_ids = set(due.values_list("payment_id", flat=True)[:BATCH_SIZE])
     if not order_ids:
         return
-    with refunds.opened(order_ids) as books:
+    with bookkeeping.opened(order_ids) as books:
         for book in books:
             _put_off(book, now)
     for answer in refunding.repay(order_ids, new_attempts=False).values():
@@ -56,7 +56,7 @@ def follow() -> None:
             answer.conclude()
 
 
-def _put_off(book: refunds.Book, now: datetime) -> None:
+def _put_off(book: bookkeeping.Book, now: datetime) -> None:
     """One look falls at the moment that a refund becomes overdue, and that one tells of it."""
     for refund in book.refunds:
         if refund.follow_at is None:

@@ -1,7 +1,7 @@
 from django.conf import settings
 
 from payments import returns
-from payments.stripe import notices
+from payments.stripe import events
 from shop.celery import every
 
 
@@ -13,10 +13,10 @@ def follow_refunds() -> None:
 @every(5 * settings.SHOP_SWEEP_SECONDS)
 def read_stripe_notices() -> None:
     if settings.SHOP_STRIPE_SECRET_KEY:
-        notices.read_due()
+        events.read_due()
 
 
 @every(settings.SHOP_STRIPE_POLL_SECONDS)
 def poll_stripe() -> None:
     if settings.SHOP_STRIPE_SECRET_KEY:
-        notices.poll()
+        events.poll()

@@ -8,5 +8,5 @@ claims    the dispatcher, which forms cohorts
 runner    one step for one cohort
 leases    keeps a claim alive while its work is
 requests  how anything else asks for a change
-chains    the Celery side: bells, and a chain for each cohort
+chains    the Celery side: triggers, and a chain for each cohort
 """

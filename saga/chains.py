@@ -11,7 +11,7 @@ from django.conf import settings
 from saga import claims
 from saga.runner import Runner
 from saga.steps import Flow
-from shop.background.bell import BROKER_OUTAGES, Bell, stopping, task_bell
+from shop.background.trigger import BROKER_OUTAGES, Trigger, stopping, task_trigger
 from shop.celery import app, every
 from shop.db.connections import OUTAGES
 
@@ -21,16 +21,16 @@ REST_SECONDS, LONGEST_REST_SECONDS = 0.035, 0.4
 
 
 class Engine:
-    """Registers a flow's tasks. `ring()`, from any process, asks a worker to look for due sagas."""
+    """Registers a flow's tasks. `notify()` asks a worker to look for due sagas."""
 
     def __init__(self, flow: Flow[Any]) -> None:
         self.flow = flow
-        self.dispatcher = Bell("dispatcher", self._dispatch)
+        self.dispatcher = Trigger("dispatcher", self._dispatch)
         self.runner = Runner(flow, self.dispatcher)
 
         @every(settings.SHOP_SWEEP_SECONDS)
         def dispatch() -> None:
-            self.dispatcher.ring()
+            self.dispatcher.notify()
 
         @app.task(bind=True)
         def run_step(task: "Task[..., None]", token: str, step: str) -> None:
@@ -39,13 +39,13 @@ class Engine:
                 task.request.chain = None
 
         self.run_step = run_step
-        self.bell = task_bell(dispatch.name)
+        self.trigger = task_trigger(dispatch.name)
         signals.worker_shutdown.connect(self._hand_back, weak=False)
 
-    def ring(self) -> None:
-        self.bell.ring()
+    def notify(self) -> None:
+        self.trigger.notify()
 
-    def _dispatch(self, rings: int) -> float:
+    def _dispatch(self, notifications: int) -> float:
         cohorts = claims.claim(self.flow)
         for index, cohort in enumerate(cohorts):
             try:
@@ -55,7 +55,7 @@ class Engine:
                 raise
         claimed = sum(cohort.size for cohort in cohorts)
         if claimed >= settings.SHOP_COHORT_SIZE:
-            self.dispatcher.ring()
+            self.dispatcher.notify()
             return 0
         return min(REST_SECONDS * sqrt(max(claimed - 1, 0)), LONGEST_REST_SECONDS)
 

@@ -11,18 +11,18 @@ from django.db import transaction
 from django.utils import timezone
 
 from saga.steps import Flow
-from shop.background.bell import Bell
+from shop.background.trigger import Trigger
 
 
 class Leases:
     def __init__(self, flow: Flow[Any]) -> None:
         self.flow = flow
         self.alive: set[UUID] = set()
-        self.bell = Bell("leases", self._renew, delay=settings.SHOP_LEASE_SECONDS / 4)
+        self.trigger = Trigger("leases", self._renew, delay=settings.SHOP_LEASE_SECONDS / 4)
 
     def keep(self, token: UUID) -> None:
         self.alive.add(token)
-        self.bell.ring()
+        self.trigger.notify()
 
     def drop(self, token: UUID) -> None:
         self.alive.discard(token)
@@ -39,9 +39,9 @@ class Leases:
         """Let another worker have these sagas now, not when their leases end."""
         self._update(tokens, token=None, straggling=False, due_at=timezone.now())
 
-    def _renew(self, rings: int) -> float:
+    def _renew(self, notifications: int) -> float:
         if tokens := list(self.alive):
-            self.bell.ring()
+            self.trigger.notify()
             lease = timedelta(seconds=settings.SHOP_LEASE_SECONDS)
             self._update(tokens, due_at=timezone.now() + lease)
         return 0

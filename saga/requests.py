@@ -100,5 +100,5 @@ class Requests:
             lock = partial(bulk.fetch, flow.model, batch, by="id", lock=True)
             with store.changing(flow, lock) as (sagas, rules):
                 applied += sum(apply(saga, rules) for saga in sagas)
-                transaction.on_commit(self.engine.ring, using=flow.alias)
+                transaction.on_commit(self.engine.notify, using=flow.alias)
         return applied

@@ -12,8 +12,8 @@ from saga import metrics, store
 from saga.leases import Leases
 from saga.outcomes import Answers, Done, Failed, Outcome, Straggler
 from saga.steps import Flow, S
-from shop.background.bell import Bell
 from shop.background.isolation import isolating
+from shop.background.trigger import Trigger
 from shop.db import bulk
 from shop.db.connections import release_connections
 from shop.errors import describe
@@ -26,7 +26,7 @@ concluders = ThreadPoolExecutor(2, thread_name_prefix="straggler")
 
 
 class Runner(Generic[S]):
-    def __init__(self, flow: Flow[S], dispatcher: Bell) -> None:
+    def __init__(self, flow: Flow[S], dispatcher: Trigger) -> None:
         self.flow, self.dispatcher = flow, dispatcher
         self.leases = Leases(flow)
 
@@ -93,7 +93,7 @@ class Runner(Generic[S]):
             self._await(own, step, id, straggler)
         staying = any(saga.token == token for saga in sagas)
         if not staying or any(saga.due_at == rules.now for saga in sagas):
-            self.dispatcher.ring()
+            self.dispatcher.notify()
         return staying
 
     def _await(self, token: UUID, step: str, id: UUID, straggler: Straggler) -> None:

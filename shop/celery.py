@@ -13,7 +13,7 @@ from shop.errors import describe
 logger = logging.getLogger(__name__)
 
 
-class Hint(Task):  # type: ignore[type-arg]
+class BestEffortTask(Task):  # type: ignore[type-arg]
     def __call__(self, *args: Any, **kwargs: Any) -> None:
         """An outage is one line in the log, and ends the chain. Beat will ask again."""
         try:
@@ -25,7 +25,7 @@ class Hint(Task):  # type: ignore[type-arg]
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "shop.settings")
 
-app: "Celery[Any]" = Celery("shop", task_cls=Hint)
+app: "Celery[Any]" = Celery("shop", task_cls=BestEffortTask)
 app.config_from_object("django.conf:settings", namespace="CELERY")
 # Celery would close every connection around each task. `shop.background.worker` releases them.
 app.add_defaults(lambda: {"CELERY_DB_REUSE_MAX": 2**62})

@@ -2,7 +2,7 @@ from django.conf import settings
 from django.core.management import call_command
 
 from shop.celery import app, every
-from shop.delivery import courier, pruning, relay
+from shop.delivery import pruning, relay, worker
 from shop.events.outbox import outboxes
 from shop.mail import alerts
 
@@ -22,7 +22,7 @@ def drain_outboxes() -> None:
 
 @every(2 * settings.SHOP_SWEEP_SECONDS)
 def resume_deliveries() -> None:
-    courier.ring_couriers_with_work_due()
+    worker.notify_those_with_work_due()
 
 
 @every(3 * settings.SHOP_SWEEP_SECONDS)

@@ -10,7 +10,7 @@ from orders.pricing import Basket, Quote
 from orders.quoting import quote
 from shop.db.connections import OUTAGES
 from shop.errors import Invalid
-from storefront.shelves import Stocked, stocked
+from storefront.availability import Stocked, stocked
 from storefront.visitors import Visitor
 
 # The buyer's choices that pricing may refuse, by the field that it names.

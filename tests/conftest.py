@@ -59,9 +59,9 @@ def empty_databases(databases):
 
 @pytest.fixture
 def world(empty_databases):
-    """The demo's shelves, with time and background work under the test's control."""
+    """The demo's products, with time and background work under the test's control."""
     with World() as world:
-        world.stock_shelves()
+        world.load_products()
         yield world
 
 

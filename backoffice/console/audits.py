@@ -28,5 +28,5 @@ class AuditAdmin(ReadOnlyAdmin[AuditRun]):
     def run(self, nothing: None, *, actor: str) -> str:
         """Checks the databases against each other and the gateway. It changes nothing, and is safe
         while orders are flowing."""
-        schedule.bell.ring()
+        schedule.trigger.notify()
         return "A worker will start the audit, unless one is running. Reload to see it."

@@ -1,4 +1,4 @@
-"""The demo's shelves."""
+"""The demo's products."""
 
 from decimal import Decimal
 

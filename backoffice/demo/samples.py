@@ -10,7 +10,7 @@ from orders.placing import Purchase, place, placed_by
 from orders.pricing import Item
 from saga.state import Status
 from shipping import contract as shipping
-from shop.background.bell import Bell
+from shop.background.trigger import Trigger
 from shop.errors import Conflict
 from shop.values.addresses import Address
 
@@ -51,13 +51,13 @@ def load() -> None:
     orders = {sample.name: _place(sample, key=sample.name) for sample in SAMPLES}
     nudges = _nudges(orders)
 
-    def nudge(rings: int) -> float:
+    def nudge(notifications: int) -> float:
         if next(nudges, False):
-            bell.ring()
+            trigger.notify()
         return 0
 
-    bell = Bell("samples", nudge, delay=NUDGE_EVERY_SECONDS)
-    bell.ring()
+    trigger = Trigger("samples", nudge, delay=NUDGE_EVERY_SECONDS)
+    trigger.notify()
 
 
 def place_one() -> Order:

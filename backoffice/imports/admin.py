@@ -82,7 +82,7 @@ class ImportAdmin(admin.ModelAdmin[Any]):
 
     def confirm(self, request: HttpRequest, upload_id: UUID) -> HttpResponse:
         uploads.confirm(_found(request, upload_id).id, actor=_actor(request))
-        tasks.bell.ring()
+        tasks.trigger.notify()
         return redirect("admin:catalog_upload_show", upload_id)
 
     def export(self, request: HttpRequest, format: str) -> FileResponse:
@@ -104,7 +104,7 @@ class ImportAdmin(admin.ModelAdmin[Any]):
 def _check(request: HttpRequest, form: AgainForm, name: str, content: bytes) -> HttpResponse:
     kind, options = form.cleaned_data["kind"], form.options()
     upload_id = uploads.add(content, kind=kind, name=name, options=options, actor=_actor(request))
-    tasks.bell.ring()
+    tasks.trigger.notify()
     return redirect("admin:catalog_upload_show", upload_id)
 
 

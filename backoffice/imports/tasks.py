@@ -1,6 +1,6 @@
 """Imports that the admin starts.
 
-Each worker process runs one at a time, in a bell's thread, so none takes a place from the sagas.
+Each worker process runs one at a time, in a trigger's thread, so none takes a place from the sagas.
 """
 
 import logging
@@ -15,7 +15,7 @@ from backoffice.imports import importing
 from backoffice.imports.report import Faulty, Progress
 from backoffice.imports.table import Options
 from catalog.contract import uploads
-from shop.background.bell import Bell, task_bell
+from shop.background.trigger import Trigger, task_trigger
 from shop.celery import every
 from shop.errors import Rejected, describe
 
@@ -28,20 +28,20 @@ INTERRUPTED = "The work was interrupted."
 UNKNOWN_OUTCOME = "The file went in whole or not at all: check it again to see which."
 
 
-def _work(rings: int) -> float:
+def _work(notifications: int) -> float:
     if upload := uploads.claim():
         _finish(upload, *_outcome(upload))
-        _worker.ring()
+        _worker.notify()
     return 0
 
 
-_worker = Bell("imports", _work)
+_worker = Trigger("imports", _work)
 
 
 @every(15)
 def run_imports() -> None:
     """An interrupted import is not repeated unasked: by now its counts may be out of date."""
-    _worker.ring()
+    _worker.notify()
     for upload in uploads.silent(since=timezone.now() - SILENCE):
         _finish(upload, uploads.State.FAILED, _interrupted(upload, INTERRUPTED))
 
@@ -51,7 +51,7 @@ def prune_uploads() -> None:
     uploads.prune(before=timezone.now() - KEPT)
 
 
-bell = task_bell(run_imports.name)
+trigger = task_trigger(run_imports.name)
 
 
 def _outcome(upload: uploads.Upload) -> tuple[str, dict[str, Any]]:

@@ -9,7 +9,7 @@ class PeersConfig(AppConfig):
     name = "benchmarks.peers"
 
     def ready(self) -> None:
-        """Hand each stored order to the peer, in place of ringing Shop's dispatcher."""
+        """Hand each stored order to the peer, in place of notifying Shop's dispatcher."""
         from benchmarks.peers import steps
         from orders import checkout, placing
         from shop.db.connections import release_connections
@@ -23,4 +23,4 @@ class PeersConfig(AppConfig):
             return order, new
 
         placing.place = place_and_start
-        checkout.engine.ring = lambda: None
+        checkout.engine.notify = lambda: None

@@ -1,9 +1,9 @@
-"""What must be true of one order's dossier."""
+"""What must be true of one order's snapshot."""
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
-from orders.audit.dossier import Dossier, Summary
+from orders.audit.snapshot import OrderSnapshot, Summary
 from orders.models import units_of
 from saga.state import Status
 from shop.values import money
@@ -12,27 +12,27 @@ from shop.values import money
 GRACE = timedelta(minutes=10)
 
 
-def faults(dossier: Dossier, now: datetime) -> Iterator[str]:
-    order = dossier.order
+def faults(snapshot: OrderSnapshot, now: datetime) -> Iterator[str]:
+    order = snapshot.order
     if order is None:
-        yield from (f"is unknown, but {held}" for held in _held(dossier))
+        yield from (f"is unknown, but {held}" for held in _held(snapshot))
     elif order.due_at:
         if order.due_at < now - GRACE:
             yield f"is {order.status}, and no worker has taken it up since {order.due_at:%F %R}"
     elif order.status == Status.CONFIRMED:
-        yield from _payment_faults(dossier, order)
-        yield from _goods_faults(dossier, order, now)
-        if _benefits(dossier) != (order.coupon, order.points):
+        yield from _payment_faults(snapshot, order)
+        yield from _goods_faults(snapshot, order, now)
+        if _benefits(snapshot) != (order.coupon, order.points):
             yield "is confirmed, but its coupon or points were not taken as it was priced"
     else:
-        yield from (f"is cancelled, but {held}" for held in _held(dossier))
+        yield from (f"is cancelled, but {held}" for held in _held(snapshot))
 
 
-def _held(dossier: Dossier) -> Iterator[str]:
-    stock, payment, shipment = dossier.stock, dossier.payment, dossier.shipment
+def _held(snapshot: OrderSnapshot) -> Iterator[str]:
+    stock, payment, shipment = snapshot.stock, snapshot.payment, snapshot.shipment
     if stock and stock.state == "done":
         yield "stock is still held for it"
-    if any(_benefits(dossier)):
+    if any(_benefits(snapshot)):
         yield "its coupon or points were not given back"
     if payment and payment.charged and payment.refunded != payment.amount:
         paid, back = (money.plain(n, payment.currency) for n in (payment.amount, payment.refunded))
@@ -43,26 +43,26 @@ def _held(dossier: Dossier) -> Iterator[str]:
         yield f"its shipment is {shipment.status}"
 
 
-def _benefits(dossier: Dossier) -> tuple[str, int]:
-    return (dossier.benefits.coupon, dossier.benefits.points) if dossier.benefits else ("", 0)
+def _benefits(snapshot: OrderSnapshot) -> tuple[str, int]:
+    return (snapshot.benefits.coupon, snapshot.benefits.points) if snapshot.benefits else ("", 0)
 
 
-def _payment_faults(dossier: Dossier, order: Summary) -> Iterator[str]:
-    payment = dossier.payment
+def _payment_faults(snapshot: OrderSnapshot, order: Summary) -> Iterator[str]:
+    payment = snapshot.payment
     charged = (payment.amount, payment.currency) if payment and payment.charged else None
     if charged != ((order.total, order.currency) if order.total else None):
         total = money.plain(order.total, order.currency)
         yield f"is confirmed for {total}, but was charged {money.plain(*charged) if charged else 0}"
     if payment and payment.refunded > payment.owed:
         yield "has been refunded more than it was owed"
-    dispatched = dossier.shipment and dossier.shipment.dispatched_at
+    dispatched = snapshot.shipment and snapshot.shipment.dispatched_at
     all_owed = payment and payment.owed == payment.amount  # a part may be a gesture of goodwill
     if all_owed and not dispatched and not order.needs_attention:
         yield "is confirmed and will be shipped, but its money is going back"
 
 
-def _goods_faults(dossier: Dossier, order: Summary, now: datetime) -> Iterator[str]:
-    stock, shipment = dossier.stock, dossier.shipment
+def _goods_faults(snapshot: OrderSnapshot, order: Summary, now: datetime) -> Iterator[str]:
+    stock, shipment = snapshot.stock, snapshot.shipment
     if not stock or stock.state != "done" or stock.lines != units_of(order.items):
         yield "is confirmed, but its stock is not held"
     if not shipment or shipment.status in ("cancelled", "refused"):

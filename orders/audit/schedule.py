@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from orders.audit.sweep import PAGE, audit
 from orders.models import AuditRun
-from shop.background.bell import stopping, task_bell
+from shop.background.trigger import stopping, task_trigger
 from shop.celery import every
 from shop.db.connections import release_connections
 from shop.errors import describe
@@ -52,7 +52,7 @@ def run_audit() -> None:
     AuditRun.objects.filter(started_at__lt=run.started_at - RUNS_KEPT_FOR).delete()
 
 
-bell = task_bell(run_audit.name)
+trigger = task_trigger(run_audit.name)
 
 
 def last_finished() -> AuditRun | None:

@@ -9,7 +9,7 @@ from django.utils import timezone
 from inventory import contract as inventory
 from orders.audit import aftermath
 from orders.audit.checks import faults
-from orders.audit.dossier import dossiers
+from orders.audit.snapshot import snapshots
 from payments import contract as payments
 from promotions import contract as promotions
 from shop.values.findings import Finding
@@ -21,16 +21,16 @@ def audit(
     *, gateway_since: datetime | None = None, progress: Callable[[int], object] = lambda count: None
 ) -> Iterator[Finding]:
     """`progress` is told of each batch of orders as it is checked."""
-    everything = dossiers()
+    everything = snapshots()
     while page := list(islice(everything, PAGE)):
         now = timezone.now()
-        suspects = [dossier.order_id for dossier in page if any(faults(dossier, now))]
+        suspects = [snapshot.order_id for snapshot in page if any(faults(snapshot, now))]
         # The contexts were read at different moments. An order's states never recur, so a fault
-        # is real only if two more readings show the same dossier.
-        first = set(map(repr, dossiers(suspects)))
-        for dossier in dossiers(suspects):
-            if repr(dossier) in first:
-                yield from (Finding(fault, dossier.order_id) for fault in faults(dossier, now))
+        # is real only if two more readings show the same snapshot.
+        first = set(map(repr, snapshots(suspects)))
+        for snapshot in snapshots(suspects):
+            if repr(snapshot) in first:
+                yield from (Finding(fault, snapshot.order_id) for fault in faults(snapshot, now))
         progress(len(page))
     yield from aftermath.unpaid_returns()
     yield from aftermath.dead_letters()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from orders.notifications import buyers, letters
 from shop.events.event import Event, Subscriber
-from shop.mail.sending import sending
+from shop.mail import sending
 from shop.models import Alert
 
 

@@ -14,7 +14,7 @@ from payments import contract as payments
 from shop.db import bulk
 from shop.db.connections import release_connections
 from shop.events.event import Event, Undelivered
-from shop.mail.sending import sending
+from shop.mail import sending
 from shop.values import money
 from shop.values.addresses import country_names
 

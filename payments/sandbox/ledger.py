@@ -12,7 +12,7 @@ from payments.gateway import Charge, GatewayError, RefundState, State
 from payments.sandbox.models import SandboxPayment, SandboxRefund
 from shop import switches
 from shop.db import bulk
-from shop.db.together import Together
+from shop.db.batcher import Batcher
 from shop.values import money
 
 VERDICTS = {
@@ -79,7 +79,7 @@ def _move_all(
 
 
 # Many threads call at once, and share their commits as a real provider's would.
-_create, _move = Together("sandbox", _create_all), Together("sandbox", _move_all)
+_create, _move = Batcher("sandbox", _create_all), Batcher("sandbox", _move_all)
 _find = bulk.lookup(SandboxPayment, "reference")
 
 

@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods
 
 from payments.gateway import State
-from payments.news import announce_update
+from payments.gateway_events import announce_update
 from payments.sandbox import ledger
 from payments.sandbox.models import SandboxPayment
 from shop.db.connections import OUTAGES

@@ -27,7 +27,7 @@ from payments.gateway import (
 from payments.stripe import account, params
 from payments.stripe.account import ORDER, REFUND, SHOP, label
 from payments.stripe.amounts import to_stripe
-from payments.stripe.line import Json, Line, Rejection, StoredFailure
+from payments.stripe.client import Json, Rejection, StoredFailure, StripeClient
 from payments.stripe.objects import from_dispute, from_intent, from_refund, from_session
 from shop.values import money
 
@@ -38,16 +38,18 @@ PAGE_RETRY_SECONDS = (0.2, 1, 2, 4, 8)
 class StripeGateway:
     def __init__(self) -> None:
         self.marker = account.load().marker
-        self.line = Line()
-        self.api = self.line.api
+        self.client = StripeClient()
+        self.api = self.client.api
 
     def open(self, charge: Charge, *, expires_at: datetime) -> RemotePayment:
         try:
             if charge.payment_method:
                 intent = params.intent(charge, self.marker)
-                return from_intent(self.line.call(lambda: self.api.payment_intents.create(intent)))
+                return from_intent(
+                    self.client.call(lambda: self.api.payment_intents.create(intent))
+                )
             page = params.session(charge, self.marker, expires_at)
-            return from_session(self.line.call(lambda: self.api.checkout.sessions.create(page)))
+            return from_session(self.client.call(lambda: self.api.checkout.sessions.create(page)))
         except Rejection as rejection:
             raise _blame(rejection, charge) from None
 
@@ -58,7 +60,7 @@ class StripeGateway:
         confirm = self.api.payment_intents.confirm
         try:
             return from_intent(
-                self.line.call(lambda: confirm(reference, {"return_url": charge.return_url}))
+                self.client.call(lambda: confirm(reference, {"return_url": charge.return_url}))
             )
         except Rejection as rejection:
             payment = self.read(reference)
@@ -75,9 +77,9 @@ class StripeGateway:
         try:
             if _is_session(reference):
                 return from_session(
-                    self.line.call(lambda: expire(reference, {"expand": ["payment_intent"]}))
+                    self.client.call(lambda: expire(reference, {"expand": ["payment_intent"]}))
                 )
-            return from_intent(self.line.call(lambda: cancel(reference)))
+            return from_intent(self.client.call(lambda: cancel(reference)))
         except Rejection:
             return self.read(reference)
 
@@ -97,17 +99,17 @@ class StripeGateway:
         if _is_session(reference):
             intent = self._intent(reference)
             return self.refunds(intent["id"]) if intent else []
-        found = self.line.each(self.api.refunds.list, {"payment_intent": reference})
+        found = self.client.each(self.api.refunds.list, {"payment_intent": reference})
         return [from_refund(refund) for refund in found][::-1]
 
     def ledger(self, *, since: datetime | None) -> Iterator[LedgerEntry]:
         """A refund is younger than its payment, so one window serves for both lists."""
         window = {"created": {"gte": int(since.timestamp())}} if since else {}
         refunded: Counter[str] = Counter()
-        for refund in self.line.each(self.api.refunds.list, window, persist=_persist):
+        for refund in self.client.each(self.api.refunds.list, window, persist=_persist):
             if (remote := from_refund(refund)).state is not RefundState.FAILED:
                 refunded[refund["payment_intent"]] += remote.amount
-        for intent in self.line.each(self.api.payment_intents.list, window, persist=_persist):
+        for intent in self.client.each(self.api.payment_intents.list, window, persist=_persist):
             if intent["status"] == "succeeded" and (order_id := self._order_in(intent)):
                 paid = from_intent(intent)
                 yield LedgerEntry(
@@ -118,7 +120,7 @@ class StripeGateway:
 
     def events(self, types: Collection[str], *, since: datetime) -> Iterator[Json]:
         wanted = {"types": sorted(types), "created": {"gte": int(since.timestamp())}}
-        return self.line.each(self.api.events.list, wanted)
+        return self.client.each(self.api.events.list, wanted)
 
     def order_of(self, intent_id: str) -> UUID | None:
         """None if the payment is not this shop's."""
@@ -128,7 +130,7 @@ class StripeGateway:
             return None
 
     def disputes(self, intent_id: str) -> list[RemoteDispute]:
-        found = self.line.each(self.api.disputes.list, {"payment_intent": intent_id})
+        found = self.client.each(self.api.disputes.list, {"payment_intent": intent_id})
         return [from_dispute(dispute) for dispute in found]
 
     def _order_in(self, intent: Json) -> UUID | None:
@@ -138,10 +140,10 @@ class StripeGateway:
         sessions, intents = self.api.checkout.sessions, self.api.payment_intents
         try:
             if _is_session(reference):
-                return self.line.call(
+                return self.client.call(
                     lambda: sessions.retrieve(reference, {"expand": ["payment_intent"]})
                 )
-            return self.line.call(lambda: intents.retrieve(reference))
+            return self.client.call(lambda: intents.retrieve(reference))
         except Rejection as rejection:
             if rejection.code == "resource_missing":
                 raise NoSuchPayment(f"This Stripe account has no {reference}.") from None
@@ -166,7 +168,7 @@ class StripeGateway:
                 {"payment_intent": intent["id"], "amount": amount, "metadata": {REFUND: str(key)}},
                 {"idempotency_key": f"refund-{key}-{number}"},
             )
-            return from_refund(self.line.call(create))
+            return from_refund(self.client.call(create))
 
         *earlier, last = range(KEYS_FOR_A_FULL_REFUND if amount == intent["amount"] else 1)
         for number in earlier:

@@ -7,7 +7,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
-from payments.stripe import notices
+from payments.stripe import events
 
 logger = logging.getLogger(__name__)
 
@@ -25,7 +25,7 @@ def receive(request: HttpRequest) -> HttpResponse:
             request.headers.get("Stripe-Signature"),
             settings.SHOP_STRIPE_WEBHOOK_SECRET,
         )
-        notices.take(event.to_dict())
+        events.take(event.to_dict())
     except stripe.SignatureVerificationError:  # its message can quote part of the secret
         return _refuse("The signature is too old, or does not match SHOP_STRIPE_WEBHOOK_SECRET.")
     except (ValueError, LookupError, TypeError, AttributeError):

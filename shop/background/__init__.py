@@ -1,1 +1,1 @@
-"""Work that runs beside requests: bells, the worker's and beat's life cycles, embedded mode."""
+"""Work that runs beside requests: triggers, the worker's and beat's life cycles, embedded mode."""

@@ -8,7 +8,7 @@ from celery.beat import SchedulingError
 from django_celery_beat.schedulers import DatabaseScheduler
 
 from shop.background import heartbeat
-from shop.background.bell import BROKER_OUTAGES
+from shop.background.trigger import BROKER_OUTAGES
 from shop.background.worker import require_redis
 from shop.db.connections import OUTAGES, release_connections
 from shop.errors import describe

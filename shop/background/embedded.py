@@ -5,7 +5,7 @@ from functools import partial
 
 from celery import beat, signals
 
-from shop.background import bell, memory
+from shop.background import memory, trigger
 from shop.background.beat import PatientScheduler
 from shop.background.worker import GRACE_SECONDS
 from shop.celery import app
@@ -24,6 +24,6 @@ def start() -> None:
 def _stop(scheduler: beat.Service) -> None:
     """Each chain ends after its current step, so the next start finds its sagas due."""
     scheduler.stop()
-    bell.silence(wait_seconds=GRACE_SECONDS)
+    trigger.stop_all(wait_seconds=GRACE_SECONDS)
     memory.drain(wait_seconds=GRACE_SECONDS)
     signals.worker_shutdown.send(sender=None)

@@ -7,7 +7,7 @@ from celery import signals
 from django.conf import settings
 from django.core.checks import run_checks
 
-from shop.background import bell, heartbeat
+from shop.background import heartbeat, trigger
 from shop.db.connections import release_connections
 
 # Checks with this tag say whether the shop is fit to take orders. Servers and workers run them.
@@ -57,9 +57,9 @@ def tidy_up(**kwargs: Any) -> None:
 
 @signals.worker_shutting_down.connect
 def take_no_more_work(**kwargs: Any) -> None:
-    bell.stopping.set()
+    trigger.stopping.set()
 
 
 @signals.worker_shutdown.connect
 def finish_background_work(**kwargs: Any) -> None:
-    bell.silence(wait_seconds=GRACE_SECONDS)
+    trigger.stop_all(wait_seconds=GRACE_SECONDS)

@@ -16,8 +16,8 @@ from django.db import connections, models
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models.base import ModelState
 
+from shop.db.batcher import Batcher
 from shop.db.router import alias_of
-from shop.db.together import Together
 
 M = TypeVar("M", bound=models.Model)
 
@@ -54,14 +54,14 @@ def any_of(model: type[models.Model], name: str, keys: Collection[Any]) -> tuple
     return "IN (SELECT value FROM json_each(%s))", orjson.dumps(values).decode()
 
 
-def lookup(model: type[M], by: str) -> Together[Any, M | None]:
+def lookup(model: type[M], by: str) -> Batcher[Any, M | None]:
     """A function that finds one row by a unique field. Threads that ask at once share a query."""
 
     def find(keys: Sequence[Any]) -> list[M | None]:
         found = {getattr(row, by): row for row in fetch(model, set(keys), by=by)}
         return [found.get(key) for key in keys]
 
-    return Together(alias_of(model._meta.app_label), find)
+    return Batcher(alias_of(model._meta.app_label), find)
 
 
 def insert(rows: Sequence[models.Model], *, skip_existing: bool = False) -> int:

@@ -37,7 +37,7 @@ def discard(deliveries: QuerySet[Delivery], *, actor: str, reason: str) -> int:
 
 @transaction.atomic(using=DEFAULT_DB_ALIAS)
 def drop(subscriber: str, statuses: Collection[str], *, reason: str) -> None:
-    """Give up on the deliveries to a subscriber that has gone. Its courier drops any that are
+    """Give up on the deliveries to a subscriber that has gone. Its worker drops any that are
     locked just now, or still being relayed."""
     rows = Delivery.objects.filter(subscriber=subscriber, status__in=statuses)
     Delivery.objects.filter(pk__in=rows.select_for_update(skip_locked=True).values("pk")).update(

@@ -5,7 +5,7 @@ from datetime import datetime
 from django.db import DEFAULT_DB_ALIAS, transaction
 
 from shop.db import bulk
-from shop.delivery.courier import courier
+from shop.delivery.worker import trigger
 from shop.events.event import all_subscribers
 from shop.events.outbox import outboxes
 from shop.models import Delivery
@@ -35,7 +35,7 @@ def relay(context: str) -> bool:
             event.relayed = True
         bulk.update(events, ["relayed"])
     for name in sorted({delivery.subscriber for delivery in deliveries}):
-        courier(name).ring()
+        trigger(name).notify()
     return len(events) == BATCH_SIZE
 
 

@@ -9,7 +9,7 @@ from django.apps import apps
 from django.db import connections, models, transaction
 from django.utils import timezone
 
-from shop.background.bell import Bell, task_bell
+from shop.background.trigger import Trigger, task_trigger
 from shop.db import bulk
 from shop.telemetry import spans
 from shop.values.ids import new_id
@@ -54,7 +54,7 @@ class Outbox(EventFields):
         alias = cls._meta.app_label
         assert connections[alias].in_atomic_block, "publish beside the change that it announces"
         if bulk.insert(list(events)):
-            transaction.on_commit(relay_bell(alias).ring, using=alias)
+            transaction.on_commit(relay_trigger(alias).notify, using=alias)
 
 
 @cache
@@ -63,6 +63,6 @@ def outboxes() -> dict[str, type[Outbox]]:
 
 
 @cache
-def relay_bell(context: str) -> Bell:
+def relay_trigger(context: str) -> Trigger:
     """Names its task, because the relay that it runs is built on this module."""
-    return task_bell("shop.tasks.relay_outbox", context, delay=RELAY_DELAY_SECONDS)
+    return task_trigger("shop.tasks.relay_outbox", context, delay=RELAY_DELAY_SECONDS)

@@ -10,7 +10,7 @@ from django.template.defaultfilters import pluralize
 from django.template.loader import render_to_string
 from django.utils import timezone
 
-from shop.mail.sending import sending
+from shop.mail import sending
 from shop.models import Alert, Delivery, Digest
 from shop.values.ids import new_id
 

@@ -12,7 +12,7 @@ from requests_hardened.ip_filter import InvalidIPAddress, get_ip_address
 
 from shop.values.ids import new_id
 
-MAX_ENDPOINTS = 20  # each has a courier, threads, and a copy of every event that it takes
+MAX_ENDPOINTS = 20  # each has a delivery worker, threads, and a copy of every event that it takes
 PRIVATE = "This address is private. Set SHOP_WEBHOOKS_ALLOW_PRIVATE to send webhooks there."
 
 

@@ -8,7 +8,7 @@ from django.db import DatabaseError, connections
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
 from shop.background import heartbeat
-from shop.background.bell import BROKER_OUTAGES
+from shop.background.trigger import BROKER_OUTAGES
 from shop.celery import app
 from shop.db.connections import OUTAGES, release_connections
 

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_safe
 
 from catalog import contract as catalog
 from shop.web import pages
-from storefront.shelves import stocked
+from storefront.availability import stocked
 from storefront.views import for_visitor, show
 from storefront.visitors import Visitor
 
@@ -22,9 +22,9 @@ PICTURES = (".avif", ".bmp", ".gif", ".jfif", ".jpeg", ".jpg", ".png", ".webp") 
 @for_visitor
 def catalogue(request: HttpRequest, visitor: Visitor) -> HttpResponse:
     search = request.GET.get("q", "").strip()[:MAX_SEARCH_LENGTH]
-    shelf = catalog.browse(search=search, page=request.GET.get("page", 1))
-    products = stocked(shelf.offers, visitor)
-    return show(visitor, "catalogue", search=search, shelf=shelf, products=products)
+    page = catalog.browse(search=search, page=request.GET.get("page", 1))
+    products = stocked(page.offers, visitor)
+    return show(visitor, "catalogue", search=search, page=page, products=products)
 
 
 @pages.public

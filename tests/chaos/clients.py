@@ -31,7 +31,7 @@ REPLY_SECONDS = 4  # then the caller tries the other web process
 GIVE_UP_SECONDS = 180
 
 
-def shelves(orders):
+def opening_stock(orders):
     """RARE sells out about half-way through. The coupon has as many uses, and runs out too."""
     return dict.fromkeys(PRICES, orders * 10) | {"RARE": orders // 20 + 1}
 

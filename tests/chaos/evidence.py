@@ -15,7 +15,7 @@ class Evidence:
     refunds: dict  # order id: the amount of each refund that it made
     payable: set  # orders whose payment the gateway would still take
     shipments: dict  # order id: status
-    shelves: dict  # SKU: units at the start
+    opening_stock: dict  # SKU: units at the start
     stock: dict  # SKU: (available, reserved)
     coupon_uses: int
     published: set  # event ids
@@ -33,7 +33,7 @@ def is_quiet(shop):
     return not any(shop.sql(alias, f"SELECT 1 FROM {rows} LIMIT 1") for alias, rows in waiting * 2)
 
 
-def gather(shop, buyers, shelves, received):
+def gather(shop, buyers, opening_stock, received):
     def by_id(alias, statement):  # SQLite keeps a UUID without its hyphens
         return [(str(UUID(str(id))), *rest) for id, *rest in shop.sql(alias, statement)]
 
@@ -62,7 +62,7 @@ def gather(shop, buyers, shelves, received):
             if state not in ("paid", "cancelled") and (state != "open" or reference in kept)
         },
         shipments=dict(by_id("shipping", "SELECT order_id, status FROM shipping_shipment")),
-        shelves=shelves,
+        opening_stock=opening_stock,
         stock={sku: (available, reserved) for sku, available, reserved in stock},
         coupon_uses=shop.sql("promotions", "SELECT uses FROM promotions_coupon")[0][0],
         published={

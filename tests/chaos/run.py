@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import psycopg
 
 from tests.chaos import evidence, survivors, verdict
-from tests.chaos.clients import COUPON, COUPON_OFF, PRICES, Buyer, Clients, Receiver, shelves
+from tests.chaos.clients import COUPON, COUPON_OFF, PRICES, Buyer, Clients, Receiver, opening_stock
 from tests.chaos.faults import VICTIMS, plan
 from tests.support.live import LiveShop
 from tests.support.servers import Postgres, Redis, eventually
@@ -37,7 +37,7 @@ def run(directory, *, orders, faults, seed, hurried=False):
     """Settings are the defaults, unless it is `hurried`: then faults and leases are shorter."""
     chance, scale = random.Random(seed), 0.4 if hurried else 1
     faults, buyers = plan(faults, chance, scale), [Buyer.draw(n, chance) for n in range(orders)]
-    stock = shelves(orders + survivors.STRANDED_ORDERS)
+    stock = opening_stock(orders + survivors.STRANDED_ORDERS)
     with (
         Postgres(fsync="off") as postgres,  # processes crash here, and the kernel does not
         Redis() as redis,
@@ -81,7 +81,7 @@ def open_for_business(shop, stock, receiver):
 
 
 def wait_for_quiet(shop, *, hurried=False):
-    if hurried:  # a killed courier's lease is half a minute, and no setting shortens it
+    if hurried:  # a killed delivery worker's lease is half a minute, and no setting shortens it
         shop.sql(
             "default", "UPDATE shop_delivery SET due_at = occurred_at WHERE status = 'pending'"
         )

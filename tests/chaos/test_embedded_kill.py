@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.chaos import evidence, verdict
-from tests.chaos.clients import Buyer, Clients, Receiver, order, shelves
+from tests.chaos.clients import Buyer, Clients, Receiver, opening_stock, order
 from tests.chaos.run import audit, open_for_business, wait_for_quiet
 from tests.support.live import LiveShop
 from tests.support.servers import eventually
@@ -16,7 +16,7 @@ from tests.support.servers import eventually
 def test_killing_the_embedded_process_under_load_loses_nothing(tmp_path):
     chance = random.Random(1)
     hung = Buyer("hung", order({"PEN": 1}, "pm_hang"))
-    buyers, stock = [hung, *(Buyer.draw(n, chance) for n in range(60))], shelves(60)
+    buyers, stock = [hung, *(Buyer.draw(n, chance) for n in range(60))], opening_stock(60)
     settings = {"SHOP_LEASE_SECONDS": "2", "SHOP_WEBHOOKS_ALLOW_PRIVATE": "true"}
     with Receiver() as receiver, LiveShop(tmp_path, **settings) as shop:
         open_for_business(shop.start(), stock, receiver)

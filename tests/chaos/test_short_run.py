@@ -45,7 +45,7 @@ FORGERIES = {
     "should have paid 0": lambda evidence, id: evidence.orders.update({id: ("", "cancelled", "")}),
     "its shipment is None": lambda evidence, id: evidence.shipments.pop(id),
     "available and reserved": lambda evidence, id: evidence.stock.update(PEN=(0, 0)),
-    "is oversold": lambda evidence, id: evidence.shelves.update(PEN=1),
+    "is oversold": lambda evidence, id: evidence.opening_stock.update(PEN=1),
     "The coupon gave": lambda evidence, id: setattr(evidence, "coupon_uses", -1),
     "never arrived": lambda evidence, id: evidence.received.popitem(),
     "had 0 order.confirmed events": forget_event,

@@ -113,7 +113,7 @@ def _stock(buyers, evidence):
             sold.update(_units(buyer))
         if evidence.shipments.get(buyer.order_id) == "dispatched":
             gone.update(_units(buyer))
-    for sku, at_first in evidence.shelves.items():
+    for sku, at_first in evidence.opening_stock.items():
         expected = (at_first - sold[sku], sold[sku] - gone[sku])
         if sold[sku] > at_first:
             yield f"{sku} is oversold: {sold[sku]} of {at_first}"
@@ -123,7 +123,7 @@ def _stock(buyers, evidence):
 
 def _coupon(buyers, evidence):
     discounts = sum("coupon" in buyer.body and _is_confirmed(buyer, evidence) for buyer in buyers)
-    if not discounts == evidence.coupon_uses <= evidence.shelves["RARE"]:
+    if not discounts == evidence.coupon_uses <= evidence.opening_stock["RARE"]:
         yield f"The coupon gave {discounts} discounts, and counts {evidence.coupon_uses} uses"
 
 

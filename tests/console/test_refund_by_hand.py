@@ -6,8 +6,8 @@ import pytest
 
 from orders import recovery
 from orders.models import JournalEntry
+from payments import bookkeeping
 from payments import contract as payments
-from payments import refunds
 from payments.gateway import GatewayError
 from payments.models import Refund
 from payments.sandbox.models import SandboxRefund
@@ -29,7 +29,7 @@ def bounced(world):
     """A cancelled order whose refund the bank sent back afterwards."""
     order = world.buy({"MOUSE": 1}, address={"line1": "REFUSE"})
     SandboxRefund.objects.update(state="failed")
-    with refunds.opened([order.id]) as (book,):
+    with bookkeeping.opened([order.id]) as (book,):
         book.advance(book.refunds[0], Refund.Status.FAILED, "The account is closed.")
     world.run()
     assert (world.fresh(order).status, world.fresh(order).needs_attention) == ("cancelled", True)
@@ -134,7 +134,7 @@ def test_a_refund_that_the_bank_sent_back_can_be_paid_by_hand(world, ann, bounce
 
 def test_a_refund_that_failed_while_pending_waits_for_an_operators_retry(world, ann, refused):
     world.clock.shift(0.1)
-    with refunds.opened([refused.id]) as (book,):
+    with bookkeeping.opened([refused.id]) as (book,):
         book.advance(book.add(65000, status="pending"), Refund.Status.FAILED, "Sent back.")
     world.advance(900, tick=300)
     assert (world.kept(refused), world.fresh(refused).needs_attention) == ((65000, 0), True)

@@ -10,8 +10,8 @@ from django.db import connections
 from orders import recovery
 from orders.checkout import requests
 from orders.models import Return
+from payments import bookkeeping
 from payments import contract as payments
-from payments import refunds
 from payments.sandbox.gateway import SandboxGateway
 from shop import switches
 from shop.errors import Invalid
@@ -54,7 +54,7 @@ def test_parts_never_add_up_to_more_than_was_charged_or_shipped(world, ann, disp
 def test_a_refund_made_at_the_gateway_counts_against_what_is_left(ann, dispatched):
     order, gateway = dispatched(), SandboxGateway()
     remote = gateway.refund(payments.statement(order.id).reference, key=uuid4(), amount=50_000)
-    with refunds.opened([order.id]) as (book,):
+    with bookkeeping.opened([order.id]) as (book,):
         book.absorb([remote])
     send(ann, order, "1000")
 

@@ -2,8 +2,7 @@
 
 import pytest
 
-from shop.mail import alerts
-from shop.mail.sending import sending
+from shop.mail import alerts, sending
 from shop.models import Alert, Delivery
 
 

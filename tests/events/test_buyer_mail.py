@@ -11,7 +11,7 @@ from orders.models import Order
 from orders.placing import place
 from payments.models import Payment
 from shipping import fulfilment
-from shop.delivery import courier
+from shop.delivery import worker
 from shop.models import Alert, Delivery
 from tests.support.faults import statements
 from tests.support.world import body
@@ -194,7 +194,7 @@ def test_a_batch_of_confirmations_reads_its_orders_in_one_statement(world):
     Delivery.objects.update(status="pending")
     django_mail.outbox.clear()
     with statements() as seen:
-        courier.deliver("email")
+        worker.deliver("email")
 
     assert len(django_mail.outbox) == 5
     assert [alias for alias, _ in seen if alias != "default"] == ["orders"]

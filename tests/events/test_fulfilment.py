@@ -1,7 +1,7 @@
 """An order's life after checkout, which events carry from one context to the next."""
 
 from inventory.models import Stock
-from shop.delivery import courier, relay
+from shop.delivery import relay, worker
 from shop.models import Delivery
 from tests.support.faults import databases_down, statements
 
@@ -96,8 +96,8 @@ def test_listing_orders_touches_no_other_context(world, api):
 
 
 def test_the_audit_finds_a_confirmed_order_whose_shipment_never_became_ready(world, monkeypatch):
-    deliver = courier.deliver
-    monkeypatch.setattr(courier, "deliver", lambda name: name != "shipping" and deliver(name))
+    deliver = worker.deliver
+    monkeypatch.setattr(worker, "deliver", lambda name: name != "shipping" and deliver(name))
     world.buy()
     world.clock.shift(3600)
 

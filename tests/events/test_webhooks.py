@@ -13,7 +13,7 @@ from standardwebhooks import Webhook, WebhookVerificationError
 
 from orders import recovery
 from shipping import fulfilment
-from shop.delivery import courier, dead_letters, relay
+from shop.delivery import dead_letters, relay, worker
 from shop.models import Alert, Delivery, WebhookEndpoint
 from shop.webhooks import endpoints, posting
 from tests.support.live import ROOT
@@ -207,10 +207,12 @@ def test_an_endpoint_that_hangs_delays_no_other_subscriber(world, receiver, endp
     with ThreadPoolExecutor(1) as thread, Receiver() as hanging:
         hanging.hang()
         name = WebhookEndpoint.objects.create(url=hanging.url).subscriber_name
-        # Its courier gets a thread, as every courier does outside these tests.
-        stuck = courier.courier(name)
+        # Its delivery worker gets a thread, as every delivery worker does outside these tests.
+        stuck = worker.trigger(name)
         work = stuck.action
-        monkeypatch.setattr(stuck, "action", lambda rings: thread.submit(work, rings))
+        monkeypatch.setattr(
+            stuck, "action", lambda notifications: thread.submit(work, notifications)
+        )
         world.buy({"CABLE": 1})
         eventually(lambda: hanging.posts)
         order = world.buy({"CABLE": 1})

@@ -8,7 +8,7 @@ from uuid import uuid4
 import pytest
 
 from orders.models import JournalEntry, Order
-from saga.breaker import FAILURES_TO_OPEN
+from payments.stripe.client import FAILURES_TO_OPEN
 from saga.outcomes import Done, Straggler, Waiting
 from shop.models import Alert
 from tests.gateways.support import CHALLENGED, DECLINED, GOOD, post_webhook
@@ -109,12 +109,12 @@ def test_no_secret_reaches_logs_the_journal_alerts_or_replies(world, double, cap
 @pytest.mark.embedded
 def test_calls_past_the_bound_queue_without_a_thread_and_the_queue_has_an_end(monkeypatch):
     answer, started = threading.Event(), []
-    calls = {uuid4(): lambda: started.append(1) or answer.wait(60) for _ in range(10)}
+    asked = {uuid4(): lambda: started.append(1) or answer.wait(60) for _ in range(10)}
     monkeypatch.setattr(calls, "_places", threading.Semaphore(6))
     monkeypatch.setattr(calls, "release_connections", lambda: None)
     with ThreadPoolExecutor(2) as threads:
         monkeypatch.setattr(calls, "threads", threads)
-        answers = calls.exchange(calls, lambda replies: dict.fromkeys(replies, Done()))
+        answers = calls.exchange(asked, lambda replies: dict.fromkeys(replies, Done()))
         at_once = len(started)
         answer.set()
 

@@ -7,10 +7,10 @@ import pytest
 
 from orders import recovery
 from orders.cancelling import cancel
+from payments import bookkeeping, returns
 from payments import contract as payments
-from payments import refunds, returns
 from payments.gateway import RefundState, RemoteRefund
-from payments.stripe import notices
+from payments.stripe import events
 from tests.gateways.support import GOOD, send_webhooks
 
 LAPTOP = 3_200_000
@@ -175,7 +175,7 @@ def test_a_refund_whose_reply_was_lost_is_not_taken_for_someone_elses(world, dou
     double.plan("create_refund", "lose")
     undo(world, order)
     send_webhooks(double)
-    notices.read_due()
+    events.read_due()
     world.run()
 
     order = world.fresh(order)
@@ -187,7 +187,7 @@ def test_a_refund_whose_reply_was_lost_is_not_taken_for_someone_elses(world, dou
 def test_a_refund_that_one_call_made_and_another_was_refused_counts(order, refused_first):
     made = RemoteRefund(reference="re_1", key=uuid4(), state=RefundState.SUCCEEDED, amount=500)
     refused = replace(made, reference="", state=RefundState.FAILED)
-    with refunds.opened([order.id]) as (book,):
+    with bookkeeping.opened([order.id]) as (book,):
         book.add(500, id=made.key)
         book.absorb([refused, made, made] if refused_first else [made, refused, made])
 

@@ -11,7 +11,7 @@ from django.conf import settings as test_settings
 from payments import gateway
 from payments.apps import stripe_is_configured
 from payments.gateway import GatewayError
-from payments.stripe.line import Rejection
+from payments.stripe.client import Rejection
 from tests.gateways.double import Double
 from tests.gateways.support import GOOD
 from tests.support.live import LiveShop
@@ -106,7 +106,7 @@ def test_the_double_takes_only_what_the_sdks_types_list(double, params, complain
     provider = gateway.named("stripe")
 
     with pytest.raises(Rejection, match=complaint):
-        provider.line.call(lambda: provider.api.payment_intents.create(params))
+        provider.client.call(lambda: provider.api.payment_intents.create(params))
 
 
 def test_the_double_keeps_a_500_and_its_parameters_for_a_day(world, double):

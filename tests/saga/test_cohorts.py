@@ -37,7 +37,7 @@ def test_a_cohort_of_100_takes_no_more_statements_than_one_of_2(world):
             )
         world.queue.clear()
         with statements() as seen:
-            engine.ring()
+            engine.notify()
             while world.queue:
                 if "outbox" in str(getattr(world.queue[0], "name", "")):
                     world.queue.popleft()  # the relay has batches of its own
@@ -105,7 +105,7 @@ def test_an_order_that_kills_workers_is_retried_alone_and_given_up(world):
                 except Killed:
                     continue
             world.clock.shift(11)
-            engine.ring()
+            engine.notify()
 
     statuses = [world.fresh(order).status for order in orders]
     assert statuses == ["confirmed", "cancelled", "confirmed"]
@@ -130,10 +130,10 @@ def test_a_cohort_leaves_a_hanging_call_behind(world, gateway, monkeypatch, time
         try:
             while world.fresh(quick).status != "confirmed":  # on a slow machine it may straggle too
                 world.run()
-                engine.runner.leases.bell.action(1)
+                engine.runner.leases.trigger.action(1)
                 world.advance(1)
             for _ in range(5):  # its lease is renewed for as long as the call is alive
-                engine.runner.leases.bell.action(1)
+                engine.runner.leases.trigger.action(1)
                 world.advance(8)
             assert world.fresh(slow).status == "reserved"
         finally:

@@ -136,7 +136,7 @@ def test_a_failed_confirm_is_retried_and_never_undone(world):
     for _ in range(40):  # far past the step's deadline
         world.run_until("confirm")
         world.clock.shift(LEASE)
-        engine.ring()
+        engine.notify()
     world.run()
 
     assert (world.fresh(order).status, world.kept(order)) == ("confirmed", (order.total, 0))

@@ -1,8 +1,8 @@
-"""The real engine, contracts, relay and couriers, under a clock and scheduler that a seed controls.
+"""The real engine, contracts and event delivery, under a clock and scheduler that a seed controls.
 
 scheduler   runs jobs one at a time, and lets any of them stop halfway while the others go on
 boundaries  the points at which a job can meet a fault
-weather     which faults a seed brings, and when
+faults      which faults a seed brings, and when
 people      buyers, the warehouse and operators
 oracle      the verdict, from the provider's ledger and from what those people did
 run         one seed, from an empty shop to its verdict

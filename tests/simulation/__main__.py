@@ -68,7 +68,7 @@ def survey(seeds, orders, jobs):
         results = pool.imap_unordered(partial(one, orders=orders), seeds)
         for seed, result in tqdm(results, total=len(seeds), unit=" seeds", disable=None):
             endings += result.endings
-            faults += result.faults
+            faults += result.fault_counts
             if result.complaints:
                 failed += 1
                 tqdm.write(f"FAILED: python -m tests.simulation --seed {seed} --orders {orders}")

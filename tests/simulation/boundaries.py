@@ -1,4 +1,4 @@
-"""Tells the weather whenever a job reaches a statement, a commit or a provider call."""
+"""Tells the faults whenever a job reaches a statement, a commit or a provider call."""
 
 from dataclasses import replace
 from unittest import mock
@@ -17,7 +17,7 @@ def install(scheduler):
             _watch(scheduler, connections[alias])
     provider = Provider(scheduler)
     scheduler.patch(mock.patch("payments.gateway.named", {"sandbox": provider}.get))
-    scheduler.patch(mock.patch("shop.switches.is_down", scheduler.weather.is_down))
+    scheduler.patch(mock.patch("shop.switches.is_down", scheduler.faults.is_down))
 
 
 def holding_locks():
@@ -25,20 +25,20 @@ def holding_locks():
 
 
 def _watch(scheduler, connection):
-    weather, alias, real_commit = scheduler.weather, connection.alias, connection.commit
+    faults, alias, real_commit = scheduler.faults, connection.alias, connection.commit
 
     def statement(execute, sql, params, many, context):
         if scheduler.in_job:
-            weather.before_statement(alias)
+            faults.before_statement(alias)
         return execute(sql, params, many, context)
 
     def commit():
         if not scheduler.in_job:
             return real_commit()
         try:
-            weather.before_commit(alias)
+            faults.before_commit(alias)
             real_commit()
-            weather.after_commit(alias)
+            faults.after_commit(alias)
         except BaseException:
             connection.rollback()  # as the server would; it also forgets the on-commit hooks
             raise
@@ -57,10 +57,10 @@ class Provider:
         def call(*args, **kwargs):
             if not self.scheduler.in_job:
                 return getattr(self.real, name)(*args, **kwargs)
-            self.scheduler.weather.before_call(name)
+            self.scheduler.faults.before_call(name)
             reply = getattr(self.real, name)(*args, **kwargs)
             reply = [*map(self._so_far, reply)] if isinstance(reply, list) else self._so_far(reply)
-            self.scheduler.weather.after_call(name)
+            self.scheduler.faults.after_call(name)
             return reply
 
         return call
@@ -70,7 +70,7 @@ class Provider:
         if state is not State.PAID and not isinstance(state, RefundState):
             return reply
         if reply.reference not in self.known_at:
-            self.known_at[reply.reference] = now + self.scheduler.weather.processing_seconds()
+            self.known_at[reply.reference] = now + self.scheduler.faults.processing_seconds()
         if self.known_at[reply.reference] <= now:
             return reply
         unknown = State.PROCESSING if state is State.PAID else RefundState.PENDING

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import partial
 
 from orders.pricing import Item
+from tests.simulation.faults import Calm
 from tests.simulation.people import HOME, UNDELIVERABLE
 from tests.simulation.run import Run
-from tests.simulation.weather import Calm
 from tests.support.faults import Killed
 
 
@@ -70,22 +70,22 @@ class Scenario:
 
     def points(self):
         """Each as (index, description), and the order's timeline when nothing crashes."""
-        weather = OneCrash()
-        _, timeline = self._play(weather)
-        points = list(enumerate(weather.points))
+        faults = OneCrash()
+        _, timeline = self._play(faults)
+        points = list(enumerate(faults.points))
         start = next(index for index, point in points if point.startswith(self.first_point))
         return [each for each in points[start:] if each[1].startswith(self.jobs)], timeline
 
     def complaints(self, index):
         result, _ = self._play(OneCrash(index))
-        if result.faults["crash"] != 1:
+        if result.fault_counts["crash"] != 1:
             yield "matrix: the run never reached its crash"
         if list(result.endings) != [self.ending]:
             yield f"ending: {list(result.endings)}, not {self.ending}"
         yield from result.complaints
 
-    def _play(self, weather):
-        with Run(0, weather) as run:
+    def _play(self, faults):
+        with Run(0, faults) as run:
             run.people.open_shop(orders=1)
             story = run.people.story(
                 items=(Item("BOOK", 2), Item("PEN", 1)),
@@ -95,14 +95,14 @@ class Scenario:
                 payment_method=self.method,
             )
             for act in (*self.before, self.act, *self.after):
-                weather.armed = act is self.act
+                faults.armed = act is self.act
                 run.spawn(act.__name__, partial(act, run.people, story))
                 run.run()
             run.settle()
             return run.verdict(), run.timeline(story.order)
 
 
-SAGA = ("run_step", "bell: dispatcher")
+SAGA = ("run_step", "trigger: dispatcher")
 
 SCENARIOS = {
     "going forward": Scenario("confirmed", buy),

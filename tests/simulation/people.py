@@ -18,7 +18,7 @@ from orders.pricing import Item
 from payments import contract as payments
 from payments import gateway
 from payments.gateway import GatewayError, State
-from payments.news import announce_update, record_aftermath
+from payments.gateway_events import announce_update, record_aftermath
 from payments.sandbox import ledger
 from payments.sandbox.models import SandboxRefund
 from promotions import points

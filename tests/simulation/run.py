@@ -24,10 +24,10 @@ from shop.events.event import Subscriber, Undelivered
 from shop.events.outbox import outboxes
 from shop.models import Delivery
 from tests.simulation import boundaries
+from tests.simulation.faults import Storm
 from tests.simulation.oracle import Oracle
 from tests.simulation.people import People
 from tests.simulation.scheduler import Livelock, Scheduler
-from tests.simulation.weather import Storm
 
 MOST_ROUNDS_TO_SETTLE = 60
 
@@ -36,7 +36,7 @@ MOST_ROUNDS_TO_SETTLE = 60
 class Result:
     complaints: list[str]
     endings: Counter
-    faults: Counter
+    fault_counts: Counter
     history: list[tuple[float, str]]
     digest: str  # of the history, the journal and the provider's references
 
@@ -47,7 +47,7 @@ class Run(Scheduler):
     def __enter__(self):
         _empty_databases()
         super().__enter__()
-        self.weather.scheduler, self.people = self, People(self, self.seed)
+        self.faults.scheduler, self.people = self, People(self, self.seed)
         self.heard, self.alarms = set(), []
         boundaries.install(self)
         witness = Subscriber(
@@ -60,7 +60,7 @@ class Run(Scheduler):
         return self
 
     def _hear(self, events):
-        if self.weather.is_down("witness"):
+        if self.faults.is_down("witness"):
             return {event.id: Undelivered("The witness is away.") for event in events}
         self.heard.update(event.id for event in events)
         return None
@@ -104,7 +104,7 @@ class Run(Scheduler):
         return Result(
             complaints,
             Counter(reason or status for status, reason in endings),
-            self.faults,
+            self.fault_counts,
             self.history,
             hashlib.sha256(repr(record).encode()).hexdigest(),
         )

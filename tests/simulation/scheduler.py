@@ -1,4 +1,4 @@
-"""Every task, bell and person is a greenlet, and a heap says whose turn it is."""
+"""Every task, trigger and person is a greenlet, and a heap says whose turn it is."""
 
 import heapq
 import os
@@ -16,8 +16,8 @@ from kombu.common import get_node_id
 
 from orders.checkout import engine
 from shop.celery import app
+from shop.db.batcher import Batcher
 from shop.db.connections import OUTAGES
-from shop.db.together import Together
 from tests.support.faults import Killed
 from tests.support.world import World
 
@@ -29,12 +29,12 @@ BEATS = {"dispatch": 1, "drain_outboxes": 3, "resume_deliveries": 2, "follow_ref
 
 
 class Scheduler(World):
-    """A world in which work takes time. `weather` says how long, and what goes wrong."""
+    """A world in which work takes time. `faults` says how long, and what goes wrong."""
 
-    def __init__(self, seed, weather):
-        self.seed, self.weather = seed, weather
-        self.now, self.history, self.faults, self.errors = 0, [], Counter(), []
-        self._agenda, self._serial, self._rung = [], count(), set()
+    def __init__(self, seed, faults):
+        self.seed, self.faults = seed, faults
+        self.now, self.history, self.fault_counts, self.errors = 0, [], Counter(), []
+        self._agenda, self._serial, self._notified = [], count(), set()
         self._main, self._beats = getcurrent(), 0
 
     def __enter__(self):
@@ -49,7 +49,7 @@ class Scheduler(World):
         self.patch(mock.patch("saga.calls.threads", GatewayThreads(self)))
         self.patch(mock.patch("saga.calls.wait", _wait))
         # Its callers queue on real locks, which a paused greenlet would never release.
-        self.patch(mock.patch.object(Together, "__call__", lambda self, item: self.work([item])[0]))
+        self.patch(mock.patch.object(Batcher, "__call__", lambda self, item: self.work([item])[0]))
         self.patch(mock.patch("saga.calls._places", Semaphore(5)))
         self.patch(mock.patch("saga.runner.concluders", Concluders(self)))
         return self
@@ -75,7 +75,7 @@ class Scheduler(World):
         return not self._agenda
 
     def fault(self, kind, where=""):
-        self.faults[kind] += 1
+        self.fault_counts[kind] += 1
         self.history.append((self.now, f"    {kind} {where}".rstrip()))
 
     def spawn(self, name, work, *, after=0):
@@ -116,24 +116,24 @@ class Scheduler(World):
         self.now = moment
 
     def beat(self):
-        for name in app.conf.beat_schedule:
+        for name in sorted(app.conf.beat_schedule):
             if (period := BEATS.get(name.rpartition(".")[2])) and self._beats % period == 0:
                 self._send(name)
         self._beats += 1
 
     def renew_leases(self):
-        self.spawn("renew leases", partial(engine.runner.leases.bell.action, 1))
+        self.spawn("renew leases", partial(engine.runner.leases.trigger.action, 1))
 
-    def _ring(self, bell):
+    def _notify(self, trigger):
         def answer():
-            self._rung.discard(bell)
-            bell.action(1)
+            self._notified.discard(trigger)
+            trigger.action(1)
 
-        if bell is not engine.runner.leases.bell and bell not in self._rung:
-            self._rung.add(bell)
-            name = f"bell: {bell.name}"
+        if trigger is not engine.runner.leases.trigger and trigger not in self._notified:
+            self._notified.add(trigger)
+            name = f"trigger: {trigger.name}"
             working_through_a_backlog = self.in_job and self.job == name
-            delay = 0 if working_through_a_backlog else self.weather.bell_delay(bell)
+            delay = 0 if working_through_a_backlog else self.faults.trigger_delay(trigger)
             self.spawn(name, answer, after=delay)
 
     def _send(self, name, args=None, kwargs=None, **options):
@@ -151,7 +151,7 @@ class Scheduler(World):
                 task.pop_request()
 
         label = " ".join([name.rpartition(".")[2], *map(str, args)])
-        for delay in self.weather.arrivals(label):
+        for delay in self.faults.arrivals(label):
             self.spawn(label, work, after=delay)
 
 
@@ -188,9 +188,9 @@ class GatewayThreads(Executor):
             self.scheduler.sleep(homeward)
             call.set_result(reply)
 
-        call, weather = Call(self.scheduler), self.scheduler.weather
-        if slowness := weather.slowness():
-            if not weather.no_thread_free():
+        call, faults = Call(self.scheduler), self.scheduler.faults
+        if slowness := faults.slowness():
+            if not faults.no_thread_free():
                 call.set_running_or_notify_cancel()
             outward, homeward = slowness
             self.scheduler.spawn("slow gateway call", straggle)

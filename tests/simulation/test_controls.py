@@ -3,9 +3,9 @@
 import pytest
 
 from tests.simulation import controls
+from tests.simulation.faults import Rates
 from tests.simulation.people import Habits
 from tests.simulation.run import simulate
-from tests.simulation.weather import Rates
 
 pytestmark = [pytest.mark.embedded, pytest.mark.usefixtures("empty_databases")]
 

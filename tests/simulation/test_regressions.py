@@ -7,9 +7,9 @@ import pytest
 from orders import recovery
 from orders.pricing import Item
 from shipping import contract as shipping
+from tests.simulation.faults import Calm
 from tests.simulation.people import HOME
 from tests.simulation.run import Run
-from tests.simulation.weather import Calm
 
 SIGNED = {"actor": "ann", "reason": "Testing"}
 

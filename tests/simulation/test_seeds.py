@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.simulation.faults import FAULTS, Rates
 from tests.simulation.run import simulate
-from tests.simulation.weather import FAULTS, Rates
 
 ROOT = Path(__file__).parents[2]
 
@@ -29,7 +29,7 @@ def test_every_kind_of_fault_can_strike():
         )
         result = simulate(seed, orders=30, rates=rates)
         assert result.complaints == []
-        if not (unseen := unseen.difference(result.faults)):
+        if not (unseen := unseen.difference(result.fault_counts)):
             break
 
     assert not unseen
@@ -40,7 +40,7 @@ def test_a_seed_replays_the_same_history_here_and_in_a_new_process():
     command = [sys.executable, "-m", "tests.simulation", "--seed", "7", "--orders", "20"]
     replay = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True)
 
-    assert first.faults
+    assert first.fault_counts
     assert again.history == first.history
     assert again.digest == first.digest != other.digest
     assert replay.stdout.endswith(f"No complaints.\nDigest: {first.digest}\n")

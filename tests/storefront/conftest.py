@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from storefront.outages import BREAKERS
+from storefront.outages import breaker
 from tests.support.shoppers import Shopper
 
 
@@ -17,8 +17,7 @@ def shopper(world, monkeypatch):
 
     clock = SimpleNamespace(monotonic=lambda: waited.seconds, sleep=sleep)
     monkeypatch.setattr("orders.waiting.time", clock)
-    for breaker in BREAKERS.values():
-        monkeypatch.setattr(breaker, "resting_until", 0)
+    breaker.cache_clear()
     return Shopper
 
 

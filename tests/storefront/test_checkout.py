@@ -5,7 +5,7 @@ import pytest
 from catalog.models import Product
 from orders.models import Order
 from payments.gateway import State
-from payments.news import announce_update
+from payments.gateway_events import announce_update
 from payments.sandbox import ledger
 from payments.sandbox.models import SandboxPayment, SandboxRefund
 from promotions.models import Coupon

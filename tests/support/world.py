@@ -21,7 +21,7 @@ from orders.checkout import engine
 from orders.models import JournalEntry, Order
 from orders.placing import place
 from payments.sandbox.models import SandboxPayment
-from shop.background.bell import Bell
+from shop.background.trigger import Trigger
 from shop.celery import app
 from shop.events.outbox import outboxes
 
@@ -46,11 +46,13 @@ class World:
 
     def __enter__(self):
         app.loader.import_default_modules()
-        self.queue = deque()  # rung bells and sent messages, oldest first
+        self.queue = deque()  # notified triggers and sent messages, oldest first
         self._last_sent = {}
         self._stack = stack = ExitStack()
         self.clock = stack.enter_context(time_machine.travel(timezone.now(), tick=False))
-        stack.enter_context(mock.patch.object(Bell, "ring", lambda bell: self._ring(bell)))
+        stack.enter_context(
+            mock.patch.object(Trigger, "notify", lambda trigger: self._notify(trigger))
+        )
         stack.enter_context(mock.patch.object(app, "send_task", self._send))
         stack.enter_context(mock.patch("saga.calls.threads", Inline()))
         stack.enter_context(mock.patch("saga.runner.concluders", Inline()))
@@ -62,15 +64,15 @@ class World:
 
     # Scheduling
 
-    def _ring(self, bell):
-        if bell is not engine.runner.leases.bell and bell not in self.queue:
-            self.queue.append(bell)
+    def _notify(self, trigger):
+        if trigger is not engine.runner.leases.trigger and trigger not in self.queue:
+            self.queue.append(trigger)
 
     def _send(self, name, args=None, kwargs=None, **options):
         self.queue.append({"task": name, "args": args or (), "chain": options.get("chain")})
 
     def execute(self, job):
-        if isinstance(job, Bell):
+        if isinstance(job, Trigger):
             job.action(1)
             return
         trace = build_tracer(job["task"], app.tasks[job["task"]], app=app, propagate=True)
@@ -117,7 +119,7 @@ class World:
 
     # Acting and looking
 
-    def stock_shelves(self):
+    def load_products(self):
         products.load()
 
     def add_product(self, sku, *, price, stock, name=None):

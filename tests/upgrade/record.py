@@ -83,7 +83,7 @@ def main(version):
     call_command("migrate", verbosity=0)
     with World() as world:
         world.clock.shift(-86_400)
-        world.stock_shelves()
+        world.load_products()
         leave_work_unfinished(world)
     (directory := Path(__file__).parent / version).mkdir()
     for connection in connections.all():

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, cast
 from django.db import transaction
 from django.utils import timezone
 
-from payments import gateway, news
+from payments import gateway, gateway_events
 from payments.gateway import GatewayError
 from payments.models import Account, Notice, Payment
 from payments.reading import order_with_reference
@@ -53,7 +53,7 @@ def take(event: Mapping[str, Any]) -> None:
                 if bulk.insert(
                     [Notice(id=event["id"], reference=subject["id"])], skip_existing=True
                 ):
-                    news.announce_update([order_id])
+                    gateway_events.announce_update([order_id])
 
 
 def poll() -> None:
@@ -102,7 +102,7 @@ def _read(intent_id: str) -> bool:
     release_connections()
     if not (order_id := order_id or provider.order_of(intent_id)):
         return True
-    return news.record_aftermath(
+    return gateway_events.record_aftermath(
         order_id, intent_id, provider.refunds(intent_id), provider.disputes(intent_id)
     )
 

@@ -10,7 +10,7 @@ from orders import recovery
 from orders.cancelling import cancel
 from payments import contract as payments
 from payments.models import Notice
-from payments.stripe import notices
+from payments.stripe import events
 from payments.tasks import poll_stripe
 from tests.gateways.support import GOOD, WEBHOOK, post_webhook, send_webhooks
 
@@ -146,7 +146,7 @@ def test_news_of_a_charge_that_we_have_yet_to_hear_of_is_kept(world, double):
     order = pay_on_the_page(world, double)
     double.account.create_refund({"payment_intent": intent(double, order)})
     poll_stripe()
-    notices.read_due()
+    events.read_due()
     assert payments.statement(order.id).refunds == ()
 
     world.advance(20, tick=5)
@@ -186,7 +186,7 @@ def test_a_quiet_shop_polls_with_one_request_and_forgets_old_notices(world, doub
     double.account.dispute(intent(double, order))
     for _ in range(2):
         poll_stripe()
-        world.advance(notices.KEPT_FOR.total_seconds(), tick=notices.KEPT_FOR.total_seconds())
+        world.advance(events.KEPT_FOR.total_seconds(), tick=events.KEPT_FOR.total_seconds())
     poll_stripe()
     double.requests.clear()
     poll_stripe()

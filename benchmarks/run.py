@@ -1,4 +1,4 @@
-"""One contender on fresh databases: its processes, its shelves, and a stopwatch."""
+"""One contender on fresh databases: its processes, its products, and a stopwatch."""
 
 import os
 import random
@@ -50,7 +50,7 @@ def mixed_order() -> dict[str, object]:
     return load.order(random.sample(PRODUCTS, random.randint(1, 5)), declined=0.1)
 
 
-class Arena:
+class BenchmarkRun:
     def __init__(self, shop: LiveShop, postgres: Postgres | None, layout: Layout) -> None:
         self.shop, self.postgres, self.layout = shop, postgres, layout
         self._connections: dict[str, psycopg.Connection[Any]] = {}
@@ -148,10 +148,10 @@ class Arena:
         return Counter(seconds | {"load": time.process_time()})
 
 
-class Venue:
+class Servers:
     """PostgreSQL with its default durability, and migrated databases to copy for each run."""
 
-    def __enter__(self) -> "Venue":
+    def __enter__(self) -> "Servers":
         with ExitStack() as stack:
             self.directory = Path(stack.enter_context(tempfile.TemporaryDirectory()))
             self.postgres = stack.enter_context(Postgres(shared_buffers="1GB", max_wal_size="4GB"))
@@ -164,7 +164,7 @@ class Venue:
         self._stack.close()
 
     @contextmanager
-    def arena(self, contender: str, layout: Layout, **environment: str) -> Iterator[Arena]:
+    def run(self, contender: str, layout: Layout, **environment: str) -> Iterator[BenchmarkRun]:
         with ExitStack() as stack:
             environment |= {
                 "SHOP_DATABASE_URL": stack.enter_context(self._databases()),
@@ -185,13 +185,13 @@ class Venue:
             stack.callback(shutil.rmtree, directory)
             shop = stack.enter_context(LiveShop(directory, **environment))
             shop.use_key(self.key)
-            arena = Arena(shop, self.postgres, layout)
-            stack.callback(arena.close)
+            run = BenchmarkRun(shop, self.postgres, layout)
+            stack.callback(run.close)
             shop.spawn("web", [*SHOP, "serve", f"--port={shop.port}", f"--workers={layout.web}"])
-            arena.start_workers()
+            run.start_workers()
             shop.wait_until_working()
             try:
-                yield arena
+                yield run
             except Exception:
                 print(*(shop.log(name)[-3000:] for name in shop.processes), file=sys.stderr)
                 raise
@@ -214,7 +214,7 @@ class Venue:
                 server.execute(f"DROP DATABASE {database} WITH (FORCE)")
 
 
-STOCK_SHELVES = f"""
+LOAD_PRODUCTS = f"""
 import random
 from catalog import contract as catalog
 from inventory import contract as inventory
@@ -227,5 +227,5 @@ inventory.set_on_hand(dict.fromkeys(skus, 10**7), actor="benchmark")
 def prepare(shop: LiveShop) -> str:
     """Migrate and stock a shop, and return an API key."""
     shop.command("migrate")
-    shop.command("shell", "--command", STOCK_SHELVES)
+    shop.command("shell", "--command", LOAD_PRODUCTS)
     return shop.command("create_api_key", "benchmark", "--scope", "manage").stdout.strip()

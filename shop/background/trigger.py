@@ -1,4 +1,4 @@
-"""Bells: ask for background work without waiting for it, and without asking twice."""
+"""Triggers: ask for background work without waiting for it, and without asking twice."""
 
 import logging
 import threading
@@ -14,30 +14,30 @@ from shop.errors import describe
 
 logger = logging.getLogger(__name__)
 
-# Set when the process is shutting down: bells finish what they are doing and start nothing more.
+# Set when the process is shutting down: triggers finish what they are doing and start nothing more.
 stopping = threading.Event()
 
-IDLE_SECONDS = 30  # then the bell's thread ends, until the next ring
+IDLE_SECONDS = 30  # then the trigger's thread ends, until the next notification
 BROKER_OUTAGES = (KombuError, RedisError, OSError)
 
 
-class Bell:
-    """Runs `action` in a thread of its own after a ring.
+class Trigger:
+    """Runs `action` in a thread of its own when it is notified.
 
-    Rings that come while it runs, or rests, are answered together by one more run. `action` is
-    told how many rings it answers, and returns how many seconds to rest. A ring is only a hint:
-    beat repeats whatever a lost one asked for.
+    Notifications that come while it runs, or rests, are answered together by one more run. `action`
+    is told how many it answers, and returns how many seconds to rest. A notification is only a
+    hint: beat repeats whatever a lost one asked for.
     """
 
     def __init__(self, name: str, action: Callable[[int], float], *, delay: float = 0) -> None:
         self.name, self.action, self.delay = name, action, delay
         self._changed = threading.Condition()
-        self._rings = 0
+        self._notifications = 0
         self._listening = False
 
-    def ring(self) -> None:
+    def notify(self) -> None:
         with self._changed:
-            self._rings += 1
+            self._notifications += 1
             self._changed.notify()
             if not self._listening:
                 threading.Thread(target=self._listen, name=self.name, daemon=True).start()
@@ -46,19 +46,19 @@ class Bell:
     def _listen(self) -> None:
         while True:
             with self._changed:
-                if not self._changed.wait_for(lambda: self._rings, IDLE_SECONDS):
+                if not self._changed.wait_for(lambda: self._notifications, IDLE_SECONDS):
                     self._listening = False
                     return
             if self.delay:
                 time.sleep(self.delay)
             with self._changed:
-                rings, self._rings = self._rings, 0
-            time.sleep(self._answer(rings))
+                notifications, self._notifications = self._notifications, 0
+            time.sleep(self._answer(notifications))
 
-    def _answer(self, rings: int) -> float:
+    def _answer(self, notifications: int) -> float:
         _busy.add(self)
         try:
-            return 0 if stopping.is_set() else self.action(rings)
+            return 0 if stopping.is_set() else self.action(notifications)
         except (*OUTAGES, *BROKER_OUTAGES) as error:
             logger.warning("%s met an outage: %s", self.name, describe(error))
         except Exception:
@@ -69,22 +69,22 @@ class Bell:
         return 0.5
 
 
-_busy: set[Bell] = set()
+_busy: set[Trigger] = set()
 
 
-def silence(*, wait_seconds: float) -> None:
-    """Stop every bell, and give the actions that are running time to end."""
+def stop_all(*, wait_seconds: float) -> None:
+    """Stop every trigger, and give the actions that are running time to end."""
     stopping.set()
     deadline = time.monotonic() + wait_seconds
     while _busy and time.monotonic() < deadline:
         time.sleep(0.02)
 
 
-def task_bell(task: str, *args: str, delay: float = 0) -> Bell:
-    """A bell that sends a task: at once when rung seldom, ten times a second when rung often."""
+def task_trigger(task: str, *args: str, delay: float = 0) -> Trigger:
+    """Sends a task: at once when notified seldom, ten times a second when notified often."""
 
-    def send(rings: int) -> float:
+    def send(notifications: int) -> float:
         app.send_task(task, args, expires=60)
-        return min(0.01 * rings, 0.1)
+        return min(0.01 * notifications, 0.1)
 
-    return Bell(task, send, delay=delay)
+    return Trigger(task, send, delay=delay)

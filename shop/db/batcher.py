@@ -13,7 +13,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-class Together(Generic[Item, Result]):
+class Batcher(Generic[Item, Result]):
     """Makes `work`, which maps many items to their results, callable with one item.
 
     A lone call runs at once. Calls that arrive while one is running are answered by a single run,

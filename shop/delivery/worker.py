@@ -1,7 +1,7 @@
-"""Couriers hand deliveries to subscribers.
+"""Delivery workers hand deliveries to subscribers.
 
-Each subscriber has a courier, and each courier a thread of its own outside Celery's pool, so a
-slow subscriber delays neither the others nor the sagas.
+Each subscriber has one, in a thread of its own outside Celery's pool, so a slow subscriber
+delays neither the others nor the sagas.
 """
 
 from collections.abc import Mapping, Sequence
@@ -14,8 +14,8 @@ from django.db import DEFAULT_DB_ALIAS, transaction
 from django.utils import timezone
 
 from shop.background.backoff import backoff
-from shop.background.bell import Bell
 from shop.background.isolation import isolating
+from shop.background.trigger import Trigger
 from shop.db import bulk
 from shop.db.connections import OUTAGES, release_connections
 from shop.delivery import dead_letters
@@ -28,23 +28,25 @@ OUTAGE_RETRY_SECONDS = 15  # at most, so that a context catches up soon after it
 UNKNOWN = Undelivered("No subscriber has this name.")
 # A delivery's error during an attempt. One that is claimed with this on it has lost a lease.
 UNANSWERED = "The last attempt has not answered."
-KILLS_ITS_COURIER = Undelivered("Its courier kept dying, or overrunning its lease.", final=True)
+KILLS_ITS_WORKER = Undelivered(
+    "Its delivery worker kept dying, or overrunning its lease.", final=True
+)
 
 
 @cache
-def courier(name: str) -> Bell:
-    def work(rings: int) -> float:
+def trigger(name: str) -> Trigger:
+    def work(notifications: int) -> float:
         if deliver(name):
-            courier(name).ring()
+            trigger(name).notify()
         return 0
 
-    return Bell(f"courier for {name}", work)
+    return Trigger(f"delivery worker for {name}", work)
 
 
-def ring_couriers_with_work_due() -> None:
+def notify_those_with_work_due() -> None:
     due = Delivery.objects.filter(status=Delivery.Status.PENDING, due_at__lte=timezone.now())
     for name in due.order_by("subscriber").values_list("subscriber", flat=True).distinct():
-        courier(name).ring()
+        trigger(name).notify()
 
 
 def deliver(name: str) -> bool:
@@ -88,7 +90,7 @@ def _claim(subscriber: Subscriber) -> tuple[list[Delivery], bool]:
 def _attempt(subscriber: Subscriber, deliveries: Sequence[Delivery]) -> dict[UUID, Undelivered]:
     # The schedule's last attempt may be lost by bad luck too, so it gets one more.
     if len(deliveries) == 1 and deliveries[0].attempts > len(subscriber.retry_seconds) + 2:
-        return {deliveries[0].event_id: KILLS_ITS_COURIER}
+        return {deliveries[0].event_id: KILLS_ITS_WORKER}
     return isolating(
         lambda events: subscriber.handle(events) or {},
         [delivery.event for delivery in deliveries],
@@ -102,7 +104,7 @@ def _record(
 ) -> None:
     now, lease = timezone.now(), claimed[0].due_at
     with transaction.atomic(using=DEFAULT_DB_ALIAS):
-        # A courier that overran its lease leaves the row to the one that claimed it next.
+        # A delivery worker that overran its lease leaves the row to the one that claimed it next.
         deliveries = [
             delivery
             for delivery in bulk.fetch(Delivery, [delivery.pk for delivery in claimed], lock=True)

@@ -32,7 +32,7 @@ class Summary:
 
 
 @dataclass(frozen=True, slots=True)
-class Dossier:
+class OrderSnapshot:
     order_id: UUID
     order: Summary | None = None
     stock: inventory.Holding | None = None
@@ -56,7 +56,7 @@ SOURCES: dict[str, Callable[[Collection[UUID] | None], Iterator[Any]]] = {
 }
 
 
-def dossiers(ids: Collection[UUID] | None = None) -> Iterator[Dossier]:
+def snapshots(ids: Collection[UUID] | None = None) -> Iterator[OrderSnapshot]:
     """One for each order id that any context knows, among these or among all."""
 
     def key(pair: tuple[str, Any]) -> int:
@@ -64,4 +64,4 @@ def dossiers(ids: Collection[UUID] | None = None) -> Iterator[Dossier]:
 
     streams = [zip(repeat(name), source(ids)) for name, source in SOURCES.items()]
     for order_id, parts in groupby(heapq.merge(*streams, key=key), key):
-        yield Dossier(UUID(int=order_id), **dict(parts))
+        yield OrderSnapshot(UUID(int=order_id), **dict(parts))

@@ -7,7 +7,7 @@ from contextlib import suppress
 import pytest
 from django.db import OperationalError, connections
 
-from shop.delivery import courier, dead_letters, relay
+from shop.delivery import dead_letters, relay, worker
 from shop.errors import Conflict
 from shop.models import Alert, Delivery
 from tests.support.faults import Killed, die
@@ -72,7 +72,7 @@ def test_an_outage_dead_letters_nothing_and_uses_up_no_retries(world, subscribe,
     assert (taken, Alert.objects.count()) == (ids, 0)
 
 
-def test_a_courier_that_dies_leaves_its_batch_to_the_next(world, subscribe, publish):
+def test_a_worker_that_dies_leaves_its_batch_to_the_next(world, subscribe, publish):
     deaths = [die]
     taken, ids = subscribe(before=lambda events: deaths and deaths.pop()()), publish({})
     with pytest.raises(Killed):
@@ -84,7 +84,7 @@ def test_a_courier_that_dies_leaves_its_batch_to_the_next(world, subscribe, publ
     assert taken == ids
 
 
-def test_an_event_that_kills_its_courier_is_dead_lettered_alone(world, subscribe, publish):
+def test_an_event_that_kills_its_worker_is_dead_lettered_alone(world, subscribe, publish):
     taken = subscribe(before=lambda events: any(e.data.get("fatal") for e in events) and die())
     first, fatal, last = publish({}, {"fatal": True}, {})
     for _ in range(12):
@@ -96,16 +96,14 @@ def test_an_event_that_kills_its_courier_is_dead_lettered_alone(world, subscribe
 
 
 @pytest.mark.parametrize("late_one_fails", [True, False])
-def test_a_courier_that_overran_its_lease_records_nothing(
-    world, subscribe, publish, late_one_fails
-):
+def test_a_worker_that_overran_its_lease_records_nothing(world, subscribe, publish, late_one_fails):
     calls = []
 
     def handle(events):
         calls.append(late := not calls)
         if late:
             world.clock.shift(16)
-            courier.deliver("test")
+            worker.deliver("test")
         if late == late_one_fails:
             raise ValueError("Failed.")
 
@@ -117,7 +115,7 @@ def test_a_courier_that_overran_its_lease_records_nothing(
     assert statuses() == ["delivered" if late_one_fails else "pending"]
 
 
-def test_two_couriers_at_once_share_out_the_deliveries(world, subscribe, publish):
+def test_two_workers_at_once_share_out_the_deliveries(world, subscribe, publish):
     both, arrived = threading.Barrier(2), set()
 
     def meet(events):
@@ -126,7 +124,7 @@ def test_two_couriers_at_once_share_out_the_deliveries(world, subscribe, publish
             both.wait(60)
 
     def work():
-        while courier.deliver("test"):
+        while worker.deliver("test"):
             pass
         connections.close_all()
 

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from django.db import transaction
 
-from payments import refunds
+from payments import bookkeeping
 from payments.gateway import RemoteDispute, RemoteRefund
 from payments.models import Dispute, OutboxEvent, Payment
 from shop.db import bulk
@@ -24,7 +24,7 @@ def record_aftermath(
     disputes: Sequence[RemoteDispute],
 ) -> bool:
     """Keep what has been read of a charge. False if its saga has yet to hear that it was paid."""
-    with refunds.opened([order_id]) as books:
+    with bookkeeping.opened([order_id]) as books:
         if not books:
             return True  # money that is not in our books is the audit's to report
         book, payment = books[0], books[0].payment

@@ -38,7 +38,7 @@ class StoredFailure(GatewayError):
     """This idempotency key once met a 500, and Stripe repeats that for as long as it keeps it."""
 
 
-class Line:
+class StripeClient:
     def __init__(self) -> None:
         base, timeout = settings.SHOP_STRIPE_API_BASE, settings.SHOP_GATEWAY_TIMEOUT_SECONDS
         self.breaker = Breaker(

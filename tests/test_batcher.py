@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import OperationalError
 
-from shop.db.together import Together
+from shop.db.batcher import Batcher
 from tests.support.servers import eventually
 
 pytestmark = pytest.mark.embedded
@@ -21,7 +21,7 @@ def calls_during_a_run(work, items):
         proceed.wait()
         return work(batch)
 
-    together = Together("default", recorded)
+    together = Batcher("default", recorded)
     with ThreadPoolExecutor(len(items) + 1) as threads:
         threads.submit(together, 1)
         eventually(lambda: batches)

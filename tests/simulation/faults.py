@@ -16,8 +16,8 @@ class Calm:
 
     scheduler = None
 
-    def bell_delay(self, bell):
-        return bell.delay
+    def trigger_delay(self, trigger):
+        return trigger.delay
 
     def arrivals(self, message):
         """How long each copy of the message takes."""
@@ -85,7 +85,7 @@ FAULTS = [each.name for each in fields(Rates) if each.name != "focus"]
 
 class Storm(Calm):
     def __init__(self, seed, rates=None):
-        self.dice = random.Random(f"weather {seed}")
+        self.dice = random.Random(f"faults {seed}")
         self.rates = rates or Rates.draw(self.dice)
         self.lag = self.dice.choice([0.5, 2, 4, 4, 6])
         self.raging, self.down_until = True, {}
@@ -112,9 +112,9 @@ class Storm(Calm):
 
     # Messages
 
-    def bell_delay(self, bell):
-        """Slow bells, as under load, make for batches."""
-        return self.dice.uniform(0, self.lag if "dispatch" in bell.name else 15)
+    def trigger_delay(self, trigger):
+        """Slow triggers, as under load, make for batches."""
+        return self.dice.uniform(0, self.lag if "dispatch" in trigger.name else 15)
 
     def arrivals(self, message):
         if self._is_out("broker") or self.strikes("dropped_message", message):
