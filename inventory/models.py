@@ -64,6 +64,7 @@ class Movement(models.Model):
 class Reservation(Barrier):
     changing = ("dispatched",)
 
+    order_id = models.UUIDField(primary_key=True)
     lines = models.JSONField(default=dict, help_text="Units by SKU.")
     dispatched = models.BooleanField(default=False, help_text="The units have left the building.")
 

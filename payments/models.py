@@ -22,6 +22,7 @@ class Payment(Barrier):
 
     changing = ("reference", "charge_reference", "charged", "void", "owed", "refunded")
 
+    order_id = models.UUIDField(primary_key=True)
     gateway = models.CharField(max_length=20, blank=True)
     reference = models.CharField(max_length=255, blank=True)
     charge_reference = models.CharField(  # noqa: DJ001  (NULL keeps it out of its index)

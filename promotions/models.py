@@ -62,6 +62,7 @@ class Coupon(models.Model):
 
 
 class Redemption(Barrier):
+    order_id = models.UUIDField(primary_key=True)
     code = models.CharField(max_length=64, blank=True)
     customer = models.CharField(max_length=255, blank=True)
     email = models.CharField(max_length=254, blank=True)
@@ -119,6 +120,7 @@ class PointsEntry(models.Model):
 
 
 class Spending(Barrier):
+    order_id = models.UUIDField(primary_key=True)
     customer = models.CharField(max_length=255, blank=True)
     points = models.PositiveBigIntegerField(default=0)
 

@@ -1,6 +1,6 @@
 """The barrier: what makes a participant's do and undo safe to repeat, delay and reorder.
 
-One row an order is inserted and locked first, in the transaction that does the work. A repeated
+One row a saga is inserted and locked first, in the transaction that does the work. A repeated
 do finds its stored answer. An undo that finds nothing leaves the row as a tombstone, and a do that
 comes after an undo is refused.
 """
@@ -23,6 +23,8 @@ TOO_LATE = Refused("cancelled_on_request", "This step was already undone.")
 
 
 class Barrier(models.Model):
+    """A subclass declares its primary key, which is its saga's id: `order_id` in checkout."""
+
     class State(models.TextChoices):
         OPEN = "open"  # only a step that calls a provider commits a row in this state
         DONE = "done"
@@ -32,7 +34,6 @@ class Barrier(models.Model):
     # The participant's own fields that its do and undo may change.
     changing: ClassVar[tuple[str, ...]] = ()
 
-    order_id = models.UUIDField(primary_key=True)
     state = models.CharField(max_length=8, choices=State, default=State.OPEN)
     refusal_code = models.CharField(max_length=32, blank=True)
     detail = models.TextField(blank=True)
@@ -59,7 +60,7 @@ class Barrier(models.Model):
 def entered(drafts: Sequence[B]) -> Iterator[list[B]]:
     """A transaction that holds each draft's row, in the drafts' order, and saves changes to them.
 
-    Where an order has a row already, that row takes the draft's place.
+    Where a saga has a row already, that row takes the draft's place.
     """
     model = type(drafts[0])
     with transaction.atomic(using=alias_of(model._meta.app_label)):
@@ -72,10 +73,10 @@ def entered(drafts: Sequence[B]) -> Iterator[list[B]]:
 
 
 @contextmanager
-def locked(model: type[B], order_ids: Iterable[UUID]) -> Iterator[list[B]]:
+def locked(model: type[B], ids: Iterable[UUID]) -> Iterator[list[B]]:
     """A transaction that holds those of these rows that exist, and saves changes to them."""
     with transaction.atomic(using=alias_of(model._meta.app_label)):
-        rows = bulk.fetch(model, list(order_ids), lock=True)
+        rows = bulk.fetch(model, list(ids), lock=True)
         with saving(rows):
             yield rows
 
@@ -98,18 +99,18 @@ def do(drafts: Sequence[B], work: Callable[[list[B]], None]) -> Answers:
     with entered(drafts) as rows:
         if new := [row for row in rows if row.state == Barrier.State.OPEN]:
             work(new)
-    return {row.order_id: row.answer() for row in rows}
+    return {row.pk: row.answer() for row in rows}
 
 
 def undo(
-    model: type[B], order_ids: Sequence[UUID], work: Callable[[list[B]], None], *, detail: str
+    model: type[B], ids: Sequence[UUID], work: Callable[[list[B]], None], *, detail: str
 ) -> Answers:
-    """Have `work` reverse the rows that are done, and leave a tombstone for every order."""
-    with entered([model(order_id=order_id) for order_id in order_ids]) as rows:
+    """Have `work` reverse the rows that are done, and leave a tombstone for every saga."""
+    with entered([model(pk=id) for id in ids]) as rows:
         done = [row for row in rows if row.state == Barrier.State.DONE]
         if done:
             work(done)
         for row in rows:
             row.state = Barrier.State.UNDONE
-    reversed_now = {row.order_id for row in done}
-    return {id: Done(detail if id in reversed_now else "Nothing to undo.") for id in order_ids}
+    reversed_now = {row.pk for row in done}
+    return {id: Done(detail if id in reversed_now else "Nothing to undo.") for id in ids}

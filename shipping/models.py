@@ -16,6 +16,7 @@ class Shipment(Barrier):
 
     changing = ("status", "tracking_number", "dispatched_at", "dispatched_by", "delivered_at")
 
+    order_id = models.UUIDField(primary_key=True)
     status = models.CharField(max_length=10, choices=Status, default=Status.CREATED)
     order_number = models.BigIntegerField(null=True, blank=True)
     address = models.JSONField(default=dict)
