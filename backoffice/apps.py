@@ -1,4 +1,4 @@
-from django.apps import AppConfig
+from django.apps import AppConfig, apps
 from django.db.models.signals import post_migrate
 
 
@@ -9,4 +9,4 @@ class BackofficeConfig(AppConfig):
         from backoffice.roles import create_groups
 
         # Only an app with models is sent this signal.
-        post_migrate.connect(create_groups, sender=self.apps.get_app_config("orders"))
+        post_migrate.connect(create_groups, sender=apps.get_app_config("orders"))

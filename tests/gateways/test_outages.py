@@ -9,6 +9,7 @@ import pytest
 
 from orders.models import JournalEntry, Order
 from payments.stripe.client import FAILURES_TO_OPEN
+from saga import calls
 from saga.outcomes import Done, Straggler, Waiting
 from shop.models import Alert
 from tests.gateways.support import CHALLENGED, DECLINED, GOOD, post_webhook
