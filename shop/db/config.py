@@ -37,7 +37,10 @@ def database(
         raise ImproperlyConfigured(f"{variable} must look like postgres://user@host/shop.")
     if not own_url and alias != "default":
         config["NAME"] += f"_{alias}"
-    options = _postgres_options(pool_size) | config.get("OPTIONS", {})
+    given = config.get("OPTIONS", {})
+    # The server takes the last value of a name, so the URL can change one and keep the others.
+    session = [*(f"-c {name}={value}" for name, value in SESSION.items()), given.get("options", "")]
+    options = _postgres_options(pool_size) | given | {"options": " ".join(session).strip()}
     return config | {"ENGINE": "shop.db.postgresql", "OPTIONS": options}
 
 
@@ -71,5 +74,4 @@ def _postgres_options(pool_size: int) -> dict[str, Any]:
         "keepalives_interval": 5,
         "server_side_binding": True,
         "prepare_threshold": 2,
-        "options": " ".join(f"-c {name}={value}" for name, value in SESSION.items()),
     }
