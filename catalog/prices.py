@@ -1,7 +1,7 @@
 """What it takes to price an order."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
 
@@ -10,7 +10,7 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.db import connections
 
-from catalog.models import Product, currency_changed
+from catalog.models import STANDARD_TAX_CLASS, Product, currency_changed
 from shop.db import bulk
 from shop.db.batcher import Batcher
 
@@ -21,6 +21,10 @@ class Listing:
     name: str
     price: int
     description: str = ""
+    options: Mapping[str, str] = field(default_factory=dict)  # in the shop's order
+    tax_class: str = STANDARD_TAX_CLASS
+    weight_grams: int = 0
+    ships: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +34,8 @@ class Method:
     price: int
     free_above: int | None
     countries: Collection[str]
+    min_grams: int | None = None  # both bounds are inclusive
+    max_grams: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,14 +57,17 @@ class PriceList:
 
 # Three tables in one statement, because every order pays for each round trip here.
 ROWS = """
-    SELECT 'product', sku, name, price, CAST(NULL AS bigint), currency
+    SELECT 'product', sku, name, price, CAST(NULL AS bigint), currency,
+           weight_grams, CAST(ships AS integer), tax_class, CAST(options AS text)
     FROM catalog_product WHERE active AND sku {among}
     UNION ALL
-    SELECT 'method', code, name, price, free_above, CAST(countries AS text)
+    SELECT 'method', code, name, price, free_above, CAST(countries AS text),
+           min_grams, max_grams, NULL, NULL
     FROM catalog_shippingmethod WHERE active
     UNION ALL
     SELECT 'tax', country, region,
-           CAST(included AS integer), CAST(on_shipping AS integer), CAST(percent AS text)
+           CAST(included AS integer), CAST(on_shipping AS integer), CAST(percent AS text),
+           NULL, NULL, NULL, NULL
     FROM catalog_taxrate WHERE country {among} AND region {among}
 """
 
@@ -73,13 +82,16 @@ def _price_lists(asked: Sequence[tuple[Collection[str], str, str]]) -> list[Pric
     products, methods, taxes = {}, [], {}
     for row in _rows(set().union(*baskets), set(countries), {"", *regions}):
         match row:
-            case "product", sku, name, price, _, currency:
+            case "product", sku, name, price, _, currency, grams, ships, tax_class, options:
                 if currency != settings.SHOP_CURRENCY:
                     raise ImproperlyConfigured(currency_changed(currency))
-                products[sku] = Listing(sku, name, price)
-            case "method", code, name, price, free_above, served:
-                methods.append(Method(code, name, price, free_above, orjson.loads(served.upper())))
-            case "tax", country, region, included, on_shipping, percent:
+                products[sku] = Listing(
+                    sku, name, price, "", dict(orjson.loads(options)), tax_class, grams, bool(ships)
+                )
+            case "method", code, name, price, free_above, served, lightest, heaviest, *_:
+                served = orjson.loads(served.upper())
+                methods.append(Method(code, name, price, free_above, served, lightest, heaviest))
+            case "tax", country, region, included, on_shipping, percent, *_:
                 taxes[country, region] = Tax(Decimal(percent), bool(included), bool(on_shipping))
     return [
         PriceList(products, tuple(methods), taxes.get(place) or taxes.get((place[0], ""), NO_TAX))

@@ -13,7 +13,7 @@ from backoffice.imports.table import Cell, Number, Options, Row, Table, Unreadab
 from shop.values import money
 from shop.values.skus import validate_sku
 
-MAX_NAME, MAX_DESCRIPTION = 200, 10_000
+MAX_NAME, MAX_DESCRIPTION = 200, 30_000
 EXACT_DIGITS = 15  # of a number in a spreadsheet
 
 UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
