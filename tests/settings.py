@@ -30,4 +30,5 @@ for _config in DATABASES.values():
     else:
         _config["TEST"]["NAME"] = f"test_{os.getpid()}_{_config['NAME']}"
 
+SHOP_DATABASE_CLOCK = False  # tests move this process's clock, and cannot move the server's
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -11,6 +11,7 @@ from django.conf import settings
 from payments.gateway import GatewayError
 from payments.stripe import account
 from saga.breaker import Breaker
+from shop.network import deadline, http
 
 stripe.enable_telemetry = False
 logging.getLogger("stripe").setLevel(logging.WARNING)  # below that it logs whole replies
@@ -50,7 +51,10 @@ class StripeClient:
                 {"api": base, "connect": base, "files": base, "meter_events": base} if base else {}
             ),
             max_network_retries=0,  # the saga retries, and holds no thread while it waits
-            http_client=stripe.RequestsClient(timeout=(min(CONNECT_SECONDS, timeout), timeout)),
+            http_client=stripe.RequestsClient(
+                timeout=(min(CONNECT_SECONDS, timeout), timeout),
+                session=http.session(connections=settings.SHOP_GATEWAY_CONCURRENCY),
+            ),
         ).v1
 
     def call(self, request: Callable[[], stripe.StripeObject]) -> Json:
@@ -59,7 +63,8 @@ class StripeClient:
             raise GatewayError("SHOP_STRIPE_SECRET_KEY is not set.")
         self.breaker.admit()
         try:
-            reply = request()
+            with deadline.within(settings.SHOP_GATEWAY_TIMEOUT_SECONDS):
+                reply = request()
         except stripe.StripeError as error:
             raise self._verdict(error) from None
         self.breaker.answered()

@@ -24,7 +24,7 @@ logger = logging.getLogger(__name__)
 SUBSCRIBER = "email"
 SERVER_FAILED = "The mail server is not taking mail."
 SENDING_SECONDS = 20  # after this, a batch starts no more messages
-LEASE_SECONDS = 90  # that, and a last message whose every reply comes just inside EMAIL_TIMEOUT
+LEASE_SECONDS = 100  # that, and the longest that logging in, a last message and goodbye may take
 NOT_TRIED = Undelivered("Its batch ended before its turn.", outage=True)
 
 

@@ -1,6 +1,5 @@
 import base64
 import secrets
-import socket
 from urllib.parse import urlsplit
 
 import requests
@@ -8,12 +7,12 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.utils import timezone
-from requests_hardened.ip_filter import InvalidIPAddress, get_ip_address
 
+from shop.network import deadline, http
 from shop.values.ids import new_id
 
 MAX_ENDPOINTS = 20  # each has a delivery worker, threads, and a copy of every event that it takes
-PRIVATE = "This address is private. Set SHOP_WEBHOOKS_ALLOW_PRIVATE to send webhooks there."
+LOOKUP_SECONDS = 3
 
 
 def new_secret() -> str:
@@ -21,7 +20,7 @@ def new_secret() -> str:
 
 
 def validate_url(url: str) -> None:
-    """Tells the caller early. The guard itself is in `posting`, since a name can be repointed."""
+    """Tells the caller early. The guard itself is in the adapter, since a name can be repointed."""
     try:
         parts = urlsplit(str(requests.Request("POST", url).prepare().url))
         if parts.scheme not in ("http", "https") or not parts.hostname or not url.isprintable():
@@ -29,12 +28,13 @@ def validate_url(url: str) -> None:
         if parts.username is not None:
             raise ValidationError("Leave out the user name and password. Webhooks are signed.")
         if not settings.SHOP_WEBHOOKS_ALLOW_PRIVATE:
-            get_ip_address(parts.hostname, parts.port or 0, allow_loopback=False)
-    except InvalidIPAddress:
-        raise ValidationError(PRIVATE) from None
+            with deadline.within(LOOKUP_SECONDS):
+                http.resolve(parts.hostname, public_only=True)
+    except http.PrivateAddress as error:
+        raise ValidationError(str(error)) from None
     except ValueError:
         raise ValidationError("Give a URL such as https://example.com/webhooks.") from None
-    except socket.gaierror:
+    except OSError:
         pass  # the name may exist by the time there is something to send
 
 

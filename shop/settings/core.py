@@ -48,6 +48,7 @@ DATABASES = {
     )
     for alias in ("default", *SHOP_DATABASE_OWNERS)
 }
+SHOP_DATABASE_CLOCK = "sqlite" not in DATABASES["default"]["ENGINE"]  # see shop.db.clock
 DATABASE_ROUTERS = ["shop.db.router.ContextRouter"]
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 

@@ -29,7 +29,7 @@ def _sender(text: str) -> str:
 
 
 _mail = _mail_server()
-EMAIL_BACKEND = _mail["EMAIL_BACKEND"]
+EMAIL_BACKEND = _mail["EMAIL_BACKEND"].replace("django.core.mail.backends.smtp", "shop.mail.smtp")
 EMAIL_FILE_PATH = _mail["EMAIL_FILE_PATH"] or SHOP_DATA_DIR / "mail"
 # Port 465 speaks TLS from the first byte, though django-environ reads smtps:// as STARTTLS.
 EMAIL_USE_SSL = bool(_mail.get("EMAIL_USE_SSL")) or _mail["EMAIL_PORT"] == 465

@@ -5,9 +5,9 @@ from typing import Any
 
 import orjson
 from django.conf import settings
-from django.utils import timezone
 from standardwebhooks import Webhook
 
+from shop.db import clock
 from shop.events.event import Event
 
 # Fields that are written for operators, and can name one.
@@ -31,7 +31,7 @@ def cloud_event(event: Event) -> dict[str, Any]:
 
 def signed(event: Event, secret: str) -> tuple[dict[str, str], bytes]:
     """The headers and body of one attempt."""
-    body, now = orjson.dumps(cloud_event(event)), timezone.now()
+    body, now = orjson.dumps(cloud_event(event)), clock.now()
     headers = {
         "Content-Type": "application/cloudevents+json",
         "User-Agent": "Shop-Webhooks",

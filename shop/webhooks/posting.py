@@ -7,20 +7,16 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import Any
 from uuid import UUID
 
 import requests
 from django.conf import settings
-from requests.adapters import HTTPAdapter
-from requests_hardened.ip_filter import InvalidIPAddress
-from requests_hardened.ip_filter_adapter import IPFilterAdapter
-from urllib3 import Retry, Timeout
+from urllib3 import Retry
 from urllib3.exceptions import HTTPError, InvalidHeader
 
-from shop.errors import describe
 from shop.events.event import Event, Undelivered
-from shop.models.webhooks import MAX_ENDPOINTS, PRIVATE, WebhookEndpoint
+from shop.models.webhooks import MAX_ENDPOINTS, WebhookEndpoint
+from shop.network import deadline, http
 from shop.webhooks.messages import signed
 
 CONCURRENCY = 8
@@ -39,28 +35,22 @@ def post_all(endpoint: WebhookEndpoint, events: Sequence[Event]) -> dict[UUID, U
     """Returns the events that the endpoint did not take."""
     threads, adapter = _line_to(endpoint.id, endpoint.url, settings.SHOP_WEBHOOKS_ALLOW_PRIVATE)
     batch = Batch(endpoint, adapter, deque(events), last_start=time.monotonic() + STARTING_SECONDS)
-    # A socket's timeout does not stop a reply that comes a byte at a time, so the wait has its own.
     wait([threads.submit(batch.work) for _ in events[:CONCURRENCY]], LONGEST_BATCH_SECONDS)
     batch.queue.clear()
     return batch.failures(events)
 
 
 @lru_cache(maxsize=MAX_ENDPOINTS)
-def _line_to(id: UUID, url: str, allow_private: bool) -> tuple[ThreadPoolExecutor, HTTPAdapter]:
-    """An endpoint's own threads and connections. If it ties them up, no other is the worse.
-
-    An adapter, unlike a session, knows nothing of redirects, cookies or proxies. The filtering
-    one resolves the name, refuses a private address, and connects to the address that it checked.
-    """
-    https = url.lower().startswith("https:")
-    adapter = HTTPAdapter() if allow_private else IPFilterAdapter(is_https_proto=https)
+def _line_to(id: UUID, url: str, allow_private: bool) -> tuple[ThreadPoolExecutor, http.Adapter]:
+    """An endpoint's own threads and connections. If it ties them up, no other is the worse."""
+    adapter = http.Adapter(public_only=not allow_private)
     return ThreadPoolExecutor(CONCURRENCY, f"webhook {id}"), adapter
 
 
 @dataclass
 class Batch:
     endpoint: WebhookEndpoint
-    adapter: HTTPAdapter
+    adapter: http.Adapter
     queue: deque[Event]
     last_start: float
     answers: dict[UUID, Undelivered | None] = field(default_factory=dict)
@@ -89,19 +79,14 @@ class Batch:
         try:
             headers, body = signed(event, self.endpoint.secret)
             request = requests.Request("POST", self.endpoint.url, headers, data=body).prepare()
-            timeout: Any = Timeout(total=TIMEOUT_SECONDS)  # one limit for connecting and reading
-            with self.adapter.send(request, stream=True, timeout=timeout) as reply:
+            with deadline.within(TIMEOUT_SECONDS), self.adapter.send(request, stream=True) as reply:
                 with suppress(HTTPError):  # reading a short reply lets its connection be used again
                     reply.raw.read1(MOST_REPLY_BYTES)
                 return _verdict(reply)
-        except InvalidIPAddress:
-            return Undelivered(PRIVATE, final=True)
-        except requests.Timeout:
-            return TIMED_OUT
+        except http.PrivateAddress as error:
+            return Undelivered(str(error), final=True)
         except Exception as error:
-            # The errors that requests raises quote the URL's path, which may be a credential.
-            cause = error.args[0] if error.args else None
-            return Undelivered(describe(getattr(cause, "reason", None) or error))
+            return TIMED_OUT if http.timed_out(error) else Undelivered(http.cause(error))
 
 
 def _verdict(reply: requests.Response) -> Undelivered | None:

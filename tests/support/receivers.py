@@ -3,6 +3,7 @@
 import email
 import email.policy
 import json
+import socketserver
 import threading
 import time
 from collections import deque
@@ -31,10 +32,12 @@ class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
 
     def do_POST(self):
-        body = self.rfile.read(int(self.headers["Content-Length"]))
+        body = self.rfile.read(int(self.headers["Content-Length"] or 0))
         self.server.posts.append(Post(self.path, dict(self.headers), body, time.time()))
         with suppress(OSError):
             self.server.answer(self)
+
+    do_GET = do_POST
 
     def reply(self, status, **headers):
         self.send_response(status)
@@ -80,6 +83,36 @@ class Receiver(ThreadingHTTPServer):
     @property
     def types(self):
         return sorted(post.event["type"] for post in self.posts)
+
+
+class Trickler(socketserver.ThreadingTCPServer):
+    """Says `opening`, and then a byte at a time until the caller hangs up."""
+
+    request_queue_size = 64
+
+    def __init__(self, opening):
+        super().__init__(("127.0.0.1", 0), None)
+        self.opening, self.port = opening, self.server_address[1]
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.callers, self.hung_up_on, self.released = [], [], threading.Event()
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *error):
+        self.released.set()
+        self.shutdown()
+        self.server_close()
+
+    def finish_request(self, request, address):
+        self.callers.append(address)
+        try:
+            request.sendall(self.opening)
+            while not self.released.wait(0.05):
+                request.sendall(b"a")
+        except OSError:
+            self.hung_up_on.append(address)
 
 
 class MailServer:

@@ -1,0 +1,1 @@
+"""Calls to other hosts, each of which ends at a deadline."""
