@@ -5,10 +5,13 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitVie
 
 from shop.api.views import Missing, Root
 
+# A page for people, whose script has parameters of its own.
+reference = SpectacularSwaggerSplitView.as_view(url_name="api:schema", throttle_classes=())
+
 api: list[URLPattern | URLResolver] = [
     path("", Root.as_view(), name="root"),
     path("schema/", SpectacularAPIView.as_view(), name="schema"),
-    path("docs/", SpectacularSwaggerSplitView.as_view(url_name="api:schema"), name="docs"),
+    path("docs/", reference, name="docs"),
     *(path("", include(f"{context}.api")) for context in reversed(settings.SHOP_CONTEXTS)),
     path("", include("shop.webhooks.api")),
     re_path(r"^.+/$", Missing.as_view()),

@@ -12,17 +12,18 @@ from rest_framework.settings import api_settings
 from rest_framework.views import exception_handler
 
 from shop import errors
+from shop.api.renderers import in_a_browser
+from shop.api.strict import MOST_FAULTS
 from shop.db.connections import OUTAGES
 
 logger = logging.getLogger(__name__)
 
 MEDIA_TYPE = "application/problem+json"
 STATUSES = {errors.Invalid: 400, errors.Conflict: 409, errors.KeyReused: 422}
-MOST_FAULTS = 50
 
 
 class FaultSerializer(serializers.Serializer[Any]):
-    field = serializers.CharField(help_text="A dotted path into the request, or a header's name.")
+    field = serializers.CharField(help_text="A dotted path, a parameter or a header.")
     detail = serializers.CharField()
 
 
@@ -42,8 +43,7 @@ def body(status: int, code: str, detail: str) -> dict[str, Any]:
 
 def handle(error: Exception, context: Mapping[str, Any]) -> Response | None:
     response = _respond(error, context)
-    renderer = getattr(context["request"], "accepted_renderer", None)
-    if response is not None and (renderer is None or renderer.format != "api"):
+    if response is not None and not in_a_browser(context["request"]):
         response.content_type = MEDIA_TYPE
     return response
 

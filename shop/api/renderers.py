@@ -4,7 +4,24 @@ from typing import Any
 
 from django.utils.html import escape, linebreaks
 from django.utils.safestring import mark_safe
+from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.renderers import BrowsableAPIRenderer
+from rest_framework.request import Request
+
+from shop.errors import Invalid
+
+
+def in_a_browser(request: Request) -> bool:
+    return isinstance(getattr(request, "accepted_renderer", None), BrowsableRenderer)
+
+
+class Negotiation(DefaultContentNegotiation):
+    def filter_renderers(self, renderers: Any, format: str) -> Any:
+        """DRF would answer 404, as if the resource were missing."""
+        formats = dict.fromkeys(renderer.format for renderer in renderers)
+        if format not in formats:
+            raise Invalid(f"Give {' or '.join(formats)}.", field="format")
+        return super().filter_renderers(renderers, format)
 
 
 class BrowsableRenderer(BrowsableAPIRenderer):

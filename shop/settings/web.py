@@ -34,6 +34,7 @@ ROOT_URLCONF = "shop.urls"
 MIDDLEWARE = [
     "shop.web.health.answer_probes",
     "shop.telemetry.requests.trace_requests",
+    "shop.web.middleware.refuse_moved_writes",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -78,6 +79,7 @@ REST_FRAMEWORK = {
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["shop.api.access.HasRequiredPermission"],
+    "DEFAULT_THROTTLE_CLASSES": ["shop.api.strict.RefuseUnknown"],
     "DEFAULT_PARSER_CLASSES": [
         "shop.api.parsers.JSONParser",
         "shop.api.parsers.FormParser",
@@ -87,7 +89,8 @@ REST_FRAMEWORK = {
         "rest_framework.renderers.JSONRenderer",
         "shop.api.renderers.BrowsableRenderer",
     ],
-    "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "shop.api.renderers.Negotiation",
+    "DEFAULT_FILTER_BACKENDS": ["shop.api.filters.Filters"],
     "DEFAULT_PAGINATION_CLASS": "shop.api.pagination.Pages",
     "DEFAULT_SCHEMA_CLASS": "shop.api.schema.Schema",
     "EXCEPTION_HANDLER": "shop.api.problems.handle",

@@ -8,6 +8,7 @@ from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
+from rest_framework.permissions import SAFE_METHODS
 
 from shop.api import problems
 from shop.db.connections import OUTAGES
@@ -33,19 +34,37 @@ class Refusals:
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         refusal = _by_text(request) or _by_size(request) or _by_admin_form(request)
-        if refusal is None:
-            return self.get_response(request)
-        status, _, detail = refusal
-        if request.path.startswith("/api/"):
-            problem = problems.body(*refusal)
-            return JsonResponse(problem, status=status, content_type=problems.MEDIA_TYPE)
-        return HttpResponse(render_to_string("400.html", {"detail": detail}), status=status)
+        return _refuse(request, refusal) if refusal else self.get_response(request)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if not isinstance(error, OUTAGES):
             return None
         logger.warning("A request met an outage: %s", describe(error))
         return HttpResponse(render_to_string("503.html"), status=503, headers={"Retry-After": "5"})
+
+
+def refuse_moved_writes(
+    get_response: Callable[[HttpRequest], HttpResponse],
+) -> Callable[[HttpRequest], HttpResponse]:
+    """Django answers a missing slash, or plain http, with 301. A client follows that with a GET,
+    whose 200 it takes for the success of its write."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        if response.status_code != 301 or request.method in SAFE_METHODS:
+            return response
+        detail = f"Nothing was done. Send this request to {response['Location']}"
+        return _refuse(request, (404, "not_found", detail))
+
+    return middleware
+
+
+def _refuse(request: HttpRequest, refusal: Refusal) -> HttpResponse:
+    status, _, detail = refusal
+    if request.path.startswith("/api/"):
+        problem = problems.body(*refusal)
+        return JsonResponse(problem, status=status, content_type=problems.MEDIA_TYPE)
+    return HttpResponse(render_to_string("400.html", {"detail": detail}), status=status)
 
 
 def _by_size(request: HttpRequest) -> Refusal | None:

@@ -32,9 +32,11 @@ def test_a_price_is_never_rounded_or_guessed(api, price):
     assert (reply.status_code, reply.data["errors"][0]["field"]) == (400, "price")
 
 
-@pytest.mark.parametrize("resource", ["products", "stock"])
-def test_an_overlong_sku_names_the_limit(api, resource):
-    reply = api.put(f"/api/{resource}/{'S' * 65}/", {"name": "S", "price": "1", "on_hand": 1})
+@pytest.mark.parametrize(
+    ("resource", "fields"), [("products", {"name": "S", "price": "1"}), ("stock", {"on_hand": 1})]
+)
+def test_an_overlong_sku_names_the_limit(api, resource, fields):
+    reply = api.put(f"/api/{resource}/{'S' * 65}/", fields)
 
     assert (reply.status_code, reply.data["errors"][0]["field"]) == (400, "sku")
     assert "64" in reply.data["detail"]

@@ -22,8 +22,10 @@ def test_a_malformed_parameter_is_ignored(wsgi, header, parameter):
 
 @pytest.mark.parametrize(
     ("charset", "status"),
-    [("UTF-8", 200), ('"utf-8"', 200), ("ISO-8859-1", 200), ("utf-7", 415), ("hex", 415)],
+    [("UTF-8", 400), ('"utf-8"', 400), ("ISO-8859-1", 400), ("utf-7", 415), ("hex", 415)],
 )
 def test_only_the_usual_charsets_are_read(wsgi, charset, status):
-    reply = wsgi.get("/api/?a=%2B2AA-", content_type=f"application/json; charset={charset}")
-    assert reply.json.get("status", 200) == reply.status_code == status
+    """The parameter is unknown, so a request that is read at all is refused by its name."""
+    reply = wsgi.get("/api/?%2B2AA-=1", content_type=f"application/json; charset={charset}")
+    assert reply.json["status"] == reply.status_code == status
+    assert reply.json["detail"].startswith("+2AA-:") == (status == 400)
