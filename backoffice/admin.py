@@ -2,5 +2,6 @@
 
 from backoffice.console import admin as console
 from backoffice.imports import admin as imports
+from shop.admin import alerts, api_keys, deliveries, webhooks
 
-__all__ = ["console", "imports"]
+__all__ = ["alerts", "api_keys", "console", "deliveries", "imports", "webhooks"]

@@ -19,10 +19,15 @@ class StockForm(AdjustmentForm):
     def summary(self) -> str:
         return f"{self.target.on_hand} on hand, {self.target.reserved} of them reserved."
 
+    def pinned(self) -> object:
+        """Every order reserves, so a best seller could otherwise never be adjusted."""
+        return self.target.on_hand
+
 
 class AnySkuForm(AdjustmentForm):
     sku = forms.CharField(label="SKU", validators=[validate_sku], help_text="Case matters.")
 
+    names_subject = "sku"
     field_order = ["sku", "change", "reason"]
 
 

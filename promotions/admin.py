@@ -3,8 +3,6 @@ from uuid import UUID
 
 from django import forms
 from django.contrib import admin
-from django.db import connections
-from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from promotions import points
@@ -69,12 +67,6 @@ class CouponAdmin(ShopAdmin[Coupon]):
     def has_delete_permission(self, request: HttpRequest, obj: Coupon | None = None) -> bool:
         return False
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Coupon]:
-        """A form is checked and saved under the lock that redemptions take, so no use is lost."""
-        coupons = super().get_queryset(request)
-        saving = connections["promotions"].in_atomic_block
-        return coupons.select_for_update() if saving else coupons
-
     def buttons(self, request: HttpRequest, obj: Coupon | None = None) -> list[tuple[str, str]]:
         if obj and request.user.has_perm("promotions.view_redemption"):
             return [("Redemptions", list_url("promotions_redemption", code=obj.code))]
@@ -99,6 +91,7 @@ class AccountForm(AdjustmentForm):
 class AnyCustomerForm(AdjustmentForm):
     customer = forms.CharField(max_length=255, help_text="The id that their orders carry.")
 
+    names_subject = "customer"
     field_order = ["customer", "change", "reason"]
 
 

@@ -5,6 +5,7 @@ from shop.celery import app, every
 from shop.delivery import pruning, relay, worker
 from shop.events.outbox import outboxes
 from shop.mail import alerts
+from shop.models import Receipt
 
 
 @app.task
@@ -33,6 +34,7 @@ def mail_alerts() -> None:
 @every(24 * 3600)
 def prune_sessions() -> None:
     call_command("clearsessions")
+    Receipt.prune()
 
 
 @every(3600)

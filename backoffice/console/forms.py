@@ -92,6 +92,16 @@ class ReturnForm(OnceForm):
             f"Of {money.display(order.total, order.currency)}, the buyer paid {', '.join(lines)}."
         )
 
+    @property
+    def details(self) -> list[str]:
+        return [
+            f"Earlier return, {timezone.localtime(each.created_at):%Y-%m-%d %H:%M}, {each.actor}: "
+            f"{money.display(each.amount, self.target.currency)} refunded"
+            f"{''.join(f', {units} of {sku} restocked' for sku, units in each.restock.items())}. "
+            f"{each.reason}"
+            for each in self.target.returns.order_by("created_at")
+        ]
+
     def clean(self) -> dict[str, Any]:
         restock = {sku: self.cleaned_data.pop(name, 0) or 0 for name, sku in self.skus.items()}
         return self.cleaned_data | {"restock": restock}

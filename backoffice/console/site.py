@@ -11,6 +11,7 @@ from django.urls import URLPattern, URLResolver, path
 from backoffice.console import dashboard
 from backoffice.console.guard import guarded
 from backoffice.demo import controls
+from shop.admin.careful import CarefulAdmin
 
 BUSIEST_FIRST = ("orders", "shipping", "inventory", "catalog", "promotions", "payments", "shop")
 MENU_ORDER = {label: place for place, label in enumerate(BUSIEST_FIRST)}
@@ -21,6 +22,13 @@ class Console(admin.AdminSite):
     site_url = "/" if settings.SHOP_STOREFRONT else None
     index_title = "Dashboard"
     index_template = "admin/dashboard.html"
+
+    def register(self, model_or_iterable: Any, admin_class: Any = None, **options: Any) -> None:
+        """Libraries' and plugins' pages take the same care as ours."""
+        given = CarefulAdmin if admin_class in (None, admin.ModelAdmin) else admin_class
+        if not issubclass(given, CarefulAdmin):
+            given = type(given.__name__, (given, CarefulAdmin), {"__module__": given.__module__})
+        super().register(model_or_iterable, given, **options)
 
     def admin_view(self, view: Any, cacheable: bool = False) -> Any:
         return super().admin_view(guarded(view), cacheable)

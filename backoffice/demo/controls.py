@@ -1,6 +1,7 @@
 """The dashboard's demo panel: break a service, place an order, and watch."""
 
 from typing import Any, get_args
+from uuid import uuid4
 
 from django.conf import settings
 from django.contrib import messages
@@ -12,6 +13,7 @@ from django.views.decorators.http import require_POST
 from backoffice.demo import samples
 from backoffice.outages import read
 from shop import switches
+from shop.admin import sending
 from shop.errors import Rejected
 
 PERMISSION = "orders.retry_order"
@@ -23,6 +25,7 @@ def panel(request: HttpRequest) -> dict[str, Any] | None:
         return None
     return {
         "down": {service: switches.is_down(service) for service in SERVICES},
+        "key": uuid4(),
         "samples_loaded": read(samples.loaded).value,
     }
 
@@ -33,6 +36,10 @@ def press(request: HttpRequest) -> HttpResponse:
         raise Http404
     if not request.user.has_perm(PERMISSION):
         raise PermissionDenied
+    return sending.once(request, lambda: _obey(request), subject="demo")
+
+
+def _obey(request: HttpRequest) -> HttpResponse:
     try:
         match request.POST.get("button", "").split():
             case ["order"]:

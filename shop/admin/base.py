@@ -9,16 +9,16 @@ from django.contrib import admin
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME, AdminForm
 from django.contrib.admin.utils import quote, unquote
 from django.core.exceptions import PermissionDenied, ValidationError
-from django.db import IntegrityError
 from django.db.models import DateTimeField, Model, Q, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 
+from shop.admin.careful import CarefulAdmin
 from shop.admin.columns import readable
+from shop.admin.confirming import Confirmation
 from shop.admin.counting import CountsAhead
-from shop.admin.operations import On, Operation, actor
-from shop.errors import Rejected
+from shop.admin.operations import On, Operation
 from shop.values.times import validate_year
 
 M = TypeVar("M", bound=Model)
@@ -26,7 +26,7 @@ M = TypeVar("M", bound=Model)
 NAMED = 10  # how many of a selection the confirmation page lists
 
 
-class ShopAdmin(admin.ModelAdmin[M]):
+class ShopAdmin(CarefulAdmin[M]):
     """Serves its operations, and never counts a whole table.
 
     A page with a template of its own gets the buttons from "admin/shop/buttons.html".
@@ -53,11 +53,6 @@ class ShopAdmin(admin.ModelAdmin[M]):
         if obj is None or self.has_change_permission(request, obj):
             return names
         return [readable(self.opts, name, request) for name in names]
-
-    def changeform_view(self, *args: Any, **kwargs: Any) -> HttpResponse:
-        with suppress(IntegrityError):  # a double click added it first: now the form will say so
-            return super().changeform_view(*args, **kwargs)
-        return super().changeform_view(*args, **kwargs)
 
     def operations(self, *kinds: On) -> list[Operation]:
         members = {k: v for cls in reversed(type(self).__mro__) for k, v in vars(cls).items()}
@@ -117,13 +112,16 @@ class ShopAdmin(admin.ModelAdmin[M]):
         if not op.allows(request):
             raise PermissionDenied
         obj = self.found(request, object_id) if object_id else None
-        target: Any = obj
-        if obj is not None and op.on is On.SELECTION:
-            target = self.get_queryset(request).filter(pk=obj.pk)
+
+        def find() -> Any:
+            if obj is not None and op.on is On.SELECTION:
+                return self.get_queryset(request).filter(pk=obj.pk)
+            return obj and self.found(request, object_id)
+
         to_list = obj is None or "from_list" in request.GET
         back = self.url("changelist") if to_list else self.url("change", obj)
-        page = {"back": back, "original": obj}
-        return self._confirm(request, op, target, page, sent=request.method == "POST")
+        confirmation = Confirmation(request, self, op, find, back)
+        return self._confirm(confirmation, {"original": obj}, sent=request.method == "POST")
 
     def _from_list(self, request: HttpRequest, selection: QuerySet[M], *, op: Operation) -> Any:
         """The filters stay in the address, so "select all" needs no more ids than one page has."""
@@ -139,33 +137,25 @@ class ShopAdmin(admin.ModelAdmin[M]):
             for value in request.POST.getlist(name)
         ]
         page = {
-            "back": request.get_full_path(),
             "carried": [*carried, ("_newest", newest)],
             "count": selection.count,
             "named": selection[:NAMED],
         }
-        return self._confirm(request, op, selection, page, sent="index" not in request.POST)
+        confirmation = Confirmation(request, self, op, selection.all, request.get_full_path())
+        return self._confirm(confirmation, page, sent="index" not in request.POST)
 
     def _confirm(
-        self, request: HttpRequest, op: Operation, target: Any, page: dict[str, Any], *, sent: bool
+        self, confirmation: Confirmation, page: dict[str, Any], *, sent: bool
     ) -> HttpResponse:
-        form = op.form(request.POST if sent else None, target=target)
+        request, op = confirmation.request, confirmation.operation
+        if (form := confirmation.send() if sent else confirmation.open()) is None:
+            return HttpResponseRedirect(confirmation.back)
         if op.on is On.NOTHING:  # a link may fill in what it is about
             form.initial.update(
-                {
-                    f.name: request.GET[f.name]
-                    for f in form.visible_fields()
-                    if f.name in request.GET
-                }
+                {f.name: request.GET[f.name] for f in form if f.name in request.GET}
             )
-        if form.is_valid():
-            try:
-                message = op.method(self, target, actor=actor(request), **form.cleaned_data)
-            except Rejected as error:
-                form.reject(error)
-            else:
-                self.message_user(request, message)
-                return HttpResponseRedirect(page["back"])
+        page["carried"] = [*page.get("carried", ()), *confirmation.carried(form)]
+        page["back"] = confirmation.back
         fieldsets: Any = [(None, {"fields": [field.name for field in form.visible_fields()]})]
         context = self.admin_site.each_context(request) | page
         context |= {"title": op.title, "operation": op, "opts": self.opts, "form": form}

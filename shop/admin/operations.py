@@ -8,6 +8,7 @@
 
 The method gets its target, the actor and the form's cleaned data, and returns a message. If it
 raises `Rejected`, the form comes back with that error. Its page is `admin:orders_order_retry`.
+It runs at most once for each form, and only if what the form showed still holds.
 """
 
 from collections.abc import Callable
@@ -15,7 +16,6 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from inspect import getdoc
 from typing import Any
-from uuid import uuid4
 
 from django import forms
 from django.http import HttpRequest
@@ -32,13 +32,32 @@ class On(Enum):
 
 
 class OperationForm(forms.Form):
-    """Knows its target. A `summary` attribute, if it has one, is shown above the fields."""
+    """Knows its target, and says what the person is agreeing to."""
 
     required_css_class = "required"
+
+    keyed = False  # the method takes the form's `key`, and does nothing for one that it has seen
+    names_subject = ""  # without a target: the field that holds the key of the row to change
+    pins_selection = True  # a selection must still be the same rows
 
     def __init__(self, *args: Any, target: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.target = target
+
+    @property
+    def summary(self) -> str:
+        """Shown above the fields."""
+        return ""
+
+    @property
+    def details(self) -> list[str]:
+        """Listed below the summary."""
+        return []
+
+    def pinned(self) -> object:
+        """What must not have changed when the form is sent. It is compared by its `repr`."""
+        fields = [(str(field.label), str(field.help_text)) for field in self]
+        return [self.summary, self.details, fields]
 
     def reject(self, error: Rejected) -> None:
         message = str(error)
@@ -52,9 +71,9 @@ class ReasonForm(OperationForm):
 
 
 class OnceForm(ReasonForm):
-    """Carries a key, by which the operation can tell that it has seen this form before."""
+    """For a method that stores the key with its effect. After a crash it can simply run again."""
 
-    key = forms.UUIDField(initial=uuid4, widget=forms.HiddenInput)
+    keyed = True
 
 
 class AdjustmentForm(OnceForm):

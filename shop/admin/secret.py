@@ -2,14 +2,18 @@
 
 from typing import Any
 
-from django.contrib.admin import ModelAdmin
 from django.http import HttpRequest, HttpResponse
-from django.template.response import TemplateResponse
+
+from shop.admin.base import ShopAdmin
+from shop.admin.sending import ShownOnce
 
 
 def show_once(
-    page: "ModelAdmin[Any]", request: HttpRequest, *, title: str, secret: str, usage: str
+    page: ShopAdmin[Any], request: HttpRequest, *, title: str, secret: str, usage: str
 ) -> HttpResponse:
     context = {"title": title, "opts": page.opts, "secret": secret, "usage": usage}
     context |= page.admin_site.each_context(request)
-    return TemplateResponse(request, "admin/shop/secret.html", context)
+    response = ShownOnce(request, "admin/shop/secret.html", context)
+    missed = f"{title} was shown once. If you missed it, withdraw this one and add another."
+    response.receipt = (missed, page.url("changelist"))
+    return response

@@ -3,6 +3,7 @@
 from shop.models.alerts import Alert, Digest
 from shop.models.api_keys import ApiKey
 from shop.models.deliveries import Delivery
+from shop.models.receipts import Receipt
 from shop.models.webhooks import WebhookEndpoint
 
-__all__ = ["Alert", "ApiKey", "Delivery", "Digest", "WebhookEndpoint"]
+__all__ = ["Alert", "ApiKey", "Delivery", "Digest", "Receipt", "WebhookEndpoint"]

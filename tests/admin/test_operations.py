@@ -4,7 +4,7 @@ import pytest
 
 from shop.events.event import all_subscribers
 from shop.models import Delivery
-from tests.admin.staff import choose, errors, hidden, letters, login
+from tests.admin.staff import choose, errors, hidden, letters, login, send
 
 LIST = "/admin/shop/delivery/"
 
@@ -23,10 +23,10 @@ def test_nothing_happens_until_it_is_confirmed_with_a_reason(ann):
     url = f"{LIST}{letter.pk}/do/replay/"
     assert url in ann.get(f"{LIST}{letter.pk}/change/").text
     assert ann.get(url, {"reason": "In the address"}).status_code == 200
-    assert "reason" in errors(ann.post(url, {"reason": "  "}))
+    assert "reason" in errors(send(ann, url, reason="  "))
     assert dead() == 1
 
-    assert "replayed: 1" in ann.post(url, {"reason": "Fixed"}, follow=True).text
+    assert "replayed: 1" in ann.get(send(ann, url, reason="Fixed").url).text
     letter.refresh_from_db()
     assert letter.status == "pending"
     assert "Replayed by staff:ann: Fixed" in letter.history
@@ -64,7 +64,7 @@ def test_select_all_covers_every_page_of_the_filter_but_not_what_arrives_later(a
 def test_a_rejection_comes_back_on_the_form(world):
     essential = next(name for name, each in all_subscribers().items() if not each.discardable)
     (letter,) = letters(1, subscriber=essential)
-    page = login(superuser=True).post(f"{LIST}{letter.pk}/do/discard/", {"reason": "Noise"})
+    page = send(login(superuser=True), f"{LIST}{letter.pk}/do/discard/", reason="Noise")
     assert "can only be replayed" in page.text
     assert "Noise" in page.text
     assert dead() == 1

@@ -11,7 +11,7 @@ from backoffice.roles import ROLES
 from catalog.models import Product
 from shop.admin.base import ShopAdmin
 from shop.admin.operations import On
-from tests.admin.staff import letters, login
+from tests.admin.staff import choose, hidden, letters, login
 
 EVERYONE = {"Viewers", "Warehouse", "Operators"}
 OFFICE = {"Viewers", "Operators"}
@@ -91,10 +91,12 @@ def test_a_role_does_its_own_work_and_no_other(world, role):
 def test_a_list_action_is_no_way_round_a_permission(world, role):
     order = world.buy()
     form = {"action": "cancel", "_selected_action": order.number, "reason": "Because"}
+    olga = login("Operators", name="olga")
+    form |= hidden(choose(olga, "/admin/orders/order/", "cancel", [order.number]))
     login(role).post("/admin/orders/order/", form)
     world.run()
     assert world.fresh(order).status == "confirmed"
-    login("Operators", name="olga").post("/admin/orders/order/", form)
+    olga.post("/admin/orders/order/", form)
     world.run()
     assert world.fresh(order).status == "cancelled"
 

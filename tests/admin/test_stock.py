@@ -15,7 +15,7 @@ def wanda(world):
 def test_an_adjustment_counts_once_however_often_its_form_is_sent(world, wanda):
     form = hidden(wanda.get(ADJUST)) | {"change": "+5", "reason": "Delivery"}
     assert "LAPTOP was adjusted by +5" in wanda.post(ADJUST, form, follow=True).text
-    assert "already adjusted" in wanda.post(ADJUST, form, follow=True).text
+    assert "Already done: LAPTOP was adjusted by +5" in wanda.post(ADJUST, form, follow=True).text
     assert "already sent" in wanda.post(ADJUST, form | {"change": 6}).text
     assert world.stock("LAPTOP") == (15, 0)
     assert Movement.objects.get(reason="Delivery").actor == "staff:wanda"
@@ -32,7 +32,7 @@ def test_reserved_units_cannot_be_removed(world, wanda):
 
 
 @pytest.mark.parametrize(
-    "fault", [{"change": 0}, {"change": "1.5"}, {"change": 10**30}, {"reason": ""}, {"key": ""}]
+    "fault", [{"change": 0}, {"change": "1.5"}, {"change": 10**30}, {"reason": ""}]
 )
 def test_a_faulty_adjustment_names_its_field(world, wanda, fault):
     page = send(wanda, ADJUST, **{"change": 1, "reason": "Found"} | fault)

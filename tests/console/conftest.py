@@ -4,6 +4,7 @@ from django.test import Client
 from django.urls import reverse
 
 from shipping import contract as shipping
+from tests.admin.staff import hidden
 
 
 class Staff(Client):
@@ -14,8 +15,15 @@ class Staff(Client):
         return [title for title, _ in self.page(order).context["buttons"]]
 
     def do(self, operation, order, reason="Because.", **fields):
+        return self.open(operation, order)(reason, **fields)
+
+    def open(self, operation, order):
+        """Open an operation's form. Calling the result sends that form, as often as you like."""
         url = reverse(f"admin:orders_order_{operation}", args=[order.pk])
-        return self.post(url, {"reason": reason, **fields})
+        carried = hidden(self.get(url))
+        return lambda reason="Because.", **fields: self.post(
+            url, carried | {"reason": reason, **fields}
+        )
 
     def listed(self, url="/admin/orders/order/", **query):
         reply = self.get(url, query) if query else self.get(url)

@@ -17,13 +17,14 @@ from shop import switches
 from shop.errors import Invalid
 
 
-def send(client, order, amount, key=None, **fields):
-    return client.do("accept_return", order, amount=amount, key=key or uuid4(), **fields)
+def send(client, order, amount, **fields):
+    return client.do("accept_return", order, amount=amount, **fields)
 
 
 def test_a_return_counts_once_however_often_the_form_is_sent(world, ann, dispatched):
-    order, key = dispatched(), uuid4()
-    replies = [send(ann, order, "1550", key, restock_1=2).status_code for _ in range(3)]
+    order = dispatched()
+    form = ann.open("accept_return", order)
+    replies = [form(amount="1550", restock_1=2).status_code for _ in range(3)]
     world.advance(10, tick=5)
 
     assert replies == [302] * 3
@@ -33,10 +34,10 @@ def test_a_return_counts_once_however_often_the_form_is_sent(world, ann, dispatc
 
 
 def test_a_form_sent_again_with_another_amount_says_so(ann, dispatched):
-    order, key = dispatched(), uuid4()
-    send(ann, order, "10", key)
+    form = ann.open("accept_return", dispatched())
+    form(amount="10")
 
-    assert "already sent with other values" in send(ann, order, "20", key).text
+    assert "already sent with other values" in form(amount="20").text
     assert [each.amount for each in Return.objects.all()] == [1000]
 
 

@@ -13,6 +13,7 @@ from payments.sandbox.models import SandboxPayment
 from shipping.models import Shipment
 from shop.celery import app
 from shop.models import Alert
+from tests.admin.staff import send
 from tests.support.faults import Killed, databases_down, die
 
 
@@ -22,7 +23,7 @@ def alerts():
 
 def test_it_is_scheduled_and_can_be_asked_for(world, ann):
     world.buy()
-    ann.post("/admin/orders/auditrun/do/run/")
+    send(ann, "/admin/orders/auditrun/do/run/")
     world.run()
 
     run = AuditRun.objects.get()

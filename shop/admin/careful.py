@@ -1,0 +1,93 @@
+"""What Django's own pages gain: each form counts once, and an edit saves only what was edited."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from typing import Any, TypeVar
+from uuid import uuid4
+
+from django.contrib import admin
+from django.db import IntegrityError, connections, router
+from django.db.models import Model, QuerySet
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+
+from shop.admin import editing, sending
+
+M = TypeVar("M", bound=Model)
+
+
+class CarefulAdmin(admin.ModelAdmin[M]):
+    """The admin site makes this a base of every ModelAdmin that is registered."""
+
+    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        view = partial(super().changeform_view, request, *args, **kwargs)
+
+        def save() -> HttpResponse:
+            with suppress(IntegrityError):  # someone else added it first: now the form will say so
+                return view()
+            return view()
+
+        return sending.once(request, save)
+
+    def delete_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        view = partial(super().delete_view, request, *args, **kwargs)
+        return sending.once_per_page(request, view)
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        if sending.SENT not in request.GET:
+            return super().changelist_view(request, extra_context)
+        sending.key_to_open(request)  # Back has led to the confirmation of an action
+        filters = request.GET.copy()
+        del filters[sending.SENT]
+        return HttpResponseRedirect(f"{request.path}?{filters.urlencode()}")
+
+    def get_actions(self, request: HttpRequest) -> dict[str, Any]:
+        return {
+            name: (partial(_act_once, action[0]), *action[1:])
+            for name, action in super().get_actions(request).items()
+            if action
+        }
+
+    def get_object(self, request: HttpRequest, *args: Any, **kwargs: Any) -> M | None:
+        """A form is compared with the row and saved under one lock."""
+        obj = super().get_object(request, *args, **kwargs)
+        if obj is None or not _saving(self.model):
+            return obj
+        list(_locked(self.model._base_manager.filter(pk=obj.pk)).values("pk"))
+        return super().get_object(request, *args, **kwargs)
+
+    def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        return editing.merging(super().get_form(request, *args, **kwargs))
+
+    def get_formsets_with_inlines(self, request: HttpRequest, obj: Any = None) -> Iterator[Any]:
+        for formset, inline in super().get_formsets_with_inlines(request, obj):
+            formset.form = editing.merging(formset.form)
+            yield formset, inline
+
+    def get_formset_kwargs(self, request: HttpRequest, obj: Any, inline: Any, prefix: str) -> Any:
+        kwargs = super().get_formset_kwargs(request, obj, inline, prefix)
+        if _saving(inline.model):
+            kwargs["queryset"] = _locked(kwargs["queryset"])
+        return kwargs
+
+    def render_change_form(self, request: HttpRequest, context: Any, *args: Any, **kw: Any) -> Any:
+        inlines = [form for each in context["inline_admin_formsets"] for form in each.formset]
+        context["carried"] = [
+            (sending.KEY, sending.key_to_open(request) if kw.get("add") else uuid4()),
+            (editing.OPENED, editing.opened([context["adminform"].form, *inlines])),
+        ]
+        return super().render_change_form(request, context, *args, **kw)
+
+
+def _act_once(action: Any, page: Any, request: HttpRequest, rows: QuerySet[Any]) -> HttpResponse:
+    back = HttpResponseRedirect(request.get_full_path())
+    return sending.once_per_page(request, lambda: action(page, request, rows) or back)
+
+
+def _saving(model: type[Model]) -> bool:
+    """Django's views open a transaction only for a form that was sent."""
+    return connections[router.db_for_write(model)].in_atomic_block
+
+
+def _locked(rows: QuerySet[M]) -> QuerySet[M]:
+    return rows.select_for_update(of=("self",), no_key=True)
