@@ -18,6 +18,7 @@ from django.core.mail.backends.base import BaseEmailBackend
 
 from shop.errors import describe
 from shop.events.event import Undelivered
+from shop.values import emails
 
 logger = logging.getLogger(__name__)
 
@@ -81,6 +82,7 @@ def _send_each(connection: BaseEmailBackend, mails: Mapping[UUID, Mail]) -> dict
     deadline = time.monotonic() + SENDING_SECONDS
     for id, mail in mails.items():
         try:
+            mail.to = [emails.to_ascii(address) for address in mail.to]
             connection.send_messages([mail])
             del failures[id]
         except ValueError as error:  # an address that no header can hold

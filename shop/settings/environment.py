@@ -1,9 +1,11 @@
 """Reading the environment, and the few values that several settings modules need."""
 
+import os
 from collections.abc import Callable
 from decimal import Decimal
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import django_stubs_ext
 import environ
@@ -13,7 +15,19 @@ django_stubs_ext.monkeypatch()  # lets annotations subscript Django's generic cl
 
 T = TypeVar("T")
 
-env = environ.Env()
+YES, NO = ("true", "yes", "y", "on", "ok", "1"), ("false", "no", "n", "off", "0")
+
+
+class Verbatim(environ.Env):  # type: ignore[misc]
+    """django-environ takes `$abc` for the name of another variable, and `ture` for false."""
+
+    def get_value(self, var: str, cast: Any = None, default: Any = None, **_: Any) -> Any:
+        if cast is bool:
+            return checked(var, str(default), _boolean, "true or false")
+        return self.parse_value(os.environ[var], cast) if var in os.environ else default
+
+
+env = Verbatim()
 
 
 def checked(name: str, default: str, parse: Callable[[str], T], expected: str) -> T:
@@ -23,6 +37,12 @@ def checked(name: str, default: str, parse: Callable[[str], T], expected: str) -
         return parse(text)
     except (ValueError, ArithmeticError):
         raise ImproperlyConfigured(f"{name} must be {expected}, not {text!r}.") from None
+
+
+def _boolean(text: str) -> bool:
+    if text.lower() not in YES + NO:
+        raise ValueError(text)
+    return text.lower() in YES
 
 
 def positive(text: str) -> float:
@@ -45,5 +65,28 @@ def count(name: str, default: int) -> int:
     return checked(name, str(default), lambda text: int(positive(str(int(text)))), "1 or more")
 
 
+def _redis_url(text: str) -> str:
+    """Spelt so that the broker reads it as the cache does. Left alone, kombu trusts any server."""
+    url = urlsplit(text)
+    if url.scheme not in ("redis", "rediss") or "://" not in text or url.port == 0:
+        raise ValueError(url.scheme)
+    query = dict(parse_qsl(url.query))
+    if url.scheme == "rediss":
+        query = {"ssl_cert_reqs": "required", "ssl_check_hostname": "true"} | query
+        query["ssl_cert_reqs"] = query["ssl_cert_reqs"].lower().removeprefix("cert_")
+        if query["ssl_cert_reqs"] not in ("required", "optional", "none"):
+            raise ValueError(query["ssl_cert_reqs"])
+    return f"{url.scheme}://{url.netloc}{url.path}?{urlencode(query)}".removesuffix("?")
+
+
+def _redis() -> str:
+    try:
+        return _redis_url(text) if (text := env.str("SHOP_REDIS_URL", "").strip()) else ""
+    except ValueError:  # the value may hold a password, so it is not shown
+        raise ImproperlyConfigured(
+            "SHOP_REDIS_URL must look like redis://host:6379/0, or rediss:// for TLS."
+        ) from None
+
+
 SHOP_DATA_DIR = Path(env.str("SHOP_DATA_DIR", "data")).expanduser().resolve()
-SHOP_REDIS_URL: str = env.str("SHOP_REDIS_URL", "")
+SHOP_REDIS_URL = _redis()

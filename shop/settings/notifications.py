@@ -2,18 +2,22 @@
 
 from email.utils import formataddr, parseaddr
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
 
 from shop.settings.core import SHOP_NAME
 from shop.settings.environment import SHOP_DATA_DIR, checked, env
 from shop.settings.web import SHOP_BASE_URL
+from shop.values import emails
 
 
 def _mail_server() -> dict[str, Any]:
+    url = env.str("SHOP_EMAIL_URL", "").strip() or "filemail://"
     try:
-        return dict(env.email_url_config(env.str("SHOP_EMAIL_URL", "").strip() or "filemail://"))
+        # django-environ would cut the first slash off the folder.
+        folder = unquote(url.partition("://")[2]) if urlsplit(url).scheme == "filemail" else ""
+        return dict(env.email_url_config(url), EMAIL_FILE_PATH=folder)
     except (ValueError, ImproperlyConfigured):  # the value may hold a password, so it is not shown
         raise ImproperlyConfigured(
             "SHOP_EMAIL_URL must look like smtp+tls://user:password@mail.example.com:587."
@@ -25,7 +29,7 @@ def _sender(text: str) -> str:
     mailbox, _, domain = address.rpartition("@")
     if not (mailbox and domain and text.isprintable()):
         raise ValueError(text)
-    return formataddr((name or " ".join(SHOP_NAME.split()), address))
+    return formataddr((name or " ".join(SHOP_NAME.split()), emails.to_ascii(address)))
 
 
 _mail = _mail_server()

@@ -42,3 +42,21 @@ def test_the_sender_must_be_an_address_and_is_given_the_shops_name(monkeypatch):
     assert found["DEFAULT_FROM_EMAIL"] == "Shop <orders@example.com>"
     with pytest.raises(ImproperlyConfigured, match="SHOP_FROM_EMAIL"):
         read(monkeypatch, "SHOP_FROM_EMAIL", "orders")
+
+
+@pytest.mark.parametrize(
+    ("url", "folder"),
+    [
+        ("filemail:///var/mail/shop", "/var/mail/shop"),
+        ("filemail:///var/c++/my%20shop", "/var/c++/my shop"),
+        ("filemail://mail/shop", "mail/shop"),
+    ],
+)
+def test_a_folder_for_mail_is_taken_as_written(monkeypatch, url, folder):
+    assert read(monkeypatch, "SHOP_EMAIL_URL", url)["EMAIL_FILE_PATH"] == folder
+
+
+def test_the_senders_domain_may_have_letters_beyond_ascii(monkeypatch):
+    found = read(monkeypatch, "SHOP_FROM_EMAIL", "orders@straße.example")
+
+    assert found["DEFAULT_FROM_EMAIL"] == "Shop <orders@xn--strae-oqa.example>"
