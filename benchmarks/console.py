@@ -32,6 +32,7 @@ ORDERS = {
     "customer": "'C' || n % 100000",
     "status": "CASE WHEN stuck THEN 'compensating' WHEN cancelled THEN 'cancelled' "
     "ELSE 'confirmed' END",
+    "phase": "CASE WHEN stuck THEN 'compensating' WHEN cancelled THEN 'undone' ELSE 'done' END",
     "reason_code": "CASE WHEN stuck THEN 'shipping_refused' WHEN cancelled THEN "
     "(ARRAY['payment_declined', 'out_of_stock', 'payment_expired'])[n % 3 + 1] ELSE '' END",
     "settled_at": "CASE WHEN NOT stuck THEN at END",

@@ -13,7 +13,7 @@ from tests.support.live import SHOP
 
 # The tables that an order leaves rows in for good, by alias, and each one's id columns.
 HISTORY = {
-    "orders": {"orders_order": "id", "orders_journalentry": "order_id"},
+    "orders": {"orders_order": "id", "orders_journalentry": "saga_id"},
     "inventory": {"inventory_reservation": "order_id", "inventory_movement": "order_id"},
     "payments": {"payments_payment": "order_id"},
     "shipping": {"shipping_shipment": "order_id"},

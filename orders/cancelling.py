@@ -5,8 +5,7 @@ from contextlib import suppress
 from django.db.models import QuerySet
 
 from orders.checkout import requests
-from orders.models import Order
-from saga.state import Status
+from orders.models import Order, Status
 from shipping import contract as shipping
 from shop.db.connections import OUTAGES
 from shop.errors import Conflict
@@ -20,7 +19,7 @@ def cancel(order: Order, *, actor: str, reason: str = "") -> None:
 
 
 def cancel_all(orders: QuerySet[Order], *, actor: str, reason: str) -> int:
-    """Returns how many were asked to cancel. Those dispatched or turned round are left alone."""
+    """Returns how many were asked to cancel. Those dispatched or called off are left alone."""
     ids = list(orders.filter(delivery_status="").values_list("id", flat=True))
     return requests.cancel(ids, actor=actor, reason=reason)
 

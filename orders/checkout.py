@@ -2,13 +2,11 @@
 
 from inventory import contract as inventory
 from orders import events
-from orders.models import JournalEntry, Order
+from orders.models import Order
 from payments import contract as payments
 from promotions import contract as promotions
-from saga.chains import Engine
+from saga import Flow, Step
 from saga.requests import Requests
-from saga.state import Status
-from saga.steps import Flow, Step
 from shipping import contract as shipping
 from shop.values.addresses import Address
 
@@ -18,7 +16,6 @@ STEPS: list[Step[Order]] = [
         do=inventory.reserve,
         undo=inventory.release,
         command=lambda order: inventory.Reserve(order.id, order.units),
-        reaches=Status.RESERVED,
     ),
     Step(
         "redeem_coupon",
@@ -50,7 +47,6 @@ STEPS: list[Step[Order]] = [
             return_url=order.page_url,
         ),
         applies=lambda order: order.total > 0,
-        reaches=Status.PAID,
     ),
     Step(
         "create_shipment",
@@ -61,9 +57,8 @@ STEPS: list[Step[Order]] = [
         ),
         guards_cancellation=True,
     ),
-    Step("confirm", reaches=Status.CONFIRMED),
+    Step("confirm"),
 ]
 
-CHECKOUT = Flow(Order, JournalEntry, STEPS, announce=events.announce)
-engine = Engine(CHECKOUT)
-requests = Requests(engine)
+CHECKOUT = Flow("checkout", Order, STEPS, announce=events.announce, extended_by="CHECKOUT_STEPS")
+requests = Requests(CHECKOUT)

@@ -7,7 +7,7 @@ from django.db import transaction
 
 from orders import metrics
 from orders.models import Order, OutboxEvent
-from saga.steps import Milestone
+from saga.models import Attention, Milestone, Phase
 from shop.values import money
 
 
@@ -27,16 +27,18 @@ def about(order: Order, what: str, **data: object) -> OutboxEvent:
 
 
 def announce(reached: Sequence[tuple[Order, Milestone]]) -> None:
-    OutboxEvent.publish(about(order, what, **_details(order, what)) for order, what in reached)
-    settled = [order for order, what in reached if what != "needs_attention"]
+    OutboxEvent.publish(filter(None, (_event(order, what) for order, what in reached)))
+    settled = [order for order, what in reached if what in (Phase.DONE, Phase.UNDONE)]
     transaction.on_commit(partial(metrics.count_settled, settled), using="orders")
 
 
-def _details(order: Order, milestone: Milestone) -> dict[str, object]:
+def _event(order: Order, milestone: Milestone) -> OutboxEvent | None:
     match milestone:
-        case "confirmed":
-            return {}
-        case "cancelled":
-            return {"reason": {"code": order.reason_code, "message": order.reason}}
-        case "needs_attention":
-            return {"message": order.attention}
+        case Phase.DONE:
+            return about(order, "confirmed")
+        case Phase.UNDONE:
+            reason = {"code": order.reason_code, "message": order.reason}
+            return about(order, "cancelled", reason=reason)
+        case Attention(message=message):
+            return about(order, "needs_attention", message=message)
+    return None

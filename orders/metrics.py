@@ -6,12 +6,11 @@ from typing import Any
 
 from celery import signals
 from django.db.models import Min
-from django.utils import timezone
 from opentelemetry.metrics import CallbackOptions, Observation
 
-from orders.models import Order
+from orders.models import UNSETTLED, Order
 from saga.metrics import SECONDS, meter
-from saga.state import UNSETTLED
+from shop.db import clock
 from shop.db.connections import OUTAGES, release_connections
 from shop.delivery import relay
 from shop.events.outbox import outboxes
@@ -68,4 +67,4 @@ def _reading(
 
 
 def _age(moment: datetime | None) -> float:
-    return max((timezone.now() - moment).total_seconds(), 0) if moment else 0
+    return max((clock.now() - moment).total_seconds(), 0) if moment else 0

@@ -7,10 +7,31 @@ from django.db.models import F, Q
 from django.db.models.functions import Lower
 from django.utils import timezone
 
-from saga.state import Journal, Saga
+from saga import models as saga
+from saga.models import Phase, Saga
 from shop.events.inbox import Inbox
 from shop.events.outbox import Outbox
 from shop.values.money import MoneyField
+
+
+class Status(models.TextChoices):
+    PENDING = "pending"
+    RESERVED = "reserved"
+    PAID = "paid"
+    CONFIRMED = "confirmed"
+    COMPENSATING = "compensating"
+    CANCELLED = "cancelled"
+
+
+UNSETTLED = (Status.PENDING, Status.RESERVED, Status.PAID, Status.COMPENSATING)
+
+# Checkout's words for the engine's phases and, while it runs, for the steps that it has passed.
+STATUS_IN: dict[str, Status] = {
+    Phase.COMPENSATING: Status.COMPENSATING,
+    Phase.DONE: Status.CONFIRMED,
+    Phase.UNDONE: Status.CANCELLED,
+}
+STATUS_AFTER = {"reserve_stock": Status.RESERVED, "charge": Status.PAID}
 
 
 def new_secret() -> str:
@@ -24,6 +45,9 @@ class Order(Saga):
         DISPATCHED = "dispatched"
         DELIVERED = "delivered"
 
+    derived = ("status",)
+
+    status = models.CharField(max_length=12, choices=Status, default=Status.PENDING)
     caller = models.TextField(help_text="The API key, staff member or visitor that placed it.")
     network = models.CharField(
         max_length=32, blank=True, help_text="A keyed hash of a visitor's IP address."
@@ -93,8 +117,12 @@ class Order(Saga):
             ),
         ]
 
-    def __str__(self) -> str:
-        return f"Order {self.number}"
+    def derive(self) -> None:
+        if self.phase in STATUS_IN:
+            self.status = STATUS_IN[self.phase]
+        else:
+            for step in self.steps_so_far[:-1]:
+                self.status = STATUS_AFTER.get(step, self.status)
 
     @property
     def units(self) -> dict[str, int]:
@@ -119,7 +147,11 @@ def units_of(items: list[dict[str, Any]]) -> dict[str, int]:
     return units
 
 
-class JournalEntry(Journal):
+class JournalEntry(saga.Journal):
+    pass
+
+
+class Attention(saga.Attention):
     pass
 
 

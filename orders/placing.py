@@ -11,17 +11,17 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from orders import events
-from orders.checkout import CHECKOUT, engine
+from orders.checkout import CHECKOUT
 from orders.models import Order, OutboxEvent
 from orders.pricing import Basket, Item, Quote
 from orders.quoting import quote
-from shop.db import bulk
+from saga.chains import engine_of
+from shop.db import bulk, clock
 from shop.db.batcher import Batcher
 from shop.errors import Conflict, KeyReused, Rejected
 from shop.telemetry import spans
 from shop.values import money
 from shop.values.addresses import Address
-from shop.values.ids import new_id
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -86,7 +86,7 @@ def _store_all(orders: Sequence[Order]) -> list[bool]:
     new = bulk.insert_new(by_key, known_by="id")
     OutboxEvent.publish(events.about(order, "created") for order in new)
     for _ in new:  # the trigger paces itself by how often it is notified
-        transaction.on_commit(engine.notify, using="orders")
+        transaction.on_commit(engine_of(CHECKOUT).notify, using="orders")
     return [order.pk is not None for order in orders]
 
 
@@ -115,7 +115,7 @@ def placed_by(caller: str) -> QuerySet[Order]:
 
 def _draft(purchase: Purchase, quoted: Quote, *, caller: str, key: str) -> Order:
     order = Order(
-        id=new_id(),
+        created_at=clock.now(),
         caller=caller,
         idempotency_key=key,
         fingerprint=purchase.fingerprint if key else "",

@@ -9,9 +9,8 @@ from django.db import transaction
 
 from orders import events
 from orders.checkout import requests
-from orders.models import JournalEntry, Order, OutboxEvent, Return
+from orders.models import Attention, JournalEntry, Order, OutboxEvent, Return, Status
 from payments import contract as payments
-from saga.state import Status
 from shop.db import bulk
 from shop.errors import Conflict, Invalid, KeyReused
 from shop.values import money
@@ -19,11 +18,11 @@ from shop.values import money
 
 def retry(ids: Collection[UUID], *, actor: str, reason: str) -> int:
     """Try now whatever each order waits on, or a refund that failed after the order settled."""
-    flagged = Order.objects.filter(needs_attention=True, flagged=True)
-    unpaid = _unpaid(set(ids).intersection(flagged.values_list("id", flat=True)))
+    flagged = Attention.objects.filter(cause="refund")
+    unpaid = _unpaid(set(ids).intersection(flagged.values_list("saga_id", flat=True)))
     orders = bulk.fetch(Order, unpaid, by="id")
     confirmed = {order.id for order in orders if order.status == Status.CONFIRMED}
-    turned = {o.id for o in orders if o.status in (Status.COMPENSATING, Status.CANCELLED)}
+    turned = {o.id for o in orders if o.called_off}
     return (
         requests.retry(set(ids) - confirmed - turned, actor=actor, reason=reason)
         + _undo_again(turned, actor=actor, reason=reason)
@@ -34,7 +33,7 @@ def retry(ids: Collection[UUID], *, actor: str, reason: str) -> int:
 @transaction.atomic(using="orders")
 def _undo_again(ids: Collection[UUID], *, actor: str, reason: str) -> int:
     """A refund that the bank sent back is tried again only when an operator asks."""
-    count = requests.undo_again(ids, "charge", actor=actor, reason=reason)
+    count = requests.undo_again(ids, "charge", cause="refund", actor=actor, reason=reason)
     if count:
         payments.retry_returns(ids, actor=actor)
     return count
@@ -46,7 +45,9 @@ def _refund_again(order_id: UUID, *, actor: str, reason: str) -> bool:
 
     Dismissing locks the order first, so that new flag cannot be wiped with the old one.
     """
-    if not requests.dismiss([order_id], actor=actor, reason=f"Refund requested again: {reason}"):
+    if not requests.unflag(
+        [order_id], cause="refund", actor=actor, reason=f"Refund requested again: {reason}"
+    ):
         return False
     before = payments.statement(order_id)
     payments.retry_returns([order_id], actor=actor)
@@ -62,7 +63,8 @@ def _refund_again(order_id: UUID, *, actor: str, reason: str) -> bool:
 def dismiss(order: Order, *, actor: str, reason: str) -> None:
     """Clear a flag that only asks to be read, such as a dispute's."""
     with transaction.atomic(using="orders"):
-        if not requests.dismiss([order.id], actor=actor, reason=reason):
+        flags = list(Attention.objects.filter(saga_id=order.id).values_list("cause", flat=True))
+        if not sum(requests.unflag([order.id], cause=c, actor=actor, reason=reason) for c in flags):
             raise Conflict(f"{order} has no flag to dismiss.")
         if _unpaid([order.id]):
             raise Conflict("The buyer is still owed a refund. Retry it, or settle it by hand.")
@@ -82,7 +84,9 @@ def record_refund(order: Order, *, actor: str, reason: str) -> None:
         _journal(order, "record_refund", reason, actor)
         payments.record(order.id, actor=actor, reason=reason)
     if order.status != Status.CONFIRMED:
-        requests.undo_again([order.id], "charge", actor=actor, reason="Refunded by hand.")
+        requests.undo_again(
+            [order.id], "charge", cause="refund", actor=actor, reason="Refunded by hand."
+        )
         requests.wake([order.id])
     else:
         with suppress(Conflict):  # another refund of this order is still unpaid
@@ -159,5 +163,5 @@ def _unpaid(ids: Collection[UUID]) -> set[UUID]:
 
 def _journal(order: Order, action: str, detail: str, actor: str) -> None:
     JournalEntry.objects.create(
-        order_id=order.id, step="charge", action=action, outcome="done", detail=detail, actor=actor
+        saga_id=order.id, step="charge", action=action, outcome="done", detail=detail, actor=actor
     )

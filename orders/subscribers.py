@@ -39,7 +39,7 @@ def _track(events: Sequence[Event]) -> None:
         order.tracking_number = event.data["tracking_number"]
         journal.append(
             JournalEntry(
-                order_id=order.id,
+                saga_id=order.id,
                 at=event.occurred_at,
                 step="delivery",
                 action="track",
@@ -57,10 +57,19 @@ def _wake(events: Sequence[Event]) -> None:
 
 
 def _flag(events: Sequence[Event]) -> None:
-    troubles = [(event.order_id, why) for event in events if (why := _trouble(event))]
-    bulk.fetch(Order, [order_id for order_id, _ in troubles], by="id", lock=True)  # in lock order
-    for order_id, why in troubles:
-        requests.flag([order_id], why)
+    troubles = [(event, why) for event in events if (why := _trouble(event))]
+    bulk.fetch(
+        Order, [event.order_id for event, _ in troubles], by="id", lock=True
+    )  # in lock order
+    for event, why in troubles:
+        requests.flag([event.order_id], cause=_cause(event), message=why)
+
+
+def _cause(event: Event) -> str:
+    if event.type == "payment.disputed":
+        return "dispute"
+    unpaid = event.type == "payment.refund_failed" or event.data["kind"] != "outside"
+    return "refund" if unpaid else "outside_refund"
 
 
 def _trouble(event: Event) -> str:

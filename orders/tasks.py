@@ -1,6 +1,5 @@
 """Modules that register tasks when they are imported."""
 
-from orders import checkout
 from orders.audit import schedule
 
-__all__ = ["checkout", "schedule"]
+__all__ = ["schedule"]

@@ -5,6 +5,8 @@ from django.apps import AppConfig
 from django.conf import settings
 from django.core import checks
 
+from payments import gateway
+from shop import plugins
 from shop.background.worker import FIT_TO_TRADE
 
 
@@ -12,6 +14,7 @@ class PaymentsConfig(AppConfig):
     name = "payments"
 
     def ready(self) -> None:
+        plugins.require_chosen("SHOP_PAYMENTS", gateway.installed())
         checks.register(a_gateway_is_chosen, FIT_TO_TRADE, deploy=True)
         checks.register(stripe_is_configured, FIT_TO_TRADE, deploy=True)
 

@@ -4,7 +4,7 @@ Opening a payment and confirming it are separate, so that we have stored its ref
 money can move. Every unknown outcome is then settled by reading that reference.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -12,10 +12,8 @@ from functools import cache
 from typing import Protocol
 from uuid import UUID
 
-from django.conf import settings
-from django.utils.module_loading import import_string
-
 from saga.calls import ProviderError, ProviderRefusal
+from shop import plugins
 
 
 class GatewayError(ProviderError):
@@ -120,7 +118,12 @@ class Gateway(Protocol):
         """This shop's paid payments that were opened from then on, in any order."""
 
 
+def installed() -> Mapping[str, Callable[[], Gateway]]:
+    return plugins.providers("GATEWAYS", Gateway)
+
+
 @cache
 def named(name: str) -> Gateway:
-    gateway: Gateway = import_string(settings.SHOP_GATEWAYS[name])()
-    return gateway
+    if name not in installed():
+        raise GatewayError(f"The gateway {name} is not installed. Its plugin must be.")
+    return installed()[name]()

@@ -1,7 +1,8 @@
 """A circuit breaker: while a service is down or asks for a rest, calls fail without waiting."""
 
 import threading
-import time
+
+from shop.db import clock
 
 
 class Breaker:
@@ -19,7 +20,7 @@ class Breaker:
 
     def admit(self) -> None:
         with self._lock:
-            now, is_open = time.time(), self._failures >= self.failures_to_open
+            now, is_open = clock.now().timestamp(), self._failures >= self.failures_to_open
             if now < self._resume_at or (is_open and now < self._probe_at):
                 raise self.raises(f"Calls are paused. {self._why}")
             if is_open:
@@ -32,9 +33,12 @@ class Breaker:
     def failed(self, why: str, *, conclusive: bool = False) -> None:
         with self._lock:
             self._failures += self.failures_to_open if conclusive else 1
-            self._probe_at, self._why = time.time() + self.probe_seconds, why
+            self._probe_at, self._why = clock.now().timestamp() + self.probe_seconds, why
 
     def rest(self, seconds: float, why: str) -> None:
         """No answer to a call that was already under way cuts this short."""
         with self._lock:
-            self._resume_at, self._why = max(self._resume_at, time.time() + seconds), why
+            self._resume_at, self._why = (
+                max(self._resume_at, clock.now().timestamp() + seconds),
+                why,
+            )

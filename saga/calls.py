@@ -11,7 +11,7 @@ from uuid import UUID
 from django.conf import settings
 from django.db import connections
 
-from saga.outcomes import Answers, Outcome, Straggler, Waiting
+from saga.outcomes import Answers, Awaited, Outcome, Straggler, Waiting
 from shop.db.connections import release_connections
 from shop.telemetry import spans
 
@@ -39,31 +39,31 @@ def exchange(
     calls: Mapping[UUID, Callable[[], Reply]],
     commit: Callable[[Mapping[UUID, Reply | Exception]], Mapping[UUID, Outcome]],
 ) -> Answers:
-    """Make each order's call, and have `commit` store the replies and give the outcomes."""
+    """Make each saga's call, and have `commit` store the replies and give the outcomes."""
     if not calls:
         return {}
     assert not connections["payments"].in_atomic_block, "no network call inside a transaction"
     release_connections()
     futures = {
-        order_id: threads.submit(_attempt, spans.traced("gateway call", order_id, call))
-        for order_id, call in calls.items()
+        id: threads.submit(_attempt, spans.traced("gateway call", id, call))
+        for id, call in calls.items()
     }
     ended, running = wait(futures.values(), PATIENCE_SECONDS)
     while ended and running:
         ended, running = wait(running, PATIENCE_SECONDS)
 
-    def conclude(order_id: UUID, future: Future[Reply | Exception]) -> Outcome:
-        return commit({order_id: future.result()})[order_id]
+    def conclude(id: UUID, future: Future[Reply | Exception]) -> Outcome:
+        return commit({id: future.result()})[id]
 
     answers: Answers = {}
-    for order_id, future in futures.items():
+    for id, future in futures.items():
         if future not in running:
             continue
         if not _keeps_its_place(future) and future.cancel():
-            answers[order_id] = Waiting("Waiting for a turn at the gateway.")
+            answers[id] = Waiting("Waiting for a turn at the gateway.", on=Awaited.QUEUE)
         else:
-            answers[order_id] = Straggler(future, partial(conclude, order_id, future))
-    replies = {order_id: f.result() for order_id, f in futures.items() if f not in running}
+            answers[id] = Straggler(future, partial(conclude, id, future))
+    replies = {id: f.result() for id, f in futures.items() if f not in running}
     return answers | dict(commit(replies)) if replies else answers
 
 

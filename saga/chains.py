@@ -1,6 +1,7 @@
-"""The Celery side of the engine: a dispatch task, and a chain of step tasks for each cohort."""
+"""The Celery side of the engine: one dispatch task, and a chain of step tasks for each cohort."""
 
 from contextlib import suppress
+from functools import cache
 from math import sqrt
 from typing import Any
 from uuid import UUID
@@ -8,48 +9,36 @@ from uuid import UUID
 from celery import Task, chain, signals
 from django.conf import settings
 
-from saga import claims
+from saga import alerts, claims
+from saga.flows import Flow, registered
 from saga.runner import Runner
-from saga.steps import Flow
 from shop.background.trigger import BROKER_OUTAGES, Trigger, stopping, task_trigger
 from shop.celery import app, every
 from shop.db.connections import OUTAGES
 
-# Under load the dispatcher rests between claims, so that cohorts grow. A lone order never waits.
+# Under load the dispatcher rests between claims, so that cohorts grow. A lone saga never waits.
 # Going by the square root of a claim's size makes the rest settle in proportion to the load.
 REST_SECONDS, LONGEST_REST_SECONDS = 0.035, 0.4
 
 
 class Engine:
-    """Registers a flow's tasks. `notify()` asks a worker to look for due sagas."""
+    """One flow's share of a process. It claims in a thread of its own, so it delays no other."""
 
     def __init__(self, flow: Flow[Any]) -> None:
         self.flow = flow
-        self.dispatcher = Trigger("dispatcher", self._dispatch)
+        self.dispatcher = Trigger(f"dispatcher of {flow.name}", self._dispatch)
         self.runner = Runner(flow, self.dispatcher)
-
-        @every(settings.SHOP_SWEEP_SECONDS)
-        def dispatch() -> None:
-            self.dispatcher.notify()
-
-        @app.task(bind=True)
-        def run_step(task: "Task[..., None]", token: str, step: str) -> None:
-            last = not task.request.chain or stopping.is_set()
-            if not self.runner.run(UUID(token), step, last=last):
-                task.request.chain = None
-
-        self.run_step = run_step
-        self.trigger = task_trigger(dispatch.name)
-        signals.worker_shutdown.connect(self._hand_back, weak=False)
+        self.trigger = task_trigger(dispatch.name, flow.name)
 
     def notify(self) -> None:
+        """From any process: ask a worker to look for sagas that are due."""
         self.trigger.notify()
 
     def _dispatch(self, notifications: int) -> float:
-        cohorts = claims.claim(self.flow)
+        cohorts, name = claims.claim(self.flow), self.flow.name
         for index, cohort in enumerate(cohorts):
             try:
-                chain(*(self.run_step.si(str(cohort.token), step) for step in cohort.steps))()
+                chain(*(run_step.si(name, str(cohort.token), step) for step in cohort.steps))()
             except BROKER_OUTAGES:
                 self.runner.leases.hand_back([unsent.token for unsent in cohorts[index:]])
                 raise
@@ -59,6 +48,44 @@ class Engine:
             return 0
         return min(REST_SECONDS * sqrt(max(claimed - 1, 0)), LONGEST_REST_SECONDS)
 
-    def _hand_back(self, **kwargs: Any) -> None:
+
+@cache
+def engine_of(flow: Flow[Any]) -> Engine:
+    return Engine(flow)
+
+
+def engines() -> list[Engine]:
+    return [engine_of(flow) for flow in registered().values()]
+
+
+@every(settings.SHOP_SWEEP_SECONDS)
+def dispatch(flow: str = "") -> None:
+    for engine in engines():
+        if flow in ("", engine.flow.name):
+            engine.dispatcher.notify()
+
+
+@app.task(bind=True)
+def run_step(task: "Task[..., None]", flow: str, token: str, step: str) -> None:
+    last = not task.request.chain or stopping.is_set()
+    if not engine_of(registered()[flow]).runner.run(UUID(token), step, last=last):
+        task.request.chain = None
+
+
+@every(5 * settings.SHOP_SWEEP_SECONDS)
+def raise_alerts() -> None:
+    for flow in registered().values():
+        alerts.trigger(flow).notify()
+
+
+@signals.worker_init.connect
+def make_room_for_every_flow(sender: Any, **kwargs: Any) -> None:
+    """However slow one flow's chains are, the others find threads. Those start only when needed."""
+    sender.concurrency += settings.SHOP_CHAINS_IN_FLIGHT * (len(engines()) - 1)
+
+
+@signals.worker_shutdown.connect
+def hand_back(**kwargs: Any) -> None:
+    for leases in (engine.runner.leases for engine in engines()):
         with suppress(*OUTAGES):
-            self.runner.leases.hand_back(list(self.runner.leases.alive))
+            leases.hand_back(list(leases.alive))

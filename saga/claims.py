@@ -1,4 +1,4 @@
-"""The dispatcher: claims the sagas that are due, as cohorts."""
+"""Claims the sagas of one flow that are due, as cohorts."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -9,13 +9,19 @@ from uuid import UUID, uuid4
 
 from django.conf import settings
 from django.db import connections
-from django.utils import timezone
 
 from saga import metrics, store
-from saga.rules import SUSPECT_AFTER_LOST_LEASES, remaining
-from saga.state import Saga
-from saga.steps import Flow, S
-from shop.db import bulk
+from saga.flows import Flow
+from saga.models import Saga
+from saga.rules import SUSPECT_AFTER_LOST_LEASES, Rules, remaining
+from saga.steps import S
+from shop.db import bulk, clock
+
+# A chain that has missed a renewal is probably dead, and must not keep new sagas waiting.
+WORK_AND_CHAINS = """
+    SELECT EXISTS (SELECT 1 FROM "{table}" WHERE due_at <= %s), count(DISTINCT token)
+    FROM "{table}" WHERE token IS NOT NULL AND NOT straggling AND due_at > %s
+"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,35 +32,40 @@ class Cohort:
 
 
 def claim(flow: Flow[S]) -> list[Cohort]:
-    """Claim what is due, under new tokens, unless enough chains are in flight already."""
-    if (room := settings.SHOP_CHAINS_IN_FLIGHT - _chains_in_flight(flow)) <= 0:
+    """Claim what is due, under new tokens, unless enough of its chains are in flight already."""
+    if (room := _room(flow)) <= 0:
         return []
-    with store.changing(flow, lambda: _due(flow)) as (claimed, rules):
-        groups: dict[bool | UUID, list[S]] = defaultdict(list)
-        for saga in claimed:
-            due_at = saga.due_at
-            rules.take_up(saga)
-            saga.token, saga.straggling, saga.due_at = None, False, due_at  # if it finds no room
-            alone = saga.lost_leases >= SUSPECT_AFTER_LOST_LEASES
-            groups[saga.id if alone else saga.undoing].append(saga)
-        cohorts = []
-        for members in list(groups.values())[:room]:
-            cohorts.append(Cohort(uuid4(), _plan(flow, members), len(members)))
-            for saga in members:
-                rules.hold(saga, cohorts[-1].token)
-            metrics.cohort_size.record(len(members))
+    cohorts = store.change(flow, lambda: _due(flow), lambda due, rules: _form(due, rules, room))
+    for cohort in cohorts:
+        metrics.cohort_size.record(cohort.size, {"flow": flow.name})
     return cohorts
 
 
-def _chains_in_flight(flow: Flow[S]) -> int:
-    """One that has missed a renewal is probably dead, and must not keep new orders waiting."""
+def _form(due: Sequence[Saga], rules: Rules, room: int) -> list[Cohort]:
+    groups: dict[bool | UUID, list[Saga]] = defaultdict(list)
+    for saga in due:
+        due_at = saga.due_at
+        rules.take_up(saga)
+        if saga.due_at:  # or else it had nothing to undo
+            saga.token, saga.straggling, saga.due_at = None, False, due_at  # if it finds no room
+            alone = saga.lost_leases >= SUSPECT_AFTER_LOST_LEASES
+            groups[saga.id if alone else saga.undoing].append(saga)
+
+    cohorts = []
+    for members in list(groups.values())[:room]:
+        cohorts.append(Cohort(uuid4(), _plan(rules.flow, members), len(members)))
+        for saga in members:
+            rules.hold(saga, cohorts[-1].token)
+    return cohorts
+
+
+def _room(flow: Flow[S]) -> int:
+    """How many chains to start. This one statement is all that an idle flow costs."""
+    moments = [_moment(flow), _moment(flow, seconds_ahead=settings.SHOP_LEASE_SECONDS / 2)]
     with connections[flow.alias].cursor() as cursor:
-        cursor.execute(
-            f"SELECT count(DISTINCT token) FROM {flow.model._meta.db_table} "
-            "WHERE token IS NOT NULL AND NOT straggling AND due_at > %s",
-            [_moment(flow, seconds_ahead=settings.SHOP_LEASE_SECONDS / 2)],
-        )
-        return int(cursor.fetchone()[0])
+        cursor.execute(WORK_AND_CHAINS.format(table=flow.model._meta.db_table), moments)
+        any_due, in_flight = cursor.fetchone()
+    return int(settings.SHOP_CHAINS_IN_FLIGHT - in_flight) if any_due else 0
 
 
 def _due(flow: Flow[S]) -> list[S]:
@@ -67,7 +78,7 @@ def _due(flow: Flow[S]) -> list[S]:
 
 
 def _moment(flow: Flow[S], *, seconds_ahead: float = 0) -> Any:
-    moment = timezone.now() + timedelta(seconds=seconds_ahead)
+    moment = clock.now() + timedelta(seconds=seconds_ahead)
     return connections[flow.alias].ops.adapt_datetimefield_value(moment)
 
 

@@ -8,17 +8,19 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
-from django.utils import timezone
 
-from saga.steps import Flow
+from saga.flows import Flow
 from shop.background.trigger import Trigger
+from shop.db import clock
 
 
 class Leases:
     def __init__(self, flow: Flow[Any]) -> None:
         self.flow = flow
         self.alive: set[UUID] = set()
-        self.trigger = Trigger("leases", self._renew, delay=settings.SHOP_LEASE_SECONDS / 4)
+        self.trigger = Trigger(
+            f"leases of {flow.name}", self._renew, delay=settings.SHOP_LEASE_SECONDS / 4
+        )
 
     def keep(self, token: UUID) -> None:
         self.alive.add(token)
@@ -37,13 +39,13 @@ class Leases:
 
     def hand_back(self, tokens: Collection[UUID]) -> None:
         """Let another worker have these sagas now, not when their leases end."""
-        self._update(tokens, token=None, straggling=False, due_at=timezone.now())
+        self._update(tokens, token=None, straggling=False, due_at=clock.now())
 
     def _renew(self, notifications: int) -> float:
         if tokens := list(self.alive):
             self.trigger.notify()
             lease = timedelta(seconds=settings.SHOP_LEASE_SECONDS)
-            self._update(tokens, due_at=timezone.now() + lease)
+            self._update(tokens, due_at=clock.now() + lease)
         return 0
 
     def _update(self, tokens: Collection[UUID], **values: Any) -> None:

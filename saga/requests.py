@@ -3,39 +3,52 @@
 Each takes the saga's lock, so it is safe beside a running worker.
 """
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
-from typing import Any
+from typing import Generic
 from uuid import UUID
 
 from django.db import transaction
 
 from saga import store
-from saga.chains import Engine
+from saga.chains import engine_of
+from saga.flows import Flow, registered
 from saga.rules import Rules
-from saga.state import Saga, Status
-from shop.db import bulk
+from saga.steps import S
+from shop.db import bulk, clock
+from shop.telemetry import spans
 
 BATCH_SIZE = 1000
 
 
-class Requests:
-    """Each method returns how many of the sagas it applied to."""
+class Requests(Generic[S]):
+    """Each method that takes ids returns how many of those sagas it applied to."""
 
-    def __init__(self, engine: Engine) -> None:
-        self.engine = engine
+    def __init__(self, flow: Flow[S]) -> None:
+        self.flow = flow
+
+    def start(self, saga: S) -> S:
+        """Store a new saga, in the caller's transaction if there is one."""
+        assert self.flow in registered().values(), f"{self.flow} is in no list of flows"
+        self.flow.start(saga, clock.now())
+        saga.traceparent = spans.traceparent(saga.subject)
+        saga.derive()
+        with transaction.atomic(using=self.flow.alias):
+            saga.save(force_insert=True)
+            self._notify()
+        return saga
 
     def wake(self, ids: Collection[UUID]) -> int:
-        """There may be news: try the current step again now."""
+        """Something may have changed: try the current step again now."""
 
-        def apply(saga: Saga, rules: Rules) -> bool:
+        def apply(saga: S, rules: Rules) -> bool:
             rules.wake(saga)
             return saga.due_at is not None
 
         return self._each(ids, apply)
 
     def retry(self, ids: Collection[UUID], *, actor: str, reason: str) -> int:
-        def apply(saga: Saga, rules: Rules) -> bool:
+        def apply(saga: S, rules: Rules) -> bool:
             if saga.due_at is None:
                 return False
             rules.note(saga, "retry", "requested", reason, actor=actor)
@@ -45,60 +58,68 @@ class Requests:
         return self._each(ids, apply)
 
     def cancel(self, ids: Collection[UUID], *, actor: str, reason: str = "") -> int:
-        def apply(saga: Saga, rules: Rules) -> bool:
-            if saga.cancel_requested or saga.status in (Status.COMPENSATING, Status.CANCELLED):
-                return False
-            rules.note(saga, "cancel", "requested", reason, actor=actor)
-            saga.cancel_requested, saga.due_at = True, saga.due_at or rules.now
-            rules.wake(saga)
-            return True
+        """Does not apply to a saga that has reached a point of no return."""
+
+        def apply(saga: S, rules: Rules) -> bool:
+            if asked := rules.ask_to_cancel(saga):
+                rules.note(saga, "cancel", "requested", reason, actor=actor)
+            return asked
 
         return self._each(ids, apply)
 
-    def undo_again(self, ids: Collection[UUID], step: str, *, actor: str, reason: str) -> int:
-        """An undo that answered done has come apart, as when a bank sends a refund back."""
+    def undo_again(
+        self, ids: Collection[UUID], step: str, *, cause: str, actor: str, reason: str
+    ) -> int:
+        """An undo that answered done has come apart, as when a bank sends a refund back.
 
-        def apply(saga: Saga, rules: Rules) -> bool:
-            turned = saga.status in (Status.COMPENSATING, Status.CANCELLED)
-            if not (turned and saga.flagged and step in saga.steps):
+        Applies to those flagged with `cause`, which from now on ends when the undo succeeds.
+        """
+
+        def apply(saga: S, rules: Rules) -> bool:
+            causes = rules.causes[saga.id]
+            if not (saga.called_off and cause in causes and step in saga.steps):
                 return False
-            saga.flagged = False  # so that success clears the attention
-            rules.owe(saga, [step])  # drops the token: an answer that is on its way is stale
+            flag = causes.pop(cause)
+            flag.cause, flag.flagged = f"undo:{step}", False
+            causes.setdefault(flag.cause, flag)
+            rules.schedule_undos(saga, [step])  # drops the token: an answer on its way is stale
             rules.note(saga, "retry", "requested", reason, actor=actor)
             return True
 
         return self._each(ids, apply)
 
-    def flag(self, ids: Collection[UUID], why: str) -> int:
-        """Put them before an operator, settled or not, until one acts."""
+    def flag(self, ids: Collection[UUID], *, cause: str, message: str) -> int:
+        """Put them before an operator, settled or not, until `unflag` ends this cause."""
 
-        def apply(saga: Saga, rules: Rules) -> bool:
-            saga.needs_attention = False  # so that a second cause is journalled too
-            rules.call_operator(saga, why)
-            saga.flagged = True
+        def apply(saga: S, rules: Rules) -> bool:
+            rules.call_operator(saga, cause, message, flagged=True)
             return True
 
         return self._each(ids, apply)
 
-    def dismiss(self, ids: Collection[UUID], *, actor: str, reason: str) -> int:
-        """An operator has dealt with a flag. A stuck undo cannot be dismissed."""
+    def unflag(self, ids: Collection[UUID], *, cause: str, reason: str, actor: str = "") -> int:
+        """The cause has ended, or an actor has dismissed it. A stuck step is not a flag."""
 
-        def apply(saga: Saga, rules: Rules) -> bool:
-            if not saga.flagged:
+        def apply(saga: S, rules: Rules) -> bool:
+            if not (cause in (causes := rules.causes[saga.id]) and causes[cause].flagged):
                 return False
-            rules.note(saga, "attention", "dismissed", reason, actor=actor)
-            saga.flagged = saga.needs_attention = False
-            saga.attention = ""
+            rules.end_attention(saga, cause)
+            rules.note(saga, "attention", "dismissed" if actor else "ended", reason, actor=actor)
             return True
 
         return self._each(ids, apply)
 
-    def _each(self, ids: Collection[UUID], apply: Callable[[Any, Rules], bool]) -> int:
-        flow, applied, ordered = self.engine.flow, 0, sorted(ids)
+    def _each(self, ids: Collection[UUID], apply: Callable[[S, Rules], bool]) -> int:
+        def apply_to_all(sagas: Sequence[S], rules: Rules) -> int:
+            self._notify()
+            return sum(apply(saga, rules) for saga in sagas)
+
+        applied, ordered = 0, sorted(ids)
         for start in range(0, len(ordered), BATCH_SIZE):
             batch = ordered[start : start + BATCH_SIZE]
-            lock = partial(bulk.fetch, flow.model, batch, by="id", lock=True)
-            with store.changing(flow, lock) as (sagas, rules):
-                applied += sum(apply(saga, rules) for saga in sagas)
-                transaction.on_commit(self.engine.notify, using=flow.alias)
+            lock = partial(bulk.fetch, self.flow.model, batch, by="id", lock=True)
+            applied += store.change(self.flow, lock, apply_to_all)
         return applied
+
+    def _notify(self) -> None:
+        transaction.on_commit(engine_of(self.flow).notify, using=self.flow.alias)

@@ -1,49 +1,26 @@
 """Every transition of a saga. Nothing here touches a database or reads a clock."""
 
-from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from typing import Any
+from math import inf
 from uuid import UUID
 
 from django.conf import settings
 
-from saga.outcomes import Done, Failed, Outcome, Refused, Waiting
-from saga.state import Journal, Saga, Status
-from saga.steps import Flow
+from saga.models import Phase, Saga
+from saga.outcomes import Awaited, Done, Failed, Outcome, Refused, Waiting
+from saga.recorder import Recorder
 from shop.background.backoff import backoff
 
-LONGEST_RETRY_SECONDS = 15  # going forward, a buyer is waiting
+LONGEST_RETRY_SECONDS = 15  # while it can still give up, someone is waiting for the answer
 LONGEST_POLL_SECONDS = 30
-# One lost lease is bad luck. After this many, the order itself may be what kills the worker.
+SET_ASIDE_FOR = timedelta(minutes=5)
+# One lost lease is bad luck. After this many, the saga itself may be what kills the worker.
 SUSPECT_AFTER_LOST_LEASES = 2
 
-ON_REQUEST = Refused("cancelled_on_request", "The order was cancelled on request.")
-GAVE_UP = Refused("service_unavailable", "A service that the order needs stayed unavailable.")
+DAMAGED = "damaged"
 
 
-@dataclass
-class Rules:
-    """Applies transitions as of one moment, and collects their journal entries."""
-
-    flow: Flow[Any]
-    now: datetime
-    journal: list[Journal] = field(default_factory=list)
-
-    def note(
-        self, saga: Saga, action: str, outcome: str, detail: str = "", *, actor: str = ""
-    ) -> None:
-        self.journal.append(
-            self.flow.journal(
-                order_id=saga.id,
-                at=self.now,
-                step=saga.step,
-                action=action,
-                outcome=outcome,
-                detail=detail,
-                actor=actor,
-            )
-        )
-
+class Rules(Recorder):
     def hold(self, saga: Saga, token: UUID | None, *, straggling: bool = False) -> None:
         saga.token, saga.straggling = token, straggling
         saga.due_at = self.now + timedelta(seconds=settings.SHOP_LEASE_SECONDS)
@@ -59,8 +36,17 @@ class Rules:
         elif saga.due_at:
             saga.due_at = min(saga.due_at, self.now)
 
+    def ask_to_cancel(self, saga: Saga) -> bool:
+        """False if it has been asked already, or can only go forward."""
+        if saga.cancel_requested or saga.called_off or not self.flow.can_compensate(saga):
+            return False
+        saga.cancel_requested, saga.due_at = True, saga.due_at or self.now
+        self.wake(saga)
+        return True
+
     def take_up(self, saga: Saga) -> None:
         """Ready a due saga to be claimed, acting on whatever happened while nobody held it."""
+        self.end_attention(saga, DAMAGED)  # if it still is, this transition will not commit
         if saga.token:
             saga.lost_leases += 1
             lost = Failed("The worker stopped answering, or its message was lost.")
@@ -78,14 +64,23 @@ class Rules:
         self.hold(saga, saga.token)
         self._apply(saga, outcome)
 
+    def set_aside(self, saga: Saga, error: str) -> None:
+        """A transition of this saga raised. It is tried again later, and holds up no other."""
+        self.call_operator(saga, DAMAGED, f"The engine cannot move it on. {error}", flagged=True)
+        saga.token, saga.straggling = None, False
+        saga.due_at = saga.due_at and self.now + SET_ASIDE_FOR
+
     def _apply(self, saga: Saga, outcome: Outcome) -> None:
         action = "undo" if saga.undoing else "do"
         self.note(saga, action, type(outcome).__name__.lower(), outcome.detail)
         saga.woken |= isinstance(outcome, Waiting) and outcome.at_once
         if saga.undoing:
             self._after_undo(saga, outcome)
-        elif saga.cancel_requested:
-            self.turn_round(saga, outcome if isinstance(outcome, Refused) else ON_REQUEST)
+            return
+        if isinstance(outcome, Done) and outcome.data is not None:
+            saga.data = saga.data | {saga.step: outcome.data}
+        if saga.cancel_requested:
+            self.start_compensation(saga, outcome if isinstance(outcome, Refused) else None)
         else:
             self._after_do(saga, outcome)
 
@@ -96,120 +91,143 @@ class Rules:
             case Done():
                 self._advance(saga)
             case Refused():
-                self.turn_round(saga, outcome)
+                self._after_refusal(saga, outcome)
             case Waiting(deadline=deadline) if deadline and deadline <= self.now:
-                self.turn_round(saga, outcome.expiry)
+                self._after_refusal(saga, outcome.expiry)
             case Waiting():
-                if outcome.deadline:  # a real answer from the provider, so it is not failing
-                    saga.failing_since, saga.action_url = None, outcome.action_url
-                self._try_later(saga, LONGEST_POLL_SECONDS, outcome.deadline)
+                self._wait(saga, outcome)
             case Failed():
-                self._after_failure(saga)
+                self._after_failure(saga, outcome)
 
     def _advance(self, saga: Saga) -> None:
-        saga.status = self.flow.by_name[saga.step].reaches or saga.status
-        saga.attempts, saga.failing_since, saga.action_url = 0, None, ""
+        self._leave_step(saga)
         if later := saga.steps[saga.steps.index(saga.step) + 1 :]:
             saga.step = later[0]
         else:
-            saga.settled_at = self.now
+            saga.phase, saga.settled_at = Phase.DONE, self.now
             self._rest(saga)
 
-    def _after_failure(self, saga: Saga) -> None:
-        saga.failing_since = saga.failing_since or self.now
-        deadline = saga.failing_since + timedelta(seconds=settings.SHOP_STEP_DEADLINE_SECONDS)
-        if saga.step == saga.steps[-1]:  # all is done, and only saying so has failed
-            self._try_later(saga, LONGEST_RETRY_SECONDS, None)
-        elif deadline <= self.now:
-            self.turn_round(saga, GAVE_UP)
-        else:
-            self._try_later(saga, LONGEST_RETRY_SECONDS, deadline)
+    def _leave_step(self, saga: Saga) -> None:
+        saga.attempts, saga.failing_since, saga.awaiting, saga.action_url = 0, None, "", ""
+        self.end_attention(saga, f"do:{saga.step}")
 
-    def _try_later(self, saga: Saga, at_most: float, deadline: datetime | None) -> None:
+    def _wait(self, saga: Saga, outcome: Waiting) -> None:
+        if outcome.awaited is Awaited.QUEUE:  # no news, so whatever was last heard still holds
+            saga.awaiting = saga.awaiting or outcome.awaited
+        else:
+            saga.awaiting, saga.action_url = outcome.awaited, outcome.action_url
+            saga.failing_since = None
+        if outcome.poll_seconds:
+            self._try_after(saga, timedelta(seconds=outcome.poll_seconds), outcome.deadline)
+        else:
+            self._back_off(saga, LONGEST_POLL_SECONDS, outcome.deadline)
+
+    def _after_refusal(self, saga: Saga, refusal: Refused) -> None:
+        if self.flow.can_compensate(saga):
+            self.start_compensation(saga, refusal)
+        else:
+            self._stuck(saga, "do", refusal)
+            self._back_off(saga)
+
+    def _after_failure(self, saga: Saga, failure: Failed) -> None:
+        if saga.failing_since is None:
+            saga.failing_since, saga.attempts = self.now, 0
+        deadline = saga.failing_since + timedelta(seconds=settings.SHOP_STEP_DEADLINE_SECONDS)
+        if saga.step == saga.steps[-1] or not self.flow.can_compensate(saga):
+            if saga.attempts >= len(settings.SHOP_RETRY_SECONDS):
+                self._stuck(saga, "do", failure)
+            self._back_off(saga)
+        elif deadline <= self.now:
+            why = f"A service that the {self.flow.noun} needs stayed unavailable."
+            self.start_compensation(saga, Refused("service_unavailable", why))
+        else:
+            self._back_off(saga, LONGEST_RETRY_SECONDS, deadline)
+
+    def _back_off(self, saga: Saga, at_most: float = inf, deadline: datetime | None = None) -> None:
+        pause = backoff(settings.SHOP_RETRY_SECONDS, saga.attempts + 1, at_most=at_most)
+        self._try_after(saga, pause, deadline)
+
+    def _try_after(self, saga: Saga, pause: timedelta, deadline: datetime | None) -> None:
         saga.attempts += 1
-        due_at = self.now + backoff(settings.SHOP_RETRY_SECONDS, saga.attempts, at_most=at_most)
-        self.let_go(saga, min(due_at, deadline or due_at))
+        self.let_go(saga, min(self.now + pause, deadline or self.now + pause))
+
+    def _stuck(self, saga: Saga, action: str, outcome: Outcome) -> None:
+        message = f"Cannot {action} {saga.step}. {outcome.detail}"
+        self.call_operator(saga, f"{action}:{saga.step}", message)
 
     # Going back
 
-    def turn_round(self, saga: Saga, why: Refused, *, undone: str = "") -> None:
-        """Owe the undo of every step so far, the current one too: it may have run unrecorded."""
+    def start_compensation(self, saga: Saga, why: Refused | None, *, undone: str = "") -> None:
+        """Undo every step so far. Without a refusal, it is because someone asked."""
+        on_request = f"The {self.flow.noun} was cancelled on request."
+        why = why or Refused("cancelled_on_request", on_request)
         self.note(saga, "compensate", "started", why.detail)
-        so_far = saga.steps if saga.settled else saga.steps[: saga.steps.index(saga.step) + 1]
-        saga.status, saga.settled_at, saga.action_url = Status.COMPENSATING, None, ""
+        undos = [n for n in saga.steps_so_far if n != undone and self.flow.has_undo(saga, n)]
+        self._leave_step(saga)
+        saga.phase, saga.settled_at, saga.stopped_at = Phase.COMPENSATING, None, saga.step
         saga.reason_code, saga.reason = why.code, why.detail
-        self.owe(saga, [name for name in so_far if name != undone and self._has_undo(name)])
+        if undos:
+            self.schedule_undos(saga, undos)
+        else:
+            self._finish_compensation(saga)
 
-    def owe(self, saga: Saga, undos: list[str]) -> None:
+    def schedule_undos(self, saga: Saga, undos: list[str]) -> None:
         """Its cohort, if it has one, is going the other way, so it leaves and is due now."""
         saga.undos = saga.undos | dict.fromkeys(undos, 0)
         saga.step, saga.attempts, saga.failing_since = undo_order(saga)[0], 0, None
         self.let_go(saga)
 
-    def _has_undo(self, name: str) -> bool:
-        """A step that this release does not know stays owed, for a release that does."""
-        return name not in self.flow.by_name or self.flow.by_name[name].undo is not None
-
     def _start_cancelling(self, saga: Saga) -> None:
-        if saga.status == Status.CONFIRMED:
-            self.owe(saga, [step.name for step in self.flow.steps if step.guards_cancellation])
+        guards = [s.name for s in self.flow.steps if s.guards_cancellation and s.name in saga.steps]
+        if saga.phase == Phase.DONE and guards:
+            self.schedule_undos(saga, guards)
         else:
-            self.turn_round(saga, ON_REQUEST)
+            self.start_compensation(saga, None)
 
     def _after_undo(self, saga: Saga, outcome: Outcome) -> None:
         name, order = saga.step, undo_order(saga)
-        if saga.status == Status.CONFIRMED and isinstance(outcome, Done | Refused):
+        if saga.phase == Phase.DONE and isinstance(outcome, Done | Refused):
             self._after_guard(saga, outcome)
             return
         if isinstance(outcome, Done):
             del saga.undos[name]
+            self.end_attention(saga, f"undo:{name}")
         else:
             saga.undos[name] = saga.undos[name] + 1 if isinstance(outcome, Failed) else 0
-            if self._is_stuck(outcome, failures=saga.undos[name]):
-                self.call_operator(saga, f"Cannot undo {name}. {outcome.detail}")
+            if self._undo_is_stuck(outcome, failures=saga.undos[name]):
+                self._stuck(saga, "undo", outcome)
+
         if later := order[order.index(name) + 1 :]:  # a failing undo does not hold up the others
             saga.step = later[0]
         elif saga.undos:
             saga.step = undo_order(saga)[0]
-            self._try_later(saga, float("inf"), None)
+            self._back_off(saga)
         else:
-            self._finish_cancelling(saga)
+            self._finish_compensation(saga)
 
-    def _is_stuck(self, outcome: Outcome, *, failures: int) -> bool:
+    def _undo_is_stuck(self, outcome: Outcome, *, failures: int) -> bool:
         if isinstance(outcome, Waiting):
             return outcome.deadline is not None and outcome.deadline <= self.now
         return isinstance(outcome, Refused) or failures > len(settings.SHOP_RETRY_SECONDS)
 
     def _after_guard(self, saga: Saga, outcome: Done | Refused) -> None:
         saga.undos = {}
+        self.end_attention(saga, f"undo:{saga.step}")
         if isinstance(outcome, Done):
-            self._clear_attention(saga)
-            self.turn_round(saga, ON_REQUEST, undone=saga.step)
+            self.start_compensation(saga, None, undone=saga.step)
         else:
             self.note(saga, "cancel", "dropped", outcome.detail)
             self._rest(saga)
 
-    def _finish_cancelling(self, saga: Saga) -> None:
+    def _finish_compensation(self, saga: Saga) -> None:
         saga.step = "cancel"
         self.note(saga, "settle", "cancelled", saga.reason)
-        saga.status, saga.settled_at = Status.CANCELLED, saga.settled_at or self.now
+        saga.phase, saga.settled_at = Phase.UNDONE, saga.settled_at or self.now
         self._rest(saga)
-
-    # At rest
 
     def _rest(self, saga: Saga) -> None:
         saga.step, saga.attempts, saga.due_at, saga.token = "", 0, None, None
         saga.woken = saga.cancel_requested = saga.straggling = False
-        self._clear_attention(saga)
-
-    def call_operator(self, saga: Saga, why: str) -> None:
-        if not saga.needs_attention:
-            self.note(saga, "attention", "needed", why)
-            saga.needs_attention, saga.attention = True, why
-
-    def _clear_attention(self, saga: Saga) -> None:
-        if not saga.flagged:
-            saga.needs_attention, saga.attention = False, ""
 
 
 def undo_order(saga: Saga) -> list[str]:

@@ -5,13 +5,17 @@ import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from datetime import datetime
+from functools import partial
 from typing import Generic
 from uuid import UUID, uuid4
 
 from saga import metrics, store
+from saga.flows import Flow
 from saga.leases import Leases
 from saga.outcomes import Answers, Done, Failed, Outcome, Straggler
-from saga.steps import Flow, S
+from saga.rules import Rules
+from saga.steps import S
 from shop.background.isolation import isolating
 from shop.background.trigger import Trigger
 from shop.db import bulk
@@ -44,43 +48,41 @@ class Runner(Generic[S]):
 
     def _attempt(self, step: str, sagas: Sequence[S]) -> Answers:
         began, action = time.monotonic(), "undo" if sagas[0].undoing else "do"
-        with spans.span(f"{action} {step}", ((s.id, s.traceparent) for s in sagas)) as span:
+        with spans.span(f"{action} {step}", ((s.subject, s.traceparent) for s in sagas)) as span:
             answers = isolating(
                 lambda some: self._perform(step, some),
                 sagas,
                 key=lambda saga: saga.id,
                 failure=lambda error: Failed(describe(error)),
             )
-            for id, answer in answers.items() if span.is_recording() else ():
-                span.add_event(type(answer).__name__.lower(), {"shop.order_id": str(id)})
-        metrics.step_duration.record(time.monotonic() - began, {"step": step, "action": action})
+            for saga in sagas if span.is_recording() else ():
+                outcome = type(answers[saga.id]).__name__.lower()
+                span.add_event(outcome, {"shop.order_id": str(saga.subject)})
+        labels = {"flow": self.flow.name, "step": step}
+        metrics.step_duration.record(time.monotonic() - began, labels | {"action": action})
         return answers
 
     def _perform(self, name: str, sagas: Sequence[S]) -> Answers:
-        step, ids = self.flow.by_name[name], [saga.id for saga in sagas]
-        if sagas[0].undoing:
-            assert step.undo is not None
-            answers = step.undo(ids)
-        elif step.do:
-            answers = step.do([step.command(saga) for saga in sagas])
-        else:
-            answers = dict.fromkeys(ids, Done())
-        return {id: answers[id] for id in ids}
+        if (step := self.flow.by_name.get(name)) is None:
+            return {saga.id: Failed(f"This release has no step {name}.") for saga in sagas}
+        act, command = (
+            (step.undo, step.undo_command) if sagas[0].undoing else (step.do, step.command)
+        )
+        if act is None:
+            return {saga.id: Done() for saga in sagas}
+        answers = act([command(saga) for saga in sagas])
+        if not all(isinstance(answers.get(saga.id), Outcome | Straggler) for saga in sagas):
+            raise TypeError(f"The step {name} must give an outcome for each id.")
+        return {saga.id: answers[saga.id] for saga in sagas}
 
     def _record(self, token: UUID, step: str, answers: Answers, *, last: bool) -> bool:
-        stragglers = []
-        with store.changing(
-            self.flow, lambda: bulk.fetch(self.flow.model, [token], by="token", lock=True)
-        ) as (sagas, rules):
+        def apply(sagas: Sequence[S], rules: Rules) -> tuple[Sequence[S], datetime]:
             for saga in sagas:
                 # If this message is a repeat, the other run may have moved the saga on already.
                 answer = answers.get(saga.id) if saga.step == step else None
                 if isinstance(answer, Straggler):
-                    rules.hold(saga, own := uuid4(), straggling=True)
-                    stragglers.append((own, saga.id, answer))
+                    rules.hold(saga, uuid4(), straggling=True)
                     continue
-                if isinstance(answer, Failed):
-                    metrics.retries.add(1, {"step": step})
                 if answer is not None:
                     rules.record(saga, answer)
                 elif saga.step == step:  # it did not run, having been asked to cancel
@@ -89,10 +91,18 @@ class Runner(Generic[S]):
                     rules.hold(saga, token)
                 if last and saga.token:
                     rules.let_go(saga)
-        for own, id, straggler in stragglers:
-            self._await(own, step, id, straggler)
+            return sagas, rules.now
+
+        lock = partial(bulk.fetch, self.flow.model, [token], by="token", lock=True)
+        sagas, now = store.change(self.flow, lock, apply)
+
+        if failed := sum(isinstance(answer, Failed) for answer in answers.values()):
+            metrics.retries.add(failed, {"flow": self.flow.name, "step": step})
+        for saga in sagas:
+            if saga.straggling and saga.token and isinstance(slow := answers[saga.id], Straggler):
+                self._await(saga.token, step, saga.id, slow)
         staying = any(saga.token == token for saga in sagas)
-        if not staying or any(saga.due_at == rules.now for saga in sagas):
+        if not staying or any(saga.due_at == now for saga in sagas):
             self.dispatcher.notify()
         return staying
 
@@ -106,7 +116,7 @@ class Runner(Generic[S]):
                     outcome = Failed(describe(error))
                 self._record(token, step, {id: outcome}, last=True)
             except Exception:
-                logger.exception("Order %s resumes when its lease ends", id)
+                logger.exception("Saga %s resumes when its lease ends", id)
             finally:
                 self.leases.drop(token)
                 release_connections()

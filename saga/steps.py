@@ -1,18 +1,16 @@
-"""How a saga is described."""
+"""One step of a flow."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from datetime import datetime
-from functools import cached_property
-from typing import Any, Generic, Literal, TypeVar
-from uuid import UUID
+from dataclasses import KW_ONLY, dataclass
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from saga.outcomes import Answers
-from saga.state import Journal, Saga, Status
 
-S = TypeVar("S", bound=Saga)
+if TYPE_CHECKING:
+    from saga.models import Saga
 
-Milestone = Literal["confirmed", "cancelled", "needs_attention"]
+S = TypeVar("S", bound="Saga")
 
 
 @dataclass(frozen=True)
@@ -21,30 +19,16 @@ class Step(Generic[S]):
 
     name: str  # stored with each saga, so it must not change
     do: Callable[[Sequence[Any]], Answers] | None = None  # None if the transition is all there is
-    undo: Callable[[Sequence[UUID]], Answers] | None = None
-    command: Callable[[S], Any] = lambda saga: saga.id
+    undo: Callable[[Sequence[Any]], Answers] | None = None
+    # What `do` and `undo` are given for each saga. An undo may find no data from its do.
+    command: Callable[[S], Any] = attrgetter("id")
+    _: KW_ONLY
+    undo_command: Callable[[S], Any] = attrgetter("id")
     applies: Callable[[S], bool] = lambda saga: True
-    reaches: Status | None = None
-    # A confirmed saga turns round only once this step's undo has answered done.
+    # Once this step is next, the saga can only go forward, with an operator's help if need be.
+    point_of_no_return: bool = False
+    # A saga that is done starts compensating only once this step's undo has answered done.
     guards_cancellation: bool = False
-
-
-@dataclass(frozen=True)
-class Flow(Generic[S]):
-    model: type[S]
-    journal: type[Journal]
-    steps: Sequence[Step[S]]
-    # Called in the transaction that reaches the milestones.
-    announce: Callable[[Sequence[tuple[S, Milestone]]], None]
-
-    @cached_property
-    def by_name(self) -> dict[str, Step[S]]:
-        return {step.name: step for step in self.steps}
-
-    @property
-    def alias(self) -> str:
-        return self.model._meta.app_label
-
-    def start(self, saga: S, now: datetime) -> None:
-        saga.steps = [step.name for step in self.steps if step.applies(saga)]
-        saga.step, saga.due_at = saga.steps[0], now
+    # Where a plugin's step goes.
+    before: str = ""
+    after: str = ""

@@ -1,11 +1,12 @@
 """Who takes the parcels. Carriers answer without a network call, so inside the transaction."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Protocol
 
 from django.conf import settings
 
-from shop import switches
+from shop import plugins, switches
 
 
 class Carrier(Protocol):
@@ -28,5 +29,15 @@ class SandboxCarrier:
         return "The carrier does not deliver to this address." if refused else ""
 
 
+def installed() -> Mapping[str, Callable[[], Carrier]]:
+    return plugins.providers("CARRIERS", Carrier)
+
+
+@cache
+def named(name: str) -> Carrier:
+    return installed()[name]()
+
+
 def current() -> Carrier:
-    return SandboxCarrier() if settings.SHOP_PAYMENTS == "sandbox" else OwnStaff()
+    usual = "sandbox" if settings.SHOP_PAYMENTS == "sandbox" else "manual"
+    return named(settings.SHOP_CARRIER or usual)

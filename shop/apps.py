@@ -14,5 +14,6 @@ class ShopConfig(AppConfig):
         checks.register(no_relation_crosses_databases, checks.Tags.models)
         checks.register(each_alias_is_its_own_database)
         import_module("shop.background.worker")
+        import_module("shop.events.event").plugins_subscribers()  # checks them
         if settings.SHOP_TRACES or settings.SHOP_METRICS:
             import_module("shop.telemetry.exporters").start()

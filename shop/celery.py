@@ -5,8 +5,9 @@ import os
 from collections.abc import Callable
 from typing import Any
 
-from celery import Celery, Task
+from celery import Celery, Task, signals
 
+from shop import cli
 from shop.db.connections import OUTAGES
 from shop.errors import describe
 
@@ -23,9 +24,14 @@ class BestEffortTask(Task):  # type: ignore[type-arg]
             self.request.chain = None
 
 
+# Celery would answer a bad setting or plugin with a traceback, so these run before its own.
+signals.import_modules.connect(cli.start_django)
+
+
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "shop.settings")
 
 app: "Celery[Any]" = Celery("shop", task_cls=BestEffortTask)
+app.on_configure.connect(cli.load_settings)
 app.config_from_object("django.conf:settings", namespace="CELERY")
 # Celery would close every connection around each task. `shop.background.worker` releases them.
 app.add_defaults(lambda: {"CELERY_DB_REUSE_MAX": 2**62})

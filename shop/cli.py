@@ -2,18 +2,43 @@
 
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
+import django
+from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
+
+from shop import plugins
 
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "shop.settings")
-    try:
-        from django.conf import settings
-
-        # Django would hide a bad setting behind "unknown command".
-        _ = settings.INSTALLED_APPS
+    start_django()  # Django would hide a bad setting behind "unknown command"
+    with _in_one_line():
         execute_from_command_line()
+
+
+def load_settings(**signal: object) -> None:
+    with _in_one_line():
+        _ = settings.INSTALLED_APPS
+
+
+def start_django(**signal: object) -> None:
+    load_settings()
+    with _in_one_line():
+        try:
+            django.setup()
+        except plugins.BadPlugin:
+            raise
+        except Exception as error:
+            raise plugins.blame(error) or error from None
+
+
+@contextmanager
+def _in_one_line() -> Iterator[None]:
+    try:
+        yield
     except ImproperlyConfigured as error:
         sys.exit(f"shop: {error}")

@@ -3,6 +3,7 @@ from django.contrib import admin
 from django.urls import URLPattern, URLResolver, include, path, re_path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
+from shop import plugins
 from shop.api.views import Missing, Root
 
 # A page for people, whose script has parameters of its own.
@@ -22,5 +23,6 @@ urlpatterns = [
     path("admin/", admin.site.urls),
     path("payments/", include("payments.urls")),
     path("sandbox/", include("payments.sandbox.urls")),
+    *(path(f"plugins/{name}/", include(urls)) for name, urls in plugins.submodules("urls")),
     path("", include("storefront.urls")),
 ]

@@ -7,10 +7,9 @@ from django.utils.translation import gettext as _
 
 from orders.cancelling import cancel
 from orders.checkout import requests
-from orders.models import Order
+from orders.models import Order, Status
 from orders.placing import Purchase, place, placed_by
 from orders.waiting import wait_for
-from saga.state import Status
 from shop.errors import Conflict
 from storefront.progress import is_paid
 from storefront.visitors import Visitor

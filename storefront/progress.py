@@ -5,9 +5,10 @@ from typing import Literal
 
 from django.utils.translation import gettext as _
 
-from orders.models import Order
+from orders import reasons
+from orders.models import Order, Status
 from payments import contract as payments
-from saga.state import Status
+from saga import Awaited
 from shop.values import money
 from storefront import outages
 
@@ -30,17 +31,14 @@ def is_paid(order: Order) -> bool:
     return order.status in (Status.PAID, Status.CONFIRMED) or _is_clearing(order)
 
 
-def has_failed(order: Order) -> bool:
-    return order.status in (Status.COMPENSATING, Status.CANCELLED)
-
-
 def can_cancel(order: Order) -> bool:
-    return not (has_failed(order) or order.cancel_requested or order.delivery_status)
+    return not (order.called_off or order.cancel_requested or order.delivery_status)
 
 
 def progress(order: Order) -> Progress:
-    if has_failed(order):
-        return Progress(*_failure(order), "ended", poll_seconds=0 if order.settled else 2)
+    if order.called_off:
+        why = str(reasons.of(order).headline), reasons.in_detail(order)
+        return Progress(*why, "ended", poll_seconds=0 if order.settled else 2)
     if order.delivery_status == Order.Delivery.DELIVERED:
         return Progress(_("Delivered"), _("Your parcel has arrived."), "good", 5)
     if order.delivery_status:
@@ -58,14 +56,14 @@ def about_the_money(order: Order) -> str:
     """Was I charged? Will I be refunded? Payments knows; the order only knows what it asked."""
     if not order.total:
         return _("There is nothing to pay for this order.")
-    if not (order.settled or has_failed(order) or order.status == Status.PAID):
+    if not (order.settled or order.called_off or order.status == Status.PAID):
         return ""
     try:
         paid = outages.read("payments", lambda: payments.statement(order.id))
     except outages.Away:
-        return _("If you were charged, you will be refunded in full.") if has_failed(order) else ""
+        return _("If you were charged, you will be refunded in full.") if order.called_off else ""
     if paid and paid.charged:
-        return _about_the_charge(paid, owed=paid.amount if has_failed(order) else paid.owed)
+        return _about_the_charge(paid, owed=paid.amount if order.called_off else paid.owed)
     if "charge" in order.undos:
         return _("We are stopping the payment. If it went through, you will be refunded in full.")
     return _("You have not been charged.")
@@ -87,8 +85,7 @@ def _about_the_charge(paid: payments.Statement, *, owed: int) -> str:
 
 def _is_clearing(order: Order) -> bool:
     """The gateway has answered, and it is waiting for a bank rather than for the buyer."""
-    waiting = order.status == Status.RESERVED and order.step == "charge" and order.attempts > 0
-    return waiting and not (order.action_url or order.failing_since)
+    return order.step == "charge" and order.awaiting == Awaited.PROVIDER
 
 
 def _before_confirmation(order: Order) -> Progress:
@@ -110,27 +107,3 @@ def _before_confirmation(order: Order) -> Progress:
         )
         return Progress(_("Preparing your order"), explanation, "working", 1, 2)
     return Progress(_("Preparing your order"), _("We are reserving your items."), "working", 1, 1)
-
-
-def _failure(order: Order) -> tuple[str, str]:
-    """A headline and its explanation. Some reasons are worded for buyers by whoever refused."""
-    known = {
-        "out_of_stock": (_("Sorry, we do not have enough in stock"), order.reason),
-        "coupon_refused": (_("Your coupon could not be used"), order.reason),
-        "points_refused": (_("Your points could not be used"), order.reason),
-        "payment_declined": (_("Your payment was declined"), order.reason),
-        "payment_expired": (
-            _("The time to pay ran out"),
-            _("We cancelled the order and put its items back on sale."),
-        ),
-        "shipping_refused": (
-            _("We cannot deliver this order"),
-            _("The carrier would not take it. Please check the address."),
-        ),
-        "service_unavailable": (
-            _("We could not complete your order"),
-            _("A service that we rely on was unavailable. Please try again later."),
-        ),
-        "cancelled_on_request": (_("Order cancelled"), _("Nothing will be sent.")),
-    }
-    return known.get(order.reason_code, (_("Order cancelled"), order.reason))

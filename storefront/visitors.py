@@ -12,8 +12,7 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.utils.crypto import salted_hmac
 
-from orders.models import Order
-from saga.state import Status
+from orders.models import Order, Status
 from shop.db import bulk
 from storefront import outages
 from storefront.cart import Cart

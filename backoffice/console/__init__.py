@@ -5,7 +5,8 @@ dashboard  what that page shows
 chart      its chart's geometry
 admin      the order list and an order's page
 finding    search and filters, each of which an index answers
-story      an order's steps and timeline, and what each context holds for it
+drawing    any saga's steps and timeline
+story      those of an order, and what each context holds for it
 actions    what an operator can do to orders
 forms      what those actions ask for
 export     the accountant's file

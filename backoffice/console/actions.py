@@ -9,7 +9,6 @@ from backoffice.console import forms
 from orders import cancelling, recovery
 from orders.models import Order
 from payments.contract import Statement
-from saga.state import Status
 from shop.admin.base import ReadOnlyAdmin
 from shop.admin.operations import On, operation
 from shop.errors import Conflict
@@ -88,15 +87,15 @@ def unpaid(payment: Statement | None) -> int:
 def applicable(order: Order, payment: Statement | None) -> dict[str, object]:
     """Which buttons the order's page shows. Each operation checks again, under its lock."""
     by_hand = forms.taken_over(payment)
-    turned_round = order.status in (Status.COMPENSATING, Status.CANCELLED)
+    flagged = order.causes.filter(flagged=True).exists()
     return {
-        "retry": not by_hand and (order.due_at or (order.flagged and unpaid(payment))),
-        "cancel": not (turned_round or order.cancel_requested or order.delivery_status),
-        "take_over": not by_hand and unpaid(payment) and (order.undoing or order.flagged),
+        "retry": not by_hand and (order.due_at or (flagged and unpaid(payment))),
+        "cancel": not (order.called_off or order.cancel_requested or order.delivery_status),
+        "take_over": not by_hand and unpaid(payment) and (order.undoing or flagged),
         "record": by_hand,
         "hand_back": by_hand,
         "accept_return": order.delivery_status,
-        "dismiss": order.flagged and not unpaid(payment),
+        "dismiss": flagged and not unpaid(payment),
     }
 
 
@@ -114,6 +113,6 @@ def advice(order: Order, payment: Statement | None) -> str:
             f"The buyer is owed {money.display(owed, order.currency)}. Retry if the cause has "
             "passed. To pay another way, take the refund over first."
         )
-    if order.flagged:
+    if order.causes.filter(flagged=True).exists():
         return "Deal with this at the gateway or with the buyer, then dismiss the flag."
     return "Attempts go on by themselves. Once you have fixed the cause, retry to save the wait."

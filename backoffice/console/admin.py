@@ -4,7 +4,7 @@ from typing import Any
 
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
-from django.db.models import Q, QuerySet
+from django.db.models import OuterRef, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.urls import URLPattern
@@ -14,7 +14,7 @@ from django.utils.html import format_html
 from backoffice.console import actions, audits, export, finding, story
 from backoffice.console.forms import ExportForm
 from backoffice.outages import read
-from orders.models import AuditRun, Order
+from orders.models import Attention, AuditRun, Order
 from payments import contract as payments
 from shop.admin.operations import On
 from shop.values import money
@@ -59,10 +59,14 @@ class OrderAdmin(actions.OrderOperations):
     def situation(self, order: Order) -> str:
         if order.needs_attention:
             badge = '<span class="badge bad">Needs attention</span> {}'
-            return format_html(badge, order.attention)
+            return format_html(badge, getattr(order, "first_cause", ""))
         if order.step:
             return f"{'Undoing' if order.undoing else 'At'} {finding.words(order.step).lower()}"
         return finding.words(order.reason_code or order.delivery_status)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Order]:
+        causes = Attention.objects.filter(saga_id=OuterRef("id")).order_by("raised_at")
+        return super().get_queryset(request).annotate(first_cause=causes.values("message")[:1])
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Order], search_term: str

@@ -8,8 +8,7 @@ from django.db.models import Count
 from django.utils import timezone
 
 from backoffice.console.finding import first_number_at, list_url, placed_between
-from orders.models import Order
-from saga.state import Status
+from orders.models import Order, Status
 
 SERIES = (Status.CONFIRMED, Status.CANCELLED)
 LABELS_ON_AXIS = 6

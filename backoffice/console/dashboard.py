@@ -13,11 +13,11 @@ from django.template.response import TemplateResponse
 from django.utils import timezone
 
 from backoffice.console import chart
-from backoffice.console.finding import REASONS, first_number_at, list_url, placed_between
+from backoffice.console.finding import first_number_at, list_url, placed_between
 from backoffice.outages import read
+from orders import reasons
 from orders.audit import schedule
-from orders.models import AuditRun, Order
-from saga.state import UNSETTLED, Status
+from orders.models import UNSETTLED, AuditRun, Order, Status
 from shop.background import heartbeat
 from shop.delivery import relay
 from shop.events.outbox import outboxes
@@ -77,17 +77,17 @@ def _settled(period: chart.Period, now: datetime) -> dict[str, Any]:
     cancelled = Order.objects.filter(
         status=Status.CANCELLED, number__gte=first_number_at(edges[0])
     ).exclude(reason_code="")
-    reasons = cancelled.values_list("reason_code").annotate(count=Count("*")).order_by("-count")
+    counts = cancelled.values_list("reason_code").annotate(count=Count("*")).order_by("-count")
     return {
         "chart": drawn,
         "settled": [_of_status(each, drawn.total(each), placed=placed) for each in chart.SERIES],
         "reasons": [
             Figure(
-                REASONS.get(code, code),
+                reasons.label(code),
                 count,
                 list_url(status__exact=Status.CANCELLED, reason=code, placed=placed),
             )
-            for code, count in reasons
+            for code, count in counts
         ],
     }
 

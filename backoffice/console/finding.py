@@ -15,23 +15,13 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.http import urlencode
 
-from orders.checkout import STEPS
+from orders import reasons
+from orders.checkout import CHECKOUT
 from orders.models import Order
 from shop.values.ids import first_id_at
 
 NO_SUCH_NUMBER = 2**63 - 1
 OUT_OF_STEP = 32  # orders placed at one instant get their ids and numbers in different orders
-
-REASONS = {
-    "out_of_stock": "Out of stock",
-    "coupon_refused": "Coupon refused",
-    "points_refused": "Points refused",
-    "payment_declined": "Payment declined",
-    "payment_expired": "Payment expired",
-    "shipping_refused": "Shipping refused",
-    "service_unavailable": "Service unavailable",
-    "cancelled_on_request": "Cancelled on request",
-}
 
 
 def words(name: str) -> str:
@@ -78,7 +68,7 @@ class StepFilter(admin.SimpleListFilter):
     title, parameter_name = "current step", "step"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [("any", "Any step"), *((step.name, words(step.name)) for step in STEPS)]
+        return [("any", "Any step"), *((step.name, words(step.name)) for step in CHECKOUT.steps)]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Order]) -> QuerySet[Order]:
         if not (step := self.value()):
@@ -91,7 +81,7 @@ class ReasonFilter(admin.SimpleListFilter):
     title, parameter_name = "reason", "reason"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return list(REASONS.items())
+        return [(code, reason.label) for code, reason in reasons.known().items()]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Order]) -> QuerySet[Order]:
         if not (reason := self.value()):

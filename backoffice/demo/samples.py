@@ -5,10 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from orders.checkout import requests
-from orders.models import Order
+from orders.models import Order, Status
 from orders.placing import Purchase, place, placed_by
 from orders.pricing import Item
-from saga.state import Status
 from shipping import contract as shipping
 from shop.background.trigger import Trigger
 from shop.errors import Conflict

@@ -12,6 +12,7 @@ class PeersConfig(AppConfig):
         """Hand each stored order to the peer, in place of notifying Shop's dispatcher."""
         from benchmarks.peers import steps
         from orders import checkout, placing
+        from saga.chains import engine_of
         from shop.db.connections import release_connections
 
         place = placing.place
@@ -23,4 +24,4 @@ class PeersConfig(AppConfig):
             return order, new
 
         placing.place = place_and_start
-        checkout.engine.notify = lambda: None
+        engine_of(checkout.CHECKOUT).notify = lambda: None

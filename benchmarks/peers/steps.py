@@ -9,6 +9,7 @@ from django.utils import timezone
 from orders import events
 from orders.checkout import CHECKOUT
 from orders.models import Order
+from saga.models import Phase
 from saga.outcomes import Done, Refused, Straggler
 from shop.db import bulk
 from shop.db.connections import release_connections
@@ -54,11 +55,12 @@ def perform(message: Message, name: str, undo: bool) -> str:
 
 def settle(message: Message, refusal: str) -> None:
     order = _order(message)
-    order.status, order.reason_code = "cancelled" if refusal else "confirmed", refusal
+    order.phase, order.reason_code = Phase.UNDONE if refusal else Phase.DONE, refusal
+    order.derive()
     order.settled_at = timezone.now()
     with transaction.atomic(using="orders"):
-        bulk.update([order], ["status", "reason_code", "settled_at", "step", "due_at"])
-        events.announce([(order, order.status)])
+        bulk.update([order], ["phase", "status", "reason_code", "settled_at", "step", "due_at"])
+        events.announce([(order, order.phase)])
     release_connections()
 
 

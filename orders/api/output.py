@@ -7,8 +7,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from orders.api.input import AddressSerializer
-from orders.models import JournalEntry, Order
-from saga.state import Status
+from orders.models import JournalEntry, Order, Status
 from shop.api.fields import MoneyField, TimeField
 
 
@@ -107,7 +106,7 @@ class OrderSerializer(OrderHeadSerializer, TotalsSerializer):
 show_order = OrderSerializer().to_representation
 
 
-class JournalEntrySerializer(serializers.ModelSerializer[JournalEntry]):
+class JournalEntrySerializer(serializers.ModelSerializer[Any]):
     at = TimeField()
     actor = OrNull()
 

@@ -11,8 +11,7 @@ from rest_framework.response import Response
 from orders import cancelling, placing, quoting, waiting
 from orders.api.input import EXAMPLE, PurchaseSerializer, read_purchase
 from orders.api.output import JournalEntrySerializer, OrderSerializer, QuoteSerializer, show_order
-from orders.models import JournalEntry, Order
-from saga.state import Status
+from orders.models import Order, Status
 from shop.api.access import caller
 from shop.api.fields import IDEMPOTENCY_KEY, idempotency_key
 
@@ -72,8 +71,7 @@ class Timeline(Orders):
 
     @extend_schema(responses=JournalEntrySerializer(many=True))
     def get(self, request: Request, id: UUID) -> Response:
-        entries = JournalEntry.objects.filter(order_id=self.get_object().id).order_by("pk")
-        return Response(JournalEntrySerializer(entries, many=True).data)
+        return Response(JournalEntrySerializer(self.get_object().timeline, many=True).data)
 
 
 class Summary(Orders):

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from orders.audit.snapshot import OrderSnapshot, Summary
-from orders.models import units_of
-from saga.state import Status
+from orders.models import Status, units_of
 from shop.values import money
 
 # How long an event may take to have its effect, or a due saga to be claimed.

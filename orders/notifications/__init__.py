@@ -1,11 +1,8 @@
-"""Telling people: e-mail to buyers, and alerts to operators."""
-
-from collections.abc import Sequence
+"""E-mail to buyers."""
 
 from orders.notifications import buyers, letters
-from shop.events.event import Event, Subscriber
+from shop.events.event import Subscriber
 from shop.mail import sending
-from shop.models import Alert
 
 
 def subscribers() -> list[Subscriber]:
@@ -19,10 +16,4 @@ def subscribers() -> list[Subscriber]:
             lease_seconds=sending.LEASE_SECONDS,
             discardable=True,
         ),
-        Subscriber(name="alerts", types={"order.needs_attention"}, handle=_alert, discardable=True),
     ]
-
-
-def _alert(events: Sequence[Event]) -> None:
-    messages = [f"Order {event.data['number']}: {event.data['message']}" for event in events]
-    Alert.about("needs_attention", messages, event_ids=[event.id for event in events])

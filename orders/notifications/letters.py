@@ -3,24 +3,14 @@
 from dataclasses import dataclass
 from decimal import Decimal
 
-from orders.models import Order
+from orders import reasons
+from orders.models import Order, Status
 from payments import contract as payments
-from saga.state import Status
 from shop.events.event import Event
 from shop.values import money
 
 TYPES = {"order.confirmed", "order.cancelled", "payment.refunded", "shipment.dispatched"}
 
-REASONS = {
-    "out_of_stock": "Something in it was out of stock.",
-    "coupon_refused": "Its coupon could no longer be used.",
-    "points_refused": "Its loyalty points could not be spent.",
-    "payment_declined": "The payment was declined.",
-    "payment_expired": "It was not paid in time.",
-    "shipping_refused": "We could not ship it to the address that you gave.",
-    "service_unavailable": "A fault on our side stopped us from completing it. We are sorry.",
-    "cancelled_on_request": "This was done at your request, or by our staff.",
-}
 # The buyer may have left the page by then, believing that the order had gone through.
 SURPRISES = {"shipping_refused", "service_unavailable"}
 BANKS_ARE_SLOW = "It can take up to ten working days to reach your account."
@@ -72,7 +62,7 @@ def _confirmation(order: Order) -> Letter:
 
 
 def _cancellation(order: Order, payment: payments.Holding | None) -> Letter:
-    why = f"Your order is cancelled. {REASONS.get(order.reason_code, '')}".strip()
+    why = f"Your order is cancelled. {reasons.of(order).explanation}"
     if payment is None or not payment.charged:
         paid = "You have not been charged for this order."
     else:

@@ -1,13 +1,18 @@
 """Events and their subscribers, as values."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cache
 from typing import Any
 from uuid import UUID
 
 from django.conf import settings
 from django.utils.module_loading import import_string
+
+from shop import plugins
+
+MAX_NAME_LENGTH = 64
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +59,22 @@ def all_subscribers() -> dict[str, Subscriber]:
 def subscriber_named(name: str) -> Subscriber | None:
     """Asks no further than it must, since a source may read its subscribers from a database."""
     return next((subscriber for subscriber in _subscribers() if subscriber.name == name), None)
+
+
+@cache
+def plugins_subscribers() -> list[Subscriber]:
+    """Each is stored under its plugin's name, so that it can meet no other of the same."""
+    found: dict[str, Subscriber] = {}
+    for plugin, subscriber in plugins.listed("SUBSCRIBERS", Subscriber):
+        name = f"{plugin}.{subscriber.name}"
+        if name in found or ":" in name or len(name) > MAX_NAME_LENGTH:
+            rule = f"a name of its own, with no colon, of up to {MAX_NAME_LENGTH} characters"
+            raise plugins.BadPlugin(plugin, f"The subscriber {name} needs {rule}.")
+        if unknown := set(subscriber.types or ()).difference(settings.SHOP_WEBHOOK_TYPES):
+            raise plugins.BadPlugin(plugin, f"There is no event of the type {min(unknown)!r}.")
+        types = settings.SHOP_WEBHOOK_TYPES if subscriber.types is None else subscriber.types
+        found[name] = replace(subscriber, name=name, types=types, discardable=True)
+    return list(found.values())
 
 
 def _subscribers() -> Iterator[Subscriber]:

@@ -11,13 +11,19 @@ from django.core.management.utils import get_random_secret_key
 from shop.db.config import database
 from shop.settings.environment import SHOP_DATA_DIR as SHOP_DATA_DIR
 from shop.settings.environment import checked, count, env, percentage
+from shop.settings.plugins import SHOP_PLUGINS
 
 SHOP_CONTEXTS = ("catalog", "inventory", "payments", "shipping", "promotions", "orders")
 # Apps that own the database alias of their name. The sandbox's ledger stands in for a provider's.
 SHOP_DATABASE_OWNERS = (*SHOP_CONTEXTS, "sandbox")
 
+# The flows that the engine runs, beside those of plugins.
+SHOP_FLOWS = ["orders.checkout.CHECKOUT"]
+
 INSTALLED_APPS = [
+    *SHOP_PLUGINS,  # first, so that their static files and commands override Shop's
     "shop",
+    "saga",
     *SHOP_CONTEXTS,
     "payments.sandbox",
     "storefront",

@@ -1,20 +1,11 @@
-"""Gateways."""
+"""Gateways and carriers."""
 
 from decimal import Decimal
 
-from django.core.exceptions import ImproperlyConfigured
-
 from shop.settings.environment import checked, count, env, seconds
 
-SHOP_GATEWAYS = {
-    "sandbox": "payments.sandbox.gateway.SandboxGateway",
-    "stripe": "payments.stripe.gateway.StripeGateway",
-}
 SHOP_PAYMENTS = env.str("SHOP_PAYMENTS", "").strip().lower()
-if SHOP_PAYMENTS and SHOP_PAYMENTS not in SHOP_GATEWAYS:
-    raise ImproperlyConfigured(
-        f"SHOP_PAYMENTS must be {' or '.join(SHOP_GATEWAYS)}, not {SHOP_PAYMENTS!r}."
-    )
+SHOP_CARRIER = env.str("SHOP_CARRIER", "").strip().lower()
 
 SHOP_PAYMENT_WINDOW_SECONDS = seconds("SHOP_PAYMENT_WINDOW_SECONDS", 1800)
 SHOP_GATEWAY_TIMEOUT_SECONDS = seconds("SHOP_GATEWAY_TIMEOUT_SECONDS", 10)

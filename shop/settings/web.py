@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 from django.core.exceptions import ImproperlyConfigured
 
 from shop.settings.environment import SHOP_DATA_DIR, count, env
+from shop.settings.plugins import SHOP_PLUGIN_FOLDERS
 
 SHOP_PUBLIC_URL = env.str("SHOP_BASE_URL", "").strip().rstrip("/")
 # `shop serve` tells its workers the address that they listen on.
@@ -53,7 +54,7 @@ _templates = next(p for p in (_package / "templates", _package.parent / "templat
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        "DIRS": [_templates],
+        "DIRS": [*(folder / "templates" for folder in SHOP_PLUGIN_FOLDERS.values()), _templates],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
@@ -106,7 +107,7 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
     "ENUM_NAME_OVERRIDES": {
-        "OrderStatus": "saga.state.Status",
+        "OrderStatus": "orders.models.Status",
         "PaymentStatus": "payments.models.Payment.Status",
         "ShipmentStatus": "shipping.models.Shipment.Status",
     },

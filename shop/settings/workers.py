@@ -27,6 +27,7 @@ SHOP_SUBSCRIBERS = [
     "promotions.subscribers.subscribers",
     "orders.subscribers.subscribers",
     "orders.notifications.subscribers",
+    "shop.events.event.plugins_subscribers",
     "shop.webhooks.subscribers",
 ]
 

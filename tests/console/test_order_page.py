@@ -2,13 +2,13 @@
 
 import pytest
 
-from backoffice.console import story
+from backoffice.console import drawing
 from orders.models import JournalEntry
 from tests.support.faults import databases_down
 
 
 def drawn(world, order):
-    return [stage.state for stage in story.stages(world.fresh(order))]
+    return [stage.state for stage in drawing.stages(world.fresh(order))]
 
 
 def test_the_saga_is_drawn_as_its_steps(world, gateway, ann, stuck):
@@ -59,7 +59,7 @@ def test_it_opens_while_a_context_is_down(world, ann, alias):
 def test_a_long_timeline_keeps_its_start_and_end(world, ann):
     order = world.place()
     JournalEntry.objects.bulk_create(
-        JournalEntry(order_id=order.id, detail=f"Entry {n}.") for n in range(150)
+        JournalEntry(saga_id=order.id, detail=f"Entry {n}.") for n in range(150)
     )
     short, whole = ann.page(order).text, ann.page(order, timeline="whole").text
 

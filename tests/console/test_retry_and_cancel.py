@@ -65,7 +65,7 @@ def test_select_all_retries_every_page_of_the_filter(world, gateway, ann):
 
     assert "Retrying 105 orders." in reply.text
     assert Order.objects.filter(status="confirmed").count() == 106
-    assert not JournalEntry.objects.filter(order_id=settled.id, action="retry").exists()
+    assert not JournalEntry.objects.filter(saga_id=settled.id, action="retry").exists()
 
 
 def test_cancelling_all_spares_the_dispatched_and_the_newly_placed(world, ann, dispatched):
@@ -143,7 +143,7 @@ def test_not_even_a_superuser_can_edit_or_delete_an_order(world, ann, path):
 
 def test_retry_does_not_swallow_a_dispute(world, ann):
     order = world.buy(address={"line1": "REFUSE"})
-    requests.flag([order.id], "The buyer's bank disputes it.")
+    requests.flag([order.id], cause="dispute", message="The buyer's bank disputes it.")
 
     assert "There is nothing to retry." in ann.do("retry", order).text
     world.run()
@@ -155,7 +155,7 @@ def test_retry_does_not_swallow_a_dispute(world, ann):
 def test_a_flagged_order_in_flight_is_still_retried(world, ann, demo):
     switches.set_down("carrier", True)
     order = world.buy()
-    requests.flag([order.id], "The buyer's bank disputes it.")
+    requests.flag([order.id], cause="dispute", message="The buyer's bank disputes it.")
     switches.set_down("carrier", False)
     ann.do("retry", order)
     world.run()

@@ -109,7 +109,7 @@ def test_retrying_a_refund_that_is_on_its_way_does_not_swallow_a_dispute(world, 
     order = dispatched()
     send(ann, order, "100")
     world.run()
-    requests.flag([order.id], "The buyer's bank disputes it.")
+    requests.flag([order.id], cause="dispute", message="The buyer's bank disputes it.")
 
     assert "There is nothing to retry." in ann.do("retry", order).text
     assert world.fresh(order).needs_attention

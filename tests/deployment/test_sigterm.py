@@ -52,7 +52,7 @@ def ask_to_stop(shop, name):
 
 
 def lost_leases(shop):
-    return shop.sql("orders", "SELECT order_id FROM orders_journalentry WHERE action = 'lease'")
+    return shop.sql("orders", "SELECT saga_id FROM orders_journalentry WHERE action = 'lease'")
 
 
 @pytest.mark.services

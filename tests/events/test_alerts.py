@@ -2,8 +2,9 @@
 
 import pytest
 
+from orders.models import Attention
 from shop.mail import alerts, sending
-from shop.models import Alert, Delivery
+from shop.models import Alert
 
 
 @pytest.fixture
@@ -15,7 +16,7 @@ def test_an_order_that_needs_attention_is_logged_and_mailed_once(world, smtp, an
     order = world.buy(payment_method="pm_refund_fails", address={"line1": "REFUSE"})
     world.advance(400)
     assert f"needs_attention: Order {order.number}: Cannot undo charge" in caplog.text
-    Delivery.objects.filter(subscriber="alerts").update(status="pending")
+    Attention.objects.update(alerted=False)
     world.advance(400)
 
     assert smtp.envelopes == [["ann@example.com"]]

@@ -6,12 +6,13 @@ from unittest import mock
 
 import pytest
 
-from orders.checkout import CHECKOUT, engine
+from orders.checkout import CHECKOUT
 from orders.models import Order
 from payments.gateway import GatewayError
 from promotions import points
 from promotions.models import Coupon
 from saga import claims
+from saga.chains import engine_of
 from shipping.carriers import SandboxCarrier
 from tests.support.faults import Killed, statements
 from tests.support.world import body
@@ -37,7 +38,7 @@ def test_a_cohort_of_100_takes_no_more_statements_than_one_of_2(world):
             )
         world.queue.clear()
         with statements() as seen:
-            engine.notify()
+            engine_of(CHECKOUT).notify()
             while world.queue:
                 if "outbox" in str(getattr(world.queue[0], "name", "")):
                     world.queue.popleft()  # the relay has batches of its own
@@ -54,7 +55,7 @@ def test_a_chain_has_a_task_for_each_step_that_somebody_needs(world):
     world.place()
     first = world.run_until("reserve_stock")
 
-    later = [link["args"][1] for link in reversed(first["chain"])]
+    later = [link["args"][2] for link in reversed(first["chain"])]
     assert later == ["charge", "create_shipment", "confirm"]
 
 
@@ -105,7 +106,7 @@ def test_an_order_that_kills_workers_is_retried_alone_and_given_up(world):
                 except Killed:
                     continue
             world.clock.shift(11)
-            engine.notify()
+            engine_of(CHECKOUT).notify()
 
     statuses = [world.fresh(order).status for order in orders]
     assert statuses == ["confirmed", "cancelled", "confirmed"]
@@ -130,10 +131,10 @@ def test_a_cohort_leaves_a_hanging_call_behind(world, gateway, monkeypatch, time
         try:
             while world.fresh(quick).status != "confirmed":  # on a slow machine it may straggle too
                 world.run()
-                engine.runner.leases.trigger.action(1)
+                engine_of(CHECKOUT).runner.leases.trigger.action(1)
                 world.advance(1)
             for _ in range(5):  # its lease is renewed for as long as the call is alive
-                engine.runner.leases.trigger.action(1)
+                engine_of(CHECKOUT).runner.leases.trigger.action(1)
                 world.advance(8)
             assert world.fresh(slow).status == "reserved"
         finally:

@@ -4,10 +4,11 @@ from unittest import mock
 
 import pytest
 
-from orders.checkout import CHECKOUT, STEPS, engine, requests
+from orders.checkout import CHECKOUT, STEPS, requests
 from payments.gateway import GatewayError
 from payments.sandbox.models import SandboxPayment
 from saga import claims
+from saga.chains import engine_of
 from saga.outcomes import Done
 from saga.steps import Step
 from tests.support.faults import Killed, databases_down, die
@@ -74,7 +75,10 @@ def test_a_crash_after_the_charge_and_before_our_commit_is_one_charge(world, gat
 
 def test_stock_reserved_by_a_worker_that_died_is_released(world):
     order = world.place()
-    with mock.patch.object(engine.runner, "_record", side_effect=Killed), pytest.raises(Killed):
+    with (
+        mock.patch.object(engine_of(CHECKOUT).runner, "_record", side_effect=Killed),
+        pytest.raises(Killed),
+    ):
         world.run()
     assert (world.fresh(order).status, world.stock("LAPTOP")) == ("pending", (9, 1))
     requests.cancel([order.id], actor="tests")
@@ -136,7 +140,7 @@ def test_a_failed_confirm_is_retried_and_never_undone(world):
     for _ in range(40):  # far past the step's deadline
         world.run_until("confirm")
         world.clock.shift(LEASE)
-        engine.notify()
+        engine_of(CHECKOUT).notify()
     world.run()
 
     assert (world.fresh(order).status, world.kept(order)) == ("confirmed", (order.total, 0))

@@ -11,12 +11,13 @@ import pytest
 
 from inventory import contract as inventory
 from inventory import reservations
-from orders.checkout import CHECKOUT, engine, requests
+from orders.checkout import CHECKOUT, requests
 from orders.models import Order
 from payments import contract as payments
 from payments.sandbox.models import SandboxPayment
 from promotions.models import Coupon
 from saga import claims
+from saga.chains import engine_of
 from shipping import contract as shipping
 from shop.db import bulk
 from shop.db.connections import release_connections
@@ -42,7 +43,7 @@ def at_once(*calls):
 
 def run_cohort(cohort):
     for step in cohort.steps:
-        engine.runner.run(cohort.token, step, last=step == cohort.steps[-1])
+        engine_of(CHECKOUT).runner.run(cohort.token, step, last=step == cohort.steps[-1])
 
 
 @pytest.fixture

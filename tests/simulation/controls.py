@@ -12,7 +12,7 @@ from payments import charging
 from payments.sandbox.gateway import SandboxGateway
 from saga import barrier
 from saga.outcomes import Done
-from saga.rules import ON_REQUEST, Rules
+from saga.rules import Rules
 from saga.runner import Runner
 from shop.db import bulk
 from shop.events.inbox import Inbox
@@ -55,10 +55,10 @@ def no_payment_tombstone():
 
 
 def no_cancellation_guard():
-    """A confirmed order turns round without waiting to hear that its parcel has not left."""
+    """A confirmed order compensates without waiting to hear that its parcel has not left."""
 
     def start_cancelling(rules, saga):
-        rules.turn_round(saga, ON_REQUEST)
+        rules.start_compensation(saga, None)
 
     return mock.patch.object(Rules, "_start_cancelling", start_cancelling)
 

@@ -114,9 +114,11 @@ SCENARIOS = {
         buy,
         address=UNDELIVERABLE,
         jobs=SAGA,
-        first_point="run_step create_shipment",
+        first_point="run_step checkout create_shipment",
     ),
-    "declined": Scenario("payment_declined", buy, method="pm_declined", jobs=("run_step charge",)),
+    "declined": Scenario(
+        "payment_declined", buy, method="pm_declined", jobs=("run_step checkout charge",)
+    ),
     "cancelling after confirmation": Scenario(
         "cancelled_on_request", cancel, before=(buy,), jobs=("cancel", *SAGA)
     ),

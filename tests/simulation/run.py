@@ -98,7 +98,7 @@ class Run(Scheduler):
         endings = Order.objects.values_list("status", "reason_code")
         record = (
             self.history,
-            list(JournalEntry.objects.order_by("pk").values_list("order_id", "at", "detail")),
+            list(JournalEntry.objects.order_by("pk").values_list("saga_id", "at", "detail")),
             list(Payment.objects.order_by("pk").values_list("reference")),
         )
         return Result(

@@ -14,12 +14,12 @@ from unittest import mock
 from greenlet import getcurrent, greenlet
 from kombu.common import get_node_id
 
-from orders.checkout import engine
+from saga.chains import engines
 from shop.celery import app
 from shop.db.batcher import Batcher
 from shop.db.connections import OUTAGES
 from tests.support.faults import Killed
-from tests.support.world import World
+from tests.support.world import World, renews_leases
 
 START = datetime(2030, 1, 1, tzinfo=UTC)
 TURN_SECONDS = 0.001
@@ -122,14 +122,15 @@ class Scheduler(World):
         self._beats += 1
 
     def renew_leases(self):
-        self.spawn("renew leases", partial(engine.runner.leases.trigger.action, 1))
+        for engine in engines():
+            self.spawn("renew leases", partial(engine.runner.leases.trigger.action, 1))
 
     def _notify(self, trigger):
         def answer():
             self._notified.discard(trigger)
             trigger.action(1)
 
-        if trigger is not engine.runner.leases.trigger and trigger not in self._notified:
+        if not renews_leases(trigger) and trigger not in self._notified:
             self._notified.add(trigger)
             name = f"trigger: {trigger.name}"
             working_through_a_backlog = self.in_job and self.job == name

@@ -29,7 +29,7 @@ def test_the_matrix_crashes_in_every_step_and_every_undo(name, action):
     for step in STEPS:
         if action == "do" or step.undo:
             assert f"{step.name} {action} done" in timeline
-            assert any(point.startswith(f"run_step {step.name}:") for _, point in points)
+            assert any(point.startswith(f"run_step checkout {step.name}:") for _, point in points)
 
 
 def test_the_matrix_notices_a_missing_barrier():

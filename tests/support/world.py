@@ -17,10 +17,9 @@ from catalog.models import Product
 from inventory import contract as inventory
 from orders.api.input import EXAMPLE, read_purchase
 from orders.audit import audit
-from orders.checkout import engine
-from orders.models import JournalEntry, Order
 from orders.placing import place
 from payments.sandbox.models import SandboxPayment
+from saga.chains import engines
 from shop.background.trigger import Trigger
 from shop.celery import app
 from shop.events.outbox import outboxes
@@ -39,6 +38,10 @@ def body(items=None, **fields):
     address = EXAMPLE["address"] | fields.pop("address", {})
     lines = [{"sku": sku, "quantity": quantity} for sku, quantity in pairs]
     return copy.deepcopy(EXAMPLE) | {"items": lines, "address": address} | fields
+
+
+def renews_leases(trigger):
+    return any(trigger is engine.runner.leases.trigger for engine in engines())
 
 
 class World:
@@ -60,12 +63,13 @@ class World:
 
     def __exit__(self, *error):
         self._stack.close()
-        engine.runner.leases.alive.clear()
+        for engine in engines():
+            engine.runner.leases.alive.clear()
 
     # Scheduling
 
     def _notify(self, trigger):
-        if trigger is not engine.runner.leases.trigger and trigger not in self.queue:
+        if not renews_leases(trigger) and trigger not in self.queue:
             self.queue.append(trigger)
 
     def _send(self, name, args=None, kwargs=None, **options):
@@ -136,7 +140,7 @@ class World:
         return self.fresh(order)
 
     def fresh(self, order):
-        return Order.objects.get(pk=order.pk)
+        return type(order).objects.get(pk=order.pk)
 
     def stock(self, sku):
         """(available, reserved)"""
@@ -151,8 +155,11 @@ class World:
         return paid.amount, sum(refund.amount for refund in paid.refunds.filter(state="succeeded"))
 
     def timeline(self, order):
-        entries = JournalEntry.objects.filter(order_id=order.id).order_by("pk")
-        return [f"{entry.step} {entry.action} {entry.outcome}".strip() for entry in entries]
+        return [f"{each.step} {each.action} {each.outcome}".strip() for each in order.timeline]
+
+    def attention(self, saga):
+        """What operators are told about it."""
+        return " ".join(cause.message for cause in self.fresh(saga).causes)
 
     def events(self, order):
         """The types published about it, sorted."""
