@@ -1,12 +1,10 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import i18naddress
 from django import forms
 from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.template.defaultfilters import linebreaksbr
 from django.template.response import TemplateResponse
 from django.urls import URLPattern
 from django.utils.html import format_html_join
@@ -15,23 +13,12 @@ from shipping import fulfilment
 from shipping.models import Shipment
 from shop.admin.base import LedgerAdmin
 from shop.admin.operations import OperationForm, operation
+from shop.templatetags.shop import address
 
 Status = Shipment.Status
 
 MAX_SLIPS = 200
 PERMISSION = "shipping.dispatch_shipment"
-
-
-def postal_address(shipment: Shipment) -> str:
-    """Laid out as the destination's post expects. A shipment that was only ever undone has none."""
-    if not (address := shipment.address):
-        return ""
-    fields = address | {
-        "street_address": f"{address['line1']}\n{address['line2']}".strip(),
-        "country_area": address["region"],
-        "country_code": address["country"],
-    }
-    return str(i18naddress.format_address(fields))
 
 
 class QueueFilter(admin.SimpleListFilter):
@@ -105,7 +92,7 @@ class ShipmentAdmin(LedgerAdmin[Shipment]):
         return ", ".join(filter(None, parts))
 
     def ship_to(self, shipment: Shipment) -> str:
-        return linebreaksbr(postal_address(shipment))
+        return address(shipment.address)
 
     def contents(self, shipment: Shipment) -> str:
         return format_html_join("", "{quantity} of {name} ({sku})<br>", shipment.items)
@@ -157,5 +144,5 @@ def _may_be_packed(shipment: Shipment) -> bool:
 
 
 def _slips(request: HttpRequest, shipments: Sequence[Shipment]) -> HttpResponse:
-    slips = [(each, postal_address(each), _may_be_packed(each)) for each in shipments]
+    slips = [(each, _may_be_packed(each)) for each in shipments]
     return TemplateResponse(request, "admin/shipping/packing_slips.html", {"slips": slips})

@@ -1,4 +1,4 @@
-"""Postal addresses, checked against each country's rules in the same way for the API and pages."""
+"""Postal addresses, checked and laid out by each country's rules, for the API, pages and mail."""
 
 import re
 import unicodedata
@@ -20,12 +20,13 @@ _OURS = {"country_area": "region", "city": "city", "postal_code": "postal_code"}
 _KINDS_OF_REGION = re.compile(
     r"\b(co|county|state|province|prefecture|oblast|of|sheng|shi|ken|fu|to|do)\b|[都府県省市]$"
 )
+_PLACEHOLDERS = {"C": "city", "S": "region", "Z": "postal_code"}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Address:
-    name: str
-    line1: str
+    name: str = ""
+    line1: str = ""
     line2: str = ""
     city: str = ""
     region: str = ""
@@ -66,6 +67,23 @@ def normalize(typed: Mapping[str, str]) -> Address:
     if faults:
         raise InvalidAddress(faults)
     return Address(**fields)
+
+
+def lines(address: Mapping[str, str]) -> list[str]:
+    """Every part of a stored address, in the order that its country's post expects."""
+    if not address:
+        return []
+    code = address["country"]
+    country, rules = country_names().get(code, code), _rules(code, "")
+    latin = _is_latin(address["line1"] + address["line2"] + address["city"])
+    layout = rules.address_latin_format if latin else rules.address_format
+    parts = {key: address[field] for key, field in _PLACEHOLDERS.items()}
+    parts["S"] = _region_names(code, latin=latin).get(parts["S"], parts["S"])
+    if "%C" not in layout and parts["C"].casefold() == country.casefold():
+        parts["C"] = ""  # Singapore, Singapore
+    parts |= {"N": address["name"], "A": f"{address['line1']}\n{address['line2']}".strip()}
+    filled = (_fill(line, parts, gap=" " * latin) for line in _with_every_part(layout).split("%n"))
+    return [*filter(None, "\n".join(filled).split("\n")), country]
 
 
 @cache
@@ -158,3 +176,42 @@ def _separators(country: str) -> list[tuple[str, int]]:
     """Where the country's examples have a space or a dash, counted from the end."""
     found = (re.search(r"([ -])(\w+)$", code) for code in _rules(country, "").postal_code_examples)
     return list(dict.fromkeys((match[1], len(match[2])) for match in found if match))
+
+
+def _is_latin(text: str) -> bool:
+    """Folded first, since "Nº" and full-width letters are Latin by another name."""
+    letters = filter(str.isalpha, unicodedata.normalize("NFKD", text))
+    return all(unicodedata.name(c, "").startswith(("LATIN", "MODIFIER")) for c in letters)
+
+
+@cache
+def _region_names(country: str, *, latin: bool) -> dict[str, str]:
+    """By stored code, where that is not what goes on an envelope."""
+    data = i18naddress.load_validation_data(country)[country]
+    codes = data.get("sub_keys", "").split("~")
+    if country == "ES":  # its codes are those of old number plates
+        return dict(zip(codes, data["sub_names"].split("~"), strict=True))
+    names = zip(codes, data.get("sub_lnames", "").split("~"), strict=False)
+    return {code: name for code, name in names if name and latin and not _is_latin(code)}
+
+
+def _with_every_part(layout: str) -> str:
+    """A layout leaves out what its post can do without. The buyer may have had a reason for it."""
+    largest_first = layout.index("%A") < layout.index("%N")
+    if "%C" not in layout:
+        layout = layout.replace("%A", "%C%n%A" if largest_first else "%A%n%C")
+    if "%S" not in layout:
+        layout = re.sub(r"%C.*?(?=%n|$)", r"%S%n\g<0>" if largest_first else r"\g<0>%n%S", layout)
+    if "%Z" not in layout:
+        layout = f"%Z%n{layout}" if largest_first else f"{layout}%n%Z"
+    return layout
+
+
+def _fill(line: str, parts: Mapping[str, str], *, gap: str) -> str:
+    """A prefix, or a separator, goes only with the part that follows it."""
+    text = ""
+    for index, (before, key) in enumerate(re.findall(r"([^%]*)%(\w)", line)):
+        if part := parts.get(key):
+            prefix = before if index == 0 else ""
+            text += ((before or gap) if text else prefix) + part
+    return text

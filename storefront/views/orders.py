@@ -16,7 +16,6 @@ from orders.models import Order
 from orders.placing import placed_by
 from orders.waiting import wait_for
 from shop.errors import Conflict
-from shop.values.addresses import country_names
 from shop.web import pages
 from storefront import progress
 from storefront.attempts import PATIENCE_SECONDS, ask_gateway, once_acted_on
@@ -93,7 +92,6 @@ def _show(request: HttpRequest, order: Order) -> HttpResponse:
     context = {
         "order": order,
         "lines": [item | {"amount": item["unit_price"] * item["quantity"]} for item in order.items],
-        "country": country_names().get(order.address["country"]),
         "progress": progress.progress(order),
         "milestones": progress.milestones(),
         "about_the_money": progress.about_the_money(order),

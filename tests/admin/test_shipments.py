@@ -50,7 +50,7 @@ def test_a_packing_slip_has_the_address_and_the_goods(world, wanda):
     order = world.buy({"MOUSE": 2})
     slip = wanda.get(f"{QUEUE}{order.id}/slip/").text
     assert f"Order {order.number}" in slip
-    assert "AUSTIN, TX 78701" in slip
+    assert "Austin, TX 78701" in slip
     assert "<td>2</td><td>MOUSE</td>" in slip
     assert login().get(f"{QUEUE}{order.id}/slip/").status_code == 403
 
