@@ -26,30 +26,28 @@ READINGS = 3  # the quickest of them says the most
 class Clock:
     def __init__(self, alias: str) -> None:
         self.alias = alias
-        self._lock = threading.Lock()
         self._tried = threading.Event()
         self._read_at = float("-inf")
         self._zero = _hosts_zero()  # the time at which the monotonic clock showed 0
 
     def now(self) -> datetime:
         """Only a process's first call waits. Until the database has answered, it is host time."""
-        if time.monotonic() >= self._read_at and self._lock.acquire(blocking=False):
+        if time.monotonic() >= self._read_at:
+            self._read_at = time.monotonic() + READ_EVERY_SECONDS
             threading.Thread(target=self._keep_time, name="clock", daemon=True).start()
         self._tried.wait()
         return datetime.fromtimestamp(self._zero + time.monotonic(), UTC)
 
     def _keep_time(self) -> None:
-        self._read_at = time.monotonic() + RETRY_SECONDS
         try:
             earliest, latest = self._read()
             # Hosts whose clocks are right then agree exactly, however slow the reading was.
             self._zero = min(max(_hosts_zero(), earliest), latest)
-            self._read_at = time.monotonic() + READ_EVERY_SECONDS
         except OUTAGES as error:
             logger.warning("The clock met an outage: %s", describe(error))
+            self._read_at = time.monotonic() + RETRY_SECONDS
         finally:
             self._tried.set()
-            self._lock.release()
             connections[self.alias].close()
 
     def _read(self) -> tuple[float, float]:

@@ -1,15 +1,24 @@
 """Connection settings for one alias."""
 
+import re
+import sqlite3
 from pathlib import Path
 from typing import Any
 
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
+from shop.db.postgresql.silence import Connection
+
 LOCK_TIMEOUT_SECONDS = 5
 # How long a caller waits for a connection, and so how long it takes to learn of an outage.
 CONNECT_TIMEOUT_SECONDS = 3
+# The rest have 2. That is 20 for a process, so four of them leave a fifth of PostgreSQL's 100.
+POOL_SIZES = {"orders": 4, "default": 3, "inventory": 3}
+OLDEST_SQLITE = (3, 35)  # for RETURNING
 
+# A setting in the URL's `options`, where it takes the place of the one below.
+OPTION = re.compile(r"(?:-c\s*|--)([\w-]+)=((?:\\.|\S)+)")
 SESSION = {
     "lock_timeout": f"{LOCK_TIMEOUT_SECONDS}s",
     # A process frozen inside a transaction must not keep its locks.
@@ -27,7 +36,7 @@ SESSION = {
 
 
 def database(
-    alias: str, *, own_url: str, shared_url: str, data_dir: Path, pool_size: int
+    alias: str, *, own_url: str, shared_url: str, data_dir: Path, pool_size: int | None
 ) -> dict[str, Any]:
     if not (own_url or shared_url):
         return _sqlite(data_dir / f"{alias}.sqlite3")
@@ -38,15 +47,27 @@ def database(
     if not own_url and alias != "default":
         config["NAME"] += f"_{alias}"
     given = config.get("OPTIONS", {})
-    # The server takes the last value of a name, so the URL can change one and keep the others.
-    session = [*(f"-c {name}={value}" for name, value in SESSION.items()), given.get("options", "")]
-    options = _postgres_options(pool_size) | given | {"options": " ".join(session).strip()}
-    return config | {"ENGINE": "shop.db.postgresql", "OPTIONS": options}
+    chosen = {
+        name.replace("-", "_"): value for name, value in OPTION.findall(given.get("options", ""))
+    }
+    return config | {
+        "ENGINE": "shop.db.postgresql",
+        "OPTIONS": _postgres_options(pool_size or POOL_SIZES.get(alias, 2)) | given,
+        "SESSION": {
+            name: chosen.get(name, value).replace("\\", "") for name, value in SESSION.items()
+        },
+        "DISABLE_SERVER_SIDE_CURSORS": True,  # they outlive the transaction that a pooler lends
+    }
 
 
 def _sqlite(path: Path) -> dict[str, Any]:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise ImproperlyConfigured(
+            f"SQLite 3.35 or later is needed, and this Python has {sqlite3.sqlite_version}. "
+            "Install a newer one, or set SHOP_DATABASE_URL to use PostgreSQL."
+        )
     return {
-        "ENGINE": "django.db.backends.sqlite3",
+        "ENGINE": "shop.db.sqlite3",
         "NAME": str(path),
         "CONN_MAX_AGE": None,
         "OPTIONS": {
@@ -60,6 +81,7 @@ def _sqlite(path: Path) -> dict[str, Any]:
 def _postgres_options(pool_size: int) -> dict[str, Any]:
     return {
         "pool": {
+            "connection_class": Connection,
             "min_size": 0,
             "max_size": pool_size,
             "max_idle": 10,  # a pool gives back one unused connection in each such period

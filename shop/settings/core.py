@@ -44,13 +44,15 @@ INSTALLED_APPS = [
     "rest_framework_api_key",
 ]
 
+_pool_size_is_set = bool(env.str("SHOP_DATABASE_POOL_SIZE", "").strip())
+_pool_size = count("SHOP_DATABASE_POOL_SIZE", 1) if _pool_size_is_set else None
 DATABASES = {
     alias: database(
         alias,
         own_url="" if alias == "default" else env.str(f"SHOP_{alias.upper()}_DATABASE_URL", ""),
         shared_url=env.str("SHOP_DATABASE_URL", ""),
         data_dir=SHOP_DATA_DIR,
-        pool_size=count("SHOP_DATABASE_POOL_SIZE", 5),
+        pool_size=_pool_size,
     )
     for alias in ("default", *SHOP_DATABASE_OWNERS)
 }

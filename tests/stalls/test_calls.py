@@ -9,6 +9,7 @@ from uuid import uuid4
 
 import pytest
 import requests
+from urllib3.util import connection
 
 from payments.gateway import GatewayError
 from payments.stripe.client import StripeClient
@@ -95,7 +96,15 @@ def test_a_name_lookup_that_hangs_is_given_up(settings, receiver, hung_resolver,
 
 
 def test_an_address_that_refuses_gives_way_to_the_next(receiver, monkeypatch):
-    monkeypatch.setattr(http, "resolve", lambda host, public_only: ["127.0.0.2", "127.0.0.1"])
+    connect = connection.create_connection
+
+    def refuse_the_first(address, *args, **kwargs):
+        if address[0] == "first":
+            raise ConnectionRefusedError
+        return connect(address, *args, **kwargs)
+
+    monkeypatch.setattr(connection, "create_connection", refuse_the_first)
+    monkeypatch.setattr(http, "resolve", lambda host, public_only: ["first", "127.0.0.1"])
     receiver.answer_with(200)
 
     assert download(f"http://localhost:{receiver.server_port}/") == b""

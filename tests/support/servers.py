@@ -117,6 +117,36 @@ class Postgres(Server):
         return False
 
 
+class PgBouncer(Server):
+    """In transaction mode, and otherwise as it comes."""
+
+    user = Postgres.user
+
+    def __init__(self, postgres_port, **options):
+        self.postgres_port, self.options = postgres_port, options
+
+    url = Postgres.url
+    answers = Postgres.answers
+
+    def prepare(self):
+        if self.user:
+            shutil.chown(self.directory, self.user)
+        options = self.options | {
+            "listen_addr": "127.0.0.1",
+            "listen_port": self.port,
+            "unix_socket_dir": "",
+            "auth_type": "any",
+            "pool_mode": "transaction",
+        }
+        (self.directory / "pgbouncer.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={self.postgres_port} user=shop\n[pgbouncer]\n"
+            + "".join(f"{name} = {value}\n" for name, value in options.items())
+        )
+
+    def command(self):
+        return ["pgbouncer", "pgbouncer.ini"]
+
+
 class Redis(Server):
     @property
     def url(self):

@@ -1,23 +1,61 @@
-"""Django's PostgreSQL backend, made to pass over pooled connections that the server has closed.
-
-After a restart, each of them would fail one request, perhaps long afterwards. Django's own health
-check costs a round trip at every use, and sleeps after each dead connection that it finds.
-"""
+"""Django's PostgreSQL backend, made to get along with few connections, and with bad ones."""
 
 import select
 from typing import Any
+from weakref import WeakSet
 
+from django.db import connections
 from django.db.backends.postgresql import base
 
+from shop.db.postgresql import session, silence
+from shop.db.space import NotesFullDisk
 
-class DatabaseWrapper(base.DatabaseWrapper):
+
+class DatabaseWrapper(NotesFullDisk, base.DatabaseWrapper):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.cursors: WeakSet[Any] = WeakSet()
+
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
+        """Passes over connections that the server has closed. Django's own health check costs
+        a round trip at every use, and sleeps after each dead connection that it finds."""
+        if not self.pool:
+            return super().get_new_connection(conn_params)
+        _give_back_idle_connections()
         connection = super().get_new_connection(conn_params)
-        while self.pool and _has_unread_input(connection.fileno()):
+        while _has_unread_input(connection.fileno()):
             connection.close()
             self.pool.putconn(connection)  # which opens another in its place
             connection = super().get_new_connection(conn_params)
+        if connection.on_silence is None:
+            self._adopt(connection)
         return connection
+
+    def _adopt(self, connection: silence.Connection) -> None:
+        assert self.pool
+        connection.on_silence = self.pool.drain  # the others have probably gone the same way
+        try:
+            session.configure(connection, self.settings_dict["SESSION"])
+        except BaseException:
+            connection.close()
+            self.pool.putconn(connection)
+            raise
+
+    def create_cursor(self, name: str | None = None) -> Any:
+        self.cursors.add(cursor := super().create_cursor(name))
+        return cursor
+
+
+def _give_back_idle_connections() -> None:
+    """Threads that each held one pool's connection, and waited for another's, would deadlock."""
+    for other in connections.all(initialized_only=True):
+        if (
+            isinstance(other, DatabaseWrapper)
+            and other.connection is not None
+            and other.autocommit
+            and all(cursor.closed for cursor in other.cursors)
+        ):
+            other.close()
 
 
 def _has_unread_input(socket: int) -> bool:

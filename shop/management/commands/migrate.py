@@ -38,6 +38,8 @@ class Command(migrate.Command):
             raise CommandError(f"Cannot open or create the {alias} database: {error}") from None
         connection = connections[alias]
         if connection.vendor == "postgresql":
-            with connection.cursor() as cursor:
-                cursor.execute("SET statement_timeout = 0")  # an index may take long to build
+            # An index may take long to build.
+            connection.settings_dict["SESSION"]["statement_timeout"] = "0"
+            connection.close()
+            connection.close_pool()  # type: ignore[attr-defined]
         super().handle(**options | {"database": alias})

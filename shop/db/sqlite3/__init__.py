@@ -1,0 +1,1 @@
+"""The database backend that `shop.db.config` names for SQLite."""
