@@ -46,6 +46,7 @@ class Rules(Recorder):
 
     def take_up(self, saga: Saga) -> None:
         """Ready a due saga to be claimed, acting on whatever happened while nobody held it."""
+        saga.phase = Phase(saga.phase)
         self.end_attention(saga, DAMAGED)  # if it still is, this transition will not commit
         if saga.token:
             saga.lost_leases += 1

@@ -17,6 +17,7 @@ os.environ.update(
     SHOP_DATABASE_POOL_SIZE="12",
     SHOP_SECRET_KEY="only for tests",
     SHOP_PAYMENTS="sandbox",
+    SHOP_PLUGINS=os.environ.get("TEST_PLUGINS", ""),
 )
 
 from shop.settings import *  # noqa: E402, F403

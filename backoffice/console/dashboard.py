@@ -17,7 +17,9 @@ from backoffice.console.finding import first_number_at, list_url, placed_between
 from backoffice.outages import read
 from orders import reasons
 from orders.audit import schedule
+from orders.checkout import CHECKOUT
 from orders.models import UNSETTLED, AuditRun, Order, Status
+from saga.flows import Flow, registered
 from shop.background import heartbeat
 from shop.delivery import relay
 from shop.events.outbox import outboxes
@@ -46,6 +48,9 @@ def context(period_name: str) -> dict[str, Any]:
         "orders": read(
             lambda: _unsettled() | _settled(chart.PERIODS[period_name], now) | _audits()
         ),
+        "other_flows": [
+            read(partial(_needy, f)) for f in registered().values() if f is not CHECKOUT
+        ],
         "outbox": _outbox_lag(now),
         "dead_letters": Delivery.objects.filter(status=Delivery.Status.DEAD).count(),
         "heartbeats": [
@@ -56,13 +61,17 @@ def context(period_name: str) -> dict[str, Any]:
     }
 
 
+def _needy(flow: Flow[Any]) -> dict[str, Any]:
+    needy = flow.model._default_manager.filter(needs_attention=True).order_by("number")
+    oldest = list(needy[:ORDERS_SHOWN])
+    return {"opts": flow.model._meta, "oldest": oldest, "count": needy.count() if oldest else 0}
+
+
 def _unsettled() -> dict[str, Any]:
-    needy = Order.objects.filter(needs_attention=True)
     rows = Order.objects.filter(status__in=UNSETTLED).values("status")
     found = {row["status"]: row for row in rows.annotate(count=Count("*"), first=Min("number"))}
     return {
-        "needy": list(needy.order_by("number")[:ORDERS_SHOWN]),
-        "needy_count": needy.count(),
+        "needy": _needy(CHECKOUT),
         "unsettled": [
             _of_status(status, found[status]["count"] if status in found else 0)
             for status in UNSETTLED

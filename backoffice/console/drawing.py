@@ -38,7 +38,8 @@ def stages(saga: Saga) -> list[Stage]:
     attempts = saga.timeline.order_by().filter(action__in=["do", "undo"])
     newest = attempts.values("step", "action").annotate(newest=Max("pk")).values("newest")
     last = {(each.step, each.action): each for each in saga.timeline.filter(pk__in=newest)}
-    return [_stage(saga, name, last) for name in saga.steps]
+    steps = saga.steps if isinstance(saga.steps, list) else []  # a damaged saga must open too
+    return [_stage(saga, name, last) for name in steps]
 
 
 def _stage(saga: Saga, name: str, last: Mapping[tuple[str, str], Journal]) -> Stage:

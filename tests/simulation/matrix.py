@@ -4,7 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+from django.db.models import DateTimeField, UUIDField
+
 from orders.pricing import Item
+from saga.flows import registered
+from saga.models import Journal, Saga
+from saga.requests import Requests
 from tests.simulation.faults import Calm
 from tests.simulation.people import HOME, UNDELIVERABLE
 from tests.simulation.run import Run
@@ -67,6 +72,7 @@ class Scenario:
     # The crashes in other jobs, and those before this point, are another scenario's already.
     jobs: tuple[str, ...] = ("",)
     first_point: str = ""
+    flow: str = "checkout"
 
     def points(self):
         """Each as (index, description), and the order's timeline when nothing crashes."""
@@ -102,6 +108,56 @@ class Scenario:
             return run.verdict(), run.timeline(story.order)
 
 
+@dataclass(frozen=True)
+class AnyFlow:
+    """For a flow with no scenario of its own. A crash must leave what no crash leaves.
+
+    Its saga is its model with every default, which is cancelled once done if `cancelled`.
+    """
+
+    flow: str
+    cancelled: bool
+
+    def points(self):
+        faults = OneCrash()
+        _, timeline = self._play(faults)
+        return list(enumerate(faults.points)), timeline
+
+    def complaints(self, index):
+        (expected, _), (found, _) = self._play(OneCrash()), self._play(OneCrash(index))
+        for table in expected:
+            if found[table] != expected[table]:
+                yield f"{table}: it holds {found[table]}, not {expected[table]}"
+
+    def _play(self, faults):
+        flow = registered()[self.flow]
+        models = [m for m in flow.model._meta.app_config.get_models() if not issubclass(m, Journal)]
+        with Run(0, faults) as run:
+            for model in models:
+                model.objects.all().delete()
+            saga = Requests(flow).start(flow.model())
+            if self.cancelled:
+                run.run()
+                Requests(flow).cancel([saga.id], actor="matrix")
+            faults.armed = True
+            for _ in range(10):
+                run.run(15)
+                faults.armed = False
+                if run.fresh(saga).due_at:
+                    run.beat()
+            tables = {model.__name__: _contents(model) for model in models}
+            return tables, run.timeline(saga)
+
+
+def _contents(model):
+    """Less times and ids, which a crash may change."""
+    if issubclass(model, Saga):
+        return list(model.objects.values_list("phase", "reason_code", "data", "needs_attention"))
+    fields = [f for f in model._meta.fields if not isinstance(f, DateTimeField | UUIDField)]
+    names = [field.attname for field in fields if field is not model._meta.auto_field]
+    return sorted(model.objects.values_list(*names), key=repr)
+
+
 SAGA = ("run_step", "trigger: dispatcher")
 
 SCENARIOS = {
@@ -124,4 +180,10 @@ SCENARIOS = {
     ),
     "dispatching": Scenario("confirmed", dispatch, before=(buy,)),
     "returning": Scenario("confirmed", take_back, before=(buy, dispatch)),
+}
+SCENARIOS |= {
+    f"{name}, then cancelled" if cancelled else name: AnyFlow(name, cancelled)
+    for name, flow in registered().items()
+    if name not in {scenario.flow for scenario in SCENARIOS.values()}
+    for cancelled in {False, any(step.undo for step in flow.steps)}
 }

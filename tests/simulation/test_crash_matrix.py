@@ -1,10 +1,15 @@
 """A process may die before or after any commit or provider call."""
 
+import os
+import subprocess
+import sys
+
 import pytest
 
-from orders.checkout import STEPS
+from saga.flows import registered
 from tests.simulation.controls import no_barrier
 from tests.simulation.matrix import SCENARIOS
+from tests.support.live import ROOT
 
 pytestmark = [pytest.mark.embedded, pytest.mark.usefixtures("empty_databases")]
 
@@ -19,23 +24,46 @@ def test_a_crash_at_any_point_loses_nothing(name):
     assert {point: complaints for point, complaints in found.items() if complaints} == {}
 
 
-@pytest.mark.parametrize(
-    ("name", "action"), [("going forward", "do"), ("cancelling after confirmation", "undo")]
-)
-def test_the_matrix_crashes_in_every_step_and_every_undo(name, action):
-    """If this fails for a new step, give the matrix's order whatever makes that step apply."""
-    points, timeline = SCENARIOS[name].points()
+@pytest.mark.parametrize("flow", registered())
+def test_the_matrix_crashes_in_every_step_and_every_undo(flow):
+    """If this fails for a new step, give the matrix's saga whatever makes that step apply."""
+    crashed = set()
+    for points, timeline in (each.points() for each in SCENARIOS.values() if each.flow == flow):
+        for step in registered()[flow].steps:
+            if any(point.startswith(f"run_step {flow} {step.name}:") for _, point in points):
+                crashed |= {entry for entry in timeline if entry.startswith(f"{step.name} ")}
 
-    for step in STEPS:
-        if action == "do" or step.undo:
-            assert f"{step.name} {action} done" in timeline
-            assert any(point.startswith(f"run_step checkout {step.name}:") for _, point in points)
+    for step in registered()[flow].steps:
+        assert f"{step.name} do done" in crashed
+        assert f"{step.name} undo done" in crashed or not step.undo
 
 
-def test_the_matrix_notices_a_missing_barrier():
-    scenario = SCENARIOS["going forward"]
-    points, _ = scenario.points()
-    index = next(i for i, point in points if point.endswith("after a commit on inventory"))
+def test_a_plugins_flows_join_the_matrix_by_themselves():
+    done = subprocess.run(
+        [
+            sys.executable,
+            "-m",
+            "pytest",
+            "-v",
+            "-pno:cacheprovider",
+            "-ktrip or publishing",
+            __file__,
+        ],
+        env=os.environ | {"TEST_PLUGINS": "tests.plugins.errands"},
+        cwd=ROOT,
+        capture_output=True,
+        text=True,
+    )
+
+    assert done.returncode == 0, done.stdout
+    for scenario in ("trip", "trip, then cancelled", "publishing"):
+        assert f"loses_nothing[{scenario}] PASSED" in done.stdout
+
+
+@pytest.mark.parametrize("name", sorted({"going forward", "trip"}.intersection(SCENARIOS)))
+def test_the_matrix_notices_a_missing_barrier(name):
+    points, _ = SCENARIOS[name].points()
+    after_work = [i for i, point in points if point.endswith(("on inventory", "on default"))]
 
     with no_barrier():
-        assert any(complaint.startswith("stock") for complaint in scenario.complaints(index))
+        assert any(list(SCENARIOS[name].complaints(index)) for index in after_work)

@@ -26,6 +26,7 @@ def test_every_kind_of_fault_can_strike():
     for seed in range(40):
         rates = Rates.only(
             **{kind: 2 * getattr(Rates, kind) / len(unseen) ** 0.5 for kind in unseen}
+            | {"straggler": 0.3}  # only a straggler can find no thread free
         )
         result = simulate(seed, orders=30, rates=rates)
         assert result.complaints == []

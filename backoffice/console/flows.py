@@ -1,0 +1,81 @@
+"""What every flow gets without a line of its own: a list, a page for each saga, and a retry."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
+
+from backoffice.console import drawing
+from backoffice.console.finding import AttentionFilter, words
+from saga.flows import Flow, registered
+from saga.models import Saga
+from saga.requests import Requests
+from shop.admin.base import ReadOnlyAdmin
+from shop.admin.operations import On, operation
+from shop.errors import Conflict
+
+PERMISSION = "orders.retry_order"
+
+
+class SagaAdmin(ReadOnlyAdmin[Any]):
+    list_display = ["__str__", "phase", "current_step", "reason", "needs_attention"]
+    list_filter = [AttentionFilter, "phase"]
+    ordering = ["-number"]
+    sortable_by = ()
+
+    @property
+    def flow(self) -> Flow[Any]:
+        return next(flow for flow in registered().values() if flow.model is self.model)
+
+    def has_view_permission(self, request: HttpRequest, obj: Saga | None = None) -> bool:
+        """Whoever is alerted can look."""
+        return request.user.has_perm(PERMISSION) or super().has_view_permission(request, obj)
+
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        return self.has_view_permission(request)
+
+    def current_step(self, saga: Saga) -> str:
+        return words(saga.step)
+
+    def change_view(self, request: HttpRequest, object_id: str, *_: Any, **kw: Any) -> HttpResponse:
+        if request.method == "POST":
+            raise PermissionDenied
+        saga = self.found(request, object_id)
+        page = drawing.context(saga, whole_timeline=request.GET.get("timeline") == "whole") | {
+            "title": str(saga),
+            "flow": words(self.flow.name),
+            "opts": self.opts,
+            "buttons": self.buttons(request, saga),
+        }
+        context = self.admin_site.each_context(request) | page
+        return TemplateResponse(request, "admin/saga/page.html", context)
+
+    @operation("Retry now", permission=PERMISSION, on=On.SELECTION, offered=lambda s: s.due_at)
+    def retry(self, sagas: QuerySet[Saga], *, actor: str, reason: str) -> str:
+        """Whatever each is waiting on is tried at once. No step ever takes effect twice."""
+        ids = list(sagas.values_list("id", flat=True))
+        if not (count := Requests(self.flow).retry(ids, actor=actor, reason=reason)):
+            raise Conflict("There is nothing to retry.")
+        return f"Retrying {count:,} of {len(ids):,}."
+
+    @operation(
+        "Dismiss flag",
+        permission=PERMISSION,
+        offered=lambda saga: saga.causes.filter(flagged=True).exists(),
+    )
+    def dismiss(self, saga: Saga, *, actor: str, reason: str) -> str:
+        """It stops needing attention, unless a step is stuck. Nothing else changes."""
+        unflag = Requests(self.flow).unflag
+        flags = list(saga.causes.values_list("cause", flat=True))
+        if not sum(unflag([saga.id], cause=cause, actor=actor, reason=reason) for cause in flags):
+            raise Conflict(f"{saga} has no flag to dismiss.")
+        return "The flag is dismissed."
+
+
+def register_the_rest() -> None:
+    for flow in registered().values():
+        if not admin.site.is_registered(flow.model):
+            admin.site.register(flow.model, SagaAdmin)

@@ -1,0 +1,1 @@
+"""A plugin with two flows that have nothing to do with shops."""
