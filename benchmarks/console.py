@@ -115,8 +115,9 @@ def time_bulk_work(client: Any, size: int) -> None:
     from orders.models import JournalEntry
 
     everything = {"action": "retry", "select_across": 1, "_selected_action": 100, "reason": "Test"}
+    page = client.post(f"{LIST}?attention=needed", everything | {"index": 0})
     started = time.perf_counter()
-    client.post(f"{LIST}?attention=needed", everything)
+    client.post(f"{LIST}?attention=needed", everything | dict(page.context_data["carried"]))
     seconds = time.perf_counter() - started
     retried = JournalEntry.objects.filter(action="retry").count()
     assert retried == size // 100

@@ -4,12 +4,10 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from uuid import UUID
 
-from django.db import IntegrityError, transaction
-
 from inventory import ledger, stocktake
 from inventory.models import MAX_STOCK, Movement, Stock
-from shop.db import bulk
-from shop.errors import Conflict, KeyReused
+from shop.db import bulk, once
+from shop.errors import Conflict
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,14 +38,29 @@ class Miscounted(Conflict):
         self.objections = objections  # by SKU
 
 
+class Moved(Miscounted):
+    """Units have come or gone since the count was made."""
+
+
 def levels(skus: Collection[str]) -> dict[str, Level]:
     """A SKU that has never had stock is left out."""
     return {s.sku: Level(s.sku, s.available, s.reserved) for s in bulk.fetch(Stock, skus)}
 
 
-def set_on_hand(counts: Mapping[str, int], *, actor: str, reason: str = "Counted") -> None:
-    """Set each SKU's units on hand, all or nothing. Reservations are never disturbed."""
+def set_on_hand(
+    counts: Mapping[str, int],
+    *,
+    actor: str,
+    reason: str = "Counted",
+    expected: Mapping[str, int] | None = None,
+) -> None:
+    """Set each SKU's units on hand, all or nothing. Reservations are never disturbed.
+
+    `expected` holds the units on hand that the counter was shown, which must still be so.
+    """
     with stocktake.opened(counts) as take:
+        if expected and (moved := stocktake.of(expected).differing()):
+            raise Moved({row[0]: _moved(Level(*row), expected[row[0]]) for row in moved})
         if misfits := take.misfits():
             raise Miscounted({row[0]: Level(*row).objection(counts[row[0]]) for row in misfits})
         take.record(actor=actor, reason=reason)
@@ -55,15 +68,11 @@ def set_on_hand(counts: Mapping[str, int], *, actor: str, reason: str = "Counted
 
 def adjust(sku: str, change: int, *, actor: str, reason: str, key: str = "") -> bool:
     """Add or remove units. False if the actor has made this adjustment under this key already."""
-    try:
-        with transaction.atomic(using="inventory"), ledger.opened([sku], create=True) as stock:
-            if key and (earlier := Movement.objects.filter(actor=actor, key=key).first()):
-                if (earlier.sku, earlier.available, earlier.reason) != (sku, change, reason):
-                    raise KeyReused
-                return False
-            _adjust(stock, sku, change, actor=actor, reason=reason, key=key)
-    except IntegrityError:  # the same key, at the same instant, under another SKU's lock
-        raise KeyReused from None
+    notes = {"actor": actor, "reason": reason, "key": key}
+    with once.keyed(Movement), ledger.opened([sku], create=True) as stock:
+        if once.entered(Movement, sku=sku, available=change, **notes):
+            return False
+        _adjust(stock, sku, change, **notes)
     return True
 
 
@@ -80,3 +89,7 @@ def _adjust(stock: ledger.Ledger, sku: str, change: int, **notes: str) -> None:
     if objection := Level(sku, level.available, level.reserved).objection(level.on_hand + change):
         raise Conflict(objection)
     stock.move(sku, Movement.Kind.ADJUSTED, available=change, reserved=0, **notes)
+
+
+def _moved(level: Level, expected: int) -> str:
+    return f"{level.sku} had {expected} on hand, and now has {level.on_hand}."

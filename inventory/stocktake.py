@@ -30,6 +30,7 @@ LOCK = f"SELECT count(*) FROM (SELECT 1 FROM {LEVELS} ORDER BY s.sku FOR NO KEY 
 MISFITS = f"""
     SELECT s.sku, available, reserved FROM {LEVELS} AND on_hand NOT BETWEEN reserved AND {MAX_STOCK}
 """
+DIFFERING = f"SELECT s.sku, available, reserved FROM {LEVELS} AND on_hand <> available + reserved"
 RECORD = f"""
     INSERT INTO inventory_movement (sku, available, reserved, "key", kind, reason, actor, "at")
     SELECT s.sku, on_hand - available - reserved, 0, '', %s, %s, %s, %s
@@ -60,6 +61,10 @@ class Stocktake:
         """The SKU, available and reserved units of each level that cannot take its count."""
         return self.run(MISFITS)
 
+    def differing(self) -> list[tuple[str, int, int]]:
+        """The same, of each level that is not its count."""
+        return self.run(DIFFERING)
+
     def record(self, *, actor: str, reason: str) -> None:
         now = connections["inventory"].ops.adapt_datetimefield_value(timezone.now())
         self.run(RECORD, Movement.Kind.ADJUSTED.value, reason, actor, now)
@@ -73,10 +78,14 @@ class Stocktake:
             return cursor.fetchall() if cursor.description else []
 
 
+def of(counts: Mapping[str, int]) -> Stocktake:
+    return Stocktake(orjson.dumps(dict(counts), option=orjson.OPT_SORT_KEYS).decode())
+
+
 @contextmanager
 def opened(counts: Mapping[str, int]) -> Iterator[Stocktake]:
     """A transaction that holds these SKUs' levels, locked in the ledger's order."""
-    take = Stocktake(orjson.dumps(dict(counts), option=orjson.OPT_SORT_KEYS).decode())
+    take = of(counts)
     with transaction.atomic(using="inventory"):
         take.run(CREATE)
         if connections["inventory"].features.has_select_for_update:  # SQLite holds the whole file

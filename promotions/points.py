@@ -7,15 +7,14 @@ from typing import Any
 from uuid import UUID
 
 from django.conf import settings
-from django.db import IntegrityError, transaction
 from django.db.models import F, OuterRef, Subquery, Sum
 from django.db.models.functions import Coalesce
 
 from promotions.models import Account, PointsEntry, Spending
 from saga import barrier
 from saga.outcomes import Answers
-from shop.db import bulk
-from shop.errors import Conflict, KeyReused
+from shop.db import bulk, once
+from shop.errors import Conflict
 from shop.values.findings import Finding
 
 Kind = PointsEntry.Kind
@@ -54,17 +53,13 @@ def earn(sales: Sequence[Sale]) -> None:
 
 def adjust(customer: str, change: int, *, actor: str, reason: str, key: str = "") -> bool:
     """Grant or remove points. False if the actor has made this adjustment under this key."""
-    try:
-        with transaction.atomic(using="promotions"), _ledger([customer]) as (accounts, move):
-            if key and (earlier := PointsEntry.objects.filter(actor=actor, key=key).first()):
-                if (earlier.customer, earlier.points, earlier.reason) != (customer, change, reason):
-                    raise KeyReused
-                return False
-            if accounts[customer].balance + change < 0:
-                raise Conflict(f"{customer} has only {accounts[customer].balance} points.")
-            move(customer, Kind.ADJUSTED, change, actor=actor, reason=reason, key=key)
-    except IntegrityError:  # the same key, at the same instant, under another account's lock
-        raise KeyReused from None
+    notes = {"actor": actor, "reason": reason, "key": key}
+    with once.keyed(PointsEntry), _ledger([customer]) as (accounts, move):
+        if once.entered(PointsEntry, customer=customer, points=change, **notes):
+            return False
+        if accounts[customer].balance + change < 0:
+            raise Conflict(f"{customer} has only {accounts[customer].balance} points.")
+        move(customer, Kind.ADJUSTED, change, **notes)
     return True
 
 

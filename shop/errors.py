@@ -38,3 +38,8 @@ def describe(error: BaseException) -> str:
     """One storable line. PostgreSQL quotes the failing row on later lines, so those are cut."""
     first_line = str(error).partition("\n")[0][:500]
     return f"{type(error).__name__}: {''.join(c for c in first_line if c.isprintable())}"
+
+
+def quoted(text: str) -> str:
+    """What someone typed, short and safe to put in a message."""
+    return repr(text if len(text) <= 70 else f"{text[:69]}…")

@@ -16,9 +16,7 @@ from shop.values import money
 
 
 class OrderOperations(ReadOnlyAdmin[Order]):
-    @operation(
-        "Retry now", permission="orders.retry_order", on=On.SELECTION, form=forms.SelectionForm
-    )
+    @operation("Retry now", permission="orders.retry_order", on=On.SELECTION, form=forms.RetryForm)
     def retry(self, orders: QuerySet[Order], *, actor: str, reason: str) -> str:
         """Whatever an order is waiting on is tried at once, and a refund that failed is requested
         again. Nothing is ever charged or refunded twice."""
@@ -31,7 +29,7 @@ class OrderOperations(ReadOnlyAdmin[Order]):
         "Cancel and compensate",
         permission="orders.cancel_order",
         on=On.SELECTION,
-        form=forms.SelectionForm,
+        form=forms.CancelForm,
     )
     def cancel(self, orders: QuerySet[Order], *, actor: str, reason: str) -> str:
         """The shipment is cancelled, the buyer is refunded, and stock, coupon and points go back.

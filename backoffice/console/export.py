@@ -18,6 +18,7 @@ from shop.db import bulk
 from shop.db.connections import OUTAGES, release_connections
 from shop.values import money
 from shop.values.ids import first_id_at
+from shop.values.spreadsheets import guarded
 
 PAGE = 2000
 AMOUNTS = ("subtotal", "discount", "shipping", "tax", "total")
@@ -101,7 +102,7 @@ def _row(order: dict[str, Any], payment: payments.Holding | None) -> list[object
         _local(order["settled_at"]),
         order["status"],
         order["reason_code"],
-        *map(_as_text, (*typed, *typed_too)),
+        *map(guarded, (*typed, *typed_too)),
         order["points"],
         "yes" if order["tax_included"] else "no",
         order["currency"],
@@ -111,11 +112,6 @@ def _row(order: dict[str, Any], payment: payments.Holding | None) -> list[object
 
 def _local(moment: datetime | None) -> str:
     return f"{moment.astimezone(timezone.get_default_timezone()):%F %T}" if moment else ""
-
-
-def _as_text(text: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 def _csv(rows: Iterable[Sequence[object]]) -> str:

@@ -10,8 +10,10 @@ from django.utils import timezone
 from orders import recovery
 from orders.models import Order
 from payments import contract as payments
+from shop.admin.base import NAMED
 from shop.admin.operations import OnceForm, ReasonForm
 from shop.values import money
+from shop.values.number_fields import CountField
 
 MOST_AT_ONCE = 20_000
 EARLIEST, LATEST = date(1971, 1, 1), date(2999, 12, 31)
@@ -25,6 +27,19 @@ class SelectionForm(ReasonForm):
             raise forms.ValidationError(
                 f"One action takes at most {MOST_AT_ONCE:,} orders. Narrow the list with a filter."
             )
+
+
+class RetryForm(SelectionForm):
+    pins_selection = False  # after an outage, orders leave the list while the page is read
+
+
+class CancelForm(SelectionForm):
+    @property
+    def details(self) -> list[str]:
+        return [
+            f"{order}: {money.display(order.total, order.currency)}, placed by {order.email}."
+            for order in self.target.order_by("-pk")[:NAMED]
+        ]
 
 
 class TakeOverForm(ReasonForm):
@@ -65,12 +80,11 @@ class ReturnForm(OnceForm):
             currency=target.currency,
             label=f"Refund ({target.currency})",
             help_text=f"Up to {most}. Enter 0 to restock without a refund.",
-            widget=forms.TextInput({"inputmode": "decimal"}),
         )
         self.skus = {f"restock_{index}": sku for index, sku in enumerate(sorted(target.units))}
         left = recovery.restockable(target)
         for name, sku in self.skus.items():
-            self.fields[name] = forms.IntegerField(
+            self.fields[name] = CountField(
                 label=f"Restock {sku}",
                 help_text=f"Units to put back on sale, up to {left[sku]}.",
                 min_value=0,

@@ -7,10 +7,10 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 
-from backoffice.imports.numbers import SIGNIFICANT, Notation
-from backoffice.imports.report import quoted
 from backoffice.imports.table import Cell, Number, Options, Row, Table, Unreadable
+from shop.errors import quoted
 from shop.values import money
+from shop.values.numbers import SIGNIFICANT, Ambiguous, Notation
 from shop.values.skus import validate_sku
 
 MAX_NAME, MAX_DESCRIPTION = 200, 30_000
@@ -19,6 +19,7 @@ EXACT_DIGITS = 15  # of a number in a spreadsheet
 UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 SHORTENED = re.compile(r"\d([.,]\d+)?E\+\d\d")  # what a spreadsheet makes of a barcode
 PADDED = re.compile(r"0+(?:\.(0+))?")  # number formats such as 00000 and 0.00
+STATE_THE_MARK = "Or state the decimal mark (--decimal point or --decimal comma)."
 AS_TEXT = "Format the column as text, and enter it again."
 
 
@@ -43,6 +44,8 @@ class Reader:
         for column in ("sku", *columns):
             try:
                 values[column] = self._readers[column](_tidied(row.cells[column]))
+            except Ambiguous as error:
+                self.problems.add(row.number, column, f"{error} {STATE_THE_MARK}")
             except ValueError as error:
                 self.problems.add(row.number, column, str(error))
         if "sku" in values:

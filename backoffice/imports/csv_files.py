@@ -11,14 +11,12 @@ from typing import IO
 from backoffice.imports.report import Progress
 from backoffice.imports.table import HEADER_WITHIN, Options, Table, find_header, no_header
 from shop.errors import Invalid
+from shop.values.spreadsheets import guarded, unguarded
 
 DELIMITERS = ",;\t|"
 LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 MAX_LINE = 1_000_000
 
-# A spreadsheet would run such text as a formula, unless an apostrophe comes first. Text that
-# already has apostrophes there gets one more, so that reading can always take one away.
-FORMULA = re.compile(r"'*[=+\-@\t\r]")
 KEPT_AS_TEXT = re.compile(r'="([^"]*)"')  # how other programs protect leading zeros
 SPLIT_NUMBER = re.compile(r"\D*\d+,\d{2,3}([.,]\d+)*\D*")
 
@@ -54,7 +52,7 @@ def write(rows: Iterable[Sequence[str | Decimal | int | None]], file: IO[bytes])
     """Excel needs the byte-order mark to see UTF-8. In quotes, no semicolon can start a cell."""
     writer = csv.writer(codecs.getwriter("utf-8-sig")(file), quoting=csv.QUOTE_NONNUMERIC)
     for row in rows:
-        writer.writerow(f"'{c}" if isinstance(c, str) and FORMULA.match(c) else c for c in row)
+        writer.writerow(guarded(c) if isinstance(c, str) else c for c in row)
 
 
 def _decode(content: bytes, encoding: str) -> str:
@@ -109,6 +107,4 @@ def _note_surplus(table: Table, number: int) -> None:
 
 
 def _unguarded(cell: str) -> str:
-    if cell.startswith("'") and FORMULA.match(cell):
-        return cell[1:]
-    return kept[1] if (kept := KEPT_AS_TEXT.fullmatch(cell)) else cell
+    return kept[1] if (kept := KEPT_AS_TEXT.fullmatch(cell)) else unguarded(cell)

@@ -5,9 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from backoffice.imports.cells import Reader, tidy
-from backoffice.imports.report import Progress, quoted
+from backoffice.imports.report import Progress
 from backoffice.imports.table import Table
 from catalog import contract as catalog
+from shop.errors import quoted
 from shop.values import money
 
 COLUMNS = ("name", "price", "description")

@@ -16,11 +16,6 @@ def part(progress: Progress, start: float, end: float) -> Progress:
     return lambda share: progress(start + share * (end - start))
 
 
-def quoted(text: str) -> str:
-    """A cell, short and safe to print."""
-    return repr(text if len(text) <= 70 else f"{text[:69]}…")
-
-
 class Problem(NamedTuple):
     row: int  # as a spreadsheet numbers it
     column: str

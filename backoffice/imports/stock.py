@@ -1,10 +1,11 @@
 """Importing stock: each SKU's units on hand, reserved ones included."""
 
 from backoffice.imports.cells import Reader
-from backoffice.imports.report import Progress, quoted
+from backoffice.imports.report import Progress
 from backoffice.imports.table import Table
 from catalog import contract as catalog
 from inventory import contract as inventory
+from shop.errors import quoted
 
 
 class StockImport:

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from backoffice.imports import numbers
-from backoffice.imports.report import Problems, Progress, Report, quoted
-from shop.errors import Invalid
+from backoffice.imports.report import Problems, Progress, Report
+from shop.errors import Invalid, quoted
+from shop.values import numbers
 
 COLUMNS = ("sku", "name", "price", "description", "stock")
 SYNONYMS = {"product name": "name", "unit price": "price", "on hand": "stock"}

@@ -13,7 +13,7 @@ from openpyxl import Workbook, load_workbook
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.cell.read_only import EMPTY_CELL
 
-from backoffice.imports.report import Progress, part, quoted
+from backoffice.imports.report import Progress, part
 from backoffice.imports.table import (
     HEADER_WITHIN,
     Cell,
@@ -26,7 +26,7 @@ from backoffice.imports.table import (
     no_header,
 )
 from backoffice.imports.xlsx_survey import survey
-from shop.errors import Invalid, describe
+from shop.errors import Invalid, describe, quoted
 
 # XML cannot hold control characters, so the format spells them _x001F_, and a literal _ as _x005F_.
 SPELLED = r"x(00[01][0-9A-F]|005F|FFF[EF])_"

@@ -8,16 +8,33 @@ from uuid import uuid4
 
 from django.contrib import admin
 from django.db import IntegrityError, connections, router
-from django.db.models import Model, QuerySet
+from django.db.models import BigIntegerField, DecimalField, IntegerField, Model, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 
 from shop.admin import editing, sending
+from shop.values.number_fields import CountField, NumberField
 
 M = TypeVar("M", bound=Model)
+
+NUMBERS: dict[Any, Any] = {
+    IntegerField: {"form_class": CountField, "widget": None},
+    BigIntegerField: {"form_class": CountField, "widget": None},
+    DecimalField: {"form_class": NumberField},
+}
 
 
 class CarefulAdmin(admin.ModelAdmin[M]):
     """The admin site makes this a base of every ModelAdmin that is registered."""
+
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        _read_numbers(self)
+
+    def get_inline_instances(self, request: HttpRequest, obj: M | None = None) -> Any:
+        inlines = super().get_inline_instances(request, obj)
+        for inline in inlines:
+            _read_numbers(inline)
+        return inlines
 
     def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         view = partial(super().changeform_view, request, *args, **kwargs)
@@ -77,6 +94,10 @@ class CarefulAdmin(admin.ModelAdmin[M]):
             (editing.OPENED, editing.opened([context["adminform"].form, *inlines])),
         ]
         return super().render_change_form(request, context, *args, **kw)
+
+
+def _read_numbers(page: Any) -> None:
+    page.formfield_overrides = page.formfield_overrides | NUMBERS
 
 
 def _act_once(action: Any, page: Any, request: HttpRequest, rows: QuerySet[Any]) -> HttpResponse:

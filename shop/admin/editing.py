@@ -51,15 +51,15 @@ class Merging(forms.ModelForm[Any]):
     def _merge(self, fields: dict[str, forms.Field], was: dict[str, str]) -> None:
         self.data = data = self.data.copy() if was else self.data
         for name, field in fields.items():
-            value = field.prepare_value(self.get_initial_for_field(field, name))
-            present = _inputs(field.widget, self.add_prefix(name), value)
+            initial = self.get_initial_for_field(field, name)
+            present = _inputs(field.widget, self.add_prefix(name), field.prepare_value(initial))
             now = self.fingerprints[name] = _fingerprint(present)
             if was.get(name, now) == now:
                 continue
             if (sent := self._sent(name, present)) in (None, was[name]):
                 for key, values in present.items() if sent else ():
                     data.setlist(key, values)
-            elif sent != now:
+            elif field.has_changed(initial, self[name].data):  # 15 is still 15.00
                 self.queries[name] = (
                     f"Someone else changed this to “{_words(field, present)}” after you opened "
                     "the form. Save again to replace that with yours."

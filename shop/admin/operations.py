@@ -21,6 +21,7 @@ from django import forms
 from django.http import HttpRequest
 
 from shop.errors import KeyReused, Rejected
+from shop.values.number_fields import CountField
 
 MAX_CHANGE = 1_000_000_000
 
@@ -51,7 +52,7 @@ class OperationForm(forms.Form):
 
     @property
     def details(self) -> list[str]:
-        """Listed below the summary."""
+        """Listed below the summary. For a selection, they stand in for its rows' names."""
         return []
 
     def pinned(self) -> object:
@@ -77,7 +78,7 @@ class OnceForm(ReasonForm):
 
 
 class AdjustmentForm(OnceForm):
-    change = forms.IntegerField(
+    change = CountField(
         min_value=-MAX_CHANGE, max_value=MAX_CHANGE, help_text="Such as 12 to add, or -3 to remove."
     )
 

@@ -14,7 +14,14 @@ from shop.models import Delivery
 
 def replay(deliveries: QuerySet[Delivery], *, actor: str, reason: str) -> int:
     """Give the dead letters among these a fresh schedule. The next sweep delivers them."""
-    return deliveries.filter(status=Delivery.Status.DEAD).update(
+    dead = deliveries.filter(status=Delivery.Status.DEAD)
+    gone = dead.filter(subscriber__contains=":").exclude(subscriber__in=list(all_subscribers()))
+    if kept := gone.first():  # its worker would drop it for good
+        raise Conflict(
+            f"Nothing was replayed: the endpoint of {kept} is disabled. "
+            "Enable it first, or leave its dead letters out."
+        )
+    return dead.update(
         status=Delivery.Status.PENDING,
         attempts=0,
         due_at=timezone.now(),

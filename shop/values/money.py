@@ -12,6 +12,9 @@ from django.core.validators import MaxValueValidator
 from django.db import models
 from django.utils.translation import get_language, to_locale
 
+from shop.values import numbers
+from shop.values.number_fields import Typed
+
 MAX_AMOUNT = 99_999_999  # the most that every payment method takes
 
 
@@ -52,12 +55,15 @@ def _locale(language: str) -> Locale:
     return Locale.parse(to_locale(language))
 
 
-class MoneyFormField(forms.DecimalField):
+class MoneyFormField(Typed, forms.DecimalField):
     """Typed and shown in major units; cleans to minor units."""
 
     def __init__(self, *, currency: str = "", **kwargs: Any) -> None:
         self.currency = currency
         super().__init__(**kwargs)
+
+    def read(self, text: str) -> Decimal:
+        return numbers.TYPED.price(text, self.currency)
 
     def prepare_value(self, value: Any) -> Any:
         return to_major(value, self.currency) if isinstance(value, int) else value
@@ -77,5 +83,5 @@ class MoneyField(models.PositiveBigIntegerField):
     default_validators = [MaxValueValidator(MAX_AMOUNT)]
 
     def formfield(self, *args: Any, **kwargs: Any) -> forms.Field | None:
-        kwargs["form_class"] = MoneyFormField
+        kwargs |= {"form_class": MoneyFormField, "widget": None}  # not the admin's number input
         return super().formfield(*args, **kwargs)

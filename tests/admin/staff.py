@@ -37,6 +37,39 @@ def hidden(response):
     return values
 
 
+def filled(response):
+    """All that a browser would send from the page's last form, if nobody touched it."""
+    values = {}
+
+    class Controls(HTMLParser):
+        select = textarea = None
+
+        def handle_starttag(self, tag, attrs):
+            attrs = dict(attrs)
+            name, kind = attrs.get("name"), attrs.get("type")
+            if tag == "form":
+                values.clear()
+            elif tag == "select":
+                self.select = name
+            elif tag == "textarea":
+                self.textarea = name
+            elif tag == "option" and "selected" in attrs:
+                values.setdefault(self.select, []).append(attrs["value"])
+            elif tag == "input" and kind in ("checkbox", "radio"):
+                if "checked" in attrs:
+                    values.setdefault(name, []).append(attrs.get("value", "on"))
+            elif tag == "input" and name and kind not in ("submit", "file"):
+                values.setdefault(name, []).append(attrs.get("value", ""))
+
+        def handle_data(self, text):
+            if self.textarea:
+                values[self.textarea] = ["\r\n".join(text.removeprefix("\n").splitlines())]
+                self.textarea = None
+
+    Controls().feed(response.text)
+    return values
+
+
 def choose(client, url, action, keys, *, across=False):
     """Tick rows in a list, pick an action and press Go."""
     data = {"action": action, "index": 0, "select_across": int(across), "_selected_action": keys}

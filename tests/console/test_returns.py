@@ -33,6 +33,16 @@ def test_a_return_counts_once_however_often_the_form_is_sent(world, ann, dispatc
     assert world.findings() == []
 
 
+def test_the_form_lists_earlier_returns_and_is_refused_if_one_is_new(world, ann, staff, dispatched):
+    order = dispatched()
+    form = ann.open("accept_return", order)
+    send(staff("bob", "view_order", "return_order"), order, "650", restock_1=1)
+
+    page = form(amount="650", restock_1=1)
+    assert Return.objects.count() == 1
+    assert "staff:bob: $650.00 refunded, 1 of MOUSE restocked" in page.text
+
+
 def test_a_form_sent_again_with_another_amount_says_so(ann, dispatched):
     form = ann.open("accept_return", dispatched())
     form(amount="10")
@@ -81,7 +91,7 @@ def test_returns_at_the_same_instant_cannot_exceed_the_charge(dispatched):
 @pytest.mark.embedded
 def test_an_amount_that_will_not_do_is_refused(ann, dispatched):
     order = dispatched()
-    for amount in ["", "0", "-1", "1.001", "NaN", "1e99", "ten", "1,50"]:
+    for amount in ["", "0", "-1", "1.001", "NaN", "1e99", "ten", "1,500"]:
         assert list(send(ann, order, amount).context["form"].errors) == ["amount"], amount
     assert not Return.objects.exists()
 

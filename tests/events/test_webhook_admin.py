@@ -1,6 +1,7 @@
 from django.test import Client
 
 from shop.models import Delivery, WebhookEndpoint
+from tests.admin.staff import letters, login, send
 
 ADMIN = "/admin/shop/webhookendpoint/"
 
@@ -24,6 +25,22 @@ def test_staff_add_disable_and_delete_an_endpoint_in_the_admin(world, staff, rec
     assert Delivery.objects.get(subscriber=endpoint.subscriber_name).status == "discarded"
     browser.post(f"{ADMIN}{endpoint.id}/delete/", {"post": "yes"})
     assert not WebhookEndpoint.objects.exists()
+
+
+def test_a_dead_letter_is_kept_until_its_endpoint_is_enabled_again(world, receiver):
+    endpoint = WebhookEndpoint.objects.create(url=receiver.url, enabled=False)
+    (letter,) = letters(1, subscriber=endpoint.subscriber_name)
+    olga, replay = login("Operators"), f"/admin/shop/delivery/{letter.pk}/do/replay/"
+
+    refusal = send(olga, replay, reason="It is back.")
+    world.advance(5)
+    assert Delivery.objects.get().status == "dead"
+    assert "is disabled" in refusal.text
+
+    WebhookEndpoint.objects.update(enabled=True)
+    send(olga, replay, reason="It is back.")
+    world.advance(5)
+    assert Delivery.objects.get().status == "delivered"
 
 
 def test_staff_who_may_only_view_see_no_secret(world, staff, receiver):

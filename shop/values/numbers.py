@@ -1,17 +1,16 @@
-"""Numbers as spreadsheets write them, read without guessing."""
+"""Numbers as people type them and spreadsheets write them, read without guessing."""
 
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from decimal import Context, Decimal
-from functools import cache
+from functools import cache, partial
 
 from babel import Locale, UnknownLocaleError
-from babel.numbers import get_currency_symbol, get_group_symbol
+from babel.numbers import get_currency_precision, get_currency_symbol, get_group_symbol
 from django.conf import settings
 
-from backoffice.imports.report import quoted
-from shop.values import money
+from shop.errors import quoted
 
 # More digits than any price or count has, and too few for the noise in 19.990000000000002.
 SIGNIFICANT = Context(prec=12)
@@ -26,6 +25,11 @@ def _grammar(decimal: str, group: str) -> re.Pattern[str]:
 
 GRAMMARS = {".": _grammar(".", ","), ",": _grammar(",", ".")}  # by decimal mark
 SCIENTIFIC = re.compile(r"\d(?:[.,]\d+)?[eE][+-]\d\d")
+MINUS = ("-", "\u2212")
+
+
+class Ambiguous(ValueError):
+    """The text has two readings, and nothing settles which."""
 
 
 class Notation:
@@ -33,20 +37,27 @@ class Notation:
 
     def __init__(self, numbers: Iterable[str], *, decimal: str, delimiter: str) -> None:
         self.stated, self.delimiter = decimal, delimiter
-        readings = (_readings(_without_currency(text)) for text in set(numbers))
+        readings = (_readings(_without_currency(t, settings.SHOP_CURRENCY)) for t in set(numbers))
         self.proven = {mark for each in readings if len(each) == 1 for mark in each}
 
-    def price(self, text: str) -> Decimal:
-        kind = f"a price in {settings.SHOP_CURRENCY}"
-        return self._read(_without_currency(text), text, kind, usual=self._usual_in_price)
+    def price(self, text: str, currency: str = "") -> Decimal:
+        currency = currency or settings.SHOP_CURRENCY
+        digits, usual = _without_currency(text, currency), partial(self._usual_in_price, currency)
+        return self._read(digits, text, f"a price in {currency}", usual=usual)
 
     def count(self, text: str) -> Decimal:
+        if text.isdecimal() and len(text) <= MAX_LENGTH:
+            return Decimal(text)
         return self._read(_plain(text), text, "a number of units", usual=self._usual_in_count)
 
-    def _usual_in_price(self, text: str) -> str:
+    def percent(self, text: str) -> Decimal:
+        """No percentage here has thousands, so 8,875 and 8.875 are the same."""
+        digits = _plain(text).removesuffix("%").removeprefix("%").strip()
+        return self._read(digits, text, "a percentage", usual=lambda t: "," if "," in t else ".")
+
+    def _usual_in_price(self, currency: str, text: str) -> str:
         """The decimal mark where the currency leaves only one sensible reading; else empty."""
-        places = money.places(settings.SHOP_CURRENCY)
-        group = get_group_symbol(_home(settings.SHOP_CURRENCY))
+        places, group = get_currency_precision(currency), get_group_symbol(_home(currency))
         if places == 3:  # 1.250 is how dinars are always written
             return "." if self.delimiter == "," and "." in text else ""
         if group == "," and "," in text and (places == 0 or not text[0].isdigit()):
@@ -59,7 +70,7 @@ class Notation:
     def _read(self, digits: str, text: str, kind: str, *, usual: Callable[[str], str]) -> Decimal:
         readings = _readings(digits)
         if not readings:
-            negative = digits.startswith(("-", "\u2212", "(")) and any(map(str.isdigit, digits))
+            negative = digits.startswith((*MINUS, "(")) and any(map(str.isdigit, digits))
             raise ValueError(f"{quoted(text)} is {'negative' if negative else f'not {kind}'}.")
         if self.stated:
             if self.stated not in readings:
@@ -68,15 +79,21 @@ class Notation:
         low, high = min(readings.values()), max(readings.values())
         if low == high:
             return low
-        if (
-            mark := "".join(self.proven) or usual(_plain(text))
-        ) in readings:  # not if both are proven
+        mark = "".join(self.proven) or usual(_plain(text))
+        if mark in readings:  # not if both are proven
             return readings[mark]
-        raise ValueError(
-            f"{quoted(text)} is ambiguous: it may mean {high} or {low.normalize():f}, and the rest "
-            f"of the file does not settle which. Write it without a thousands separator, or "
-            f"state the decimal mark (--decimal point or --decimal comma)."
+        raise Ambiguous(
+            f"{quoted(text)} is ambiguous: it may mean {high} or {low.normalize():f}. "
+            "Write it without a thousands separator."
         )
+
+
+def signed(text: str, read: Callable[[str], Decimal]) -> Decimal:
+    """For a change, which may be written +12 or -3."""
+    text = _plain(text)
+    if text[:1] in ("+", *MINUS) and text[1:]:
+        return read(text[1:].strip()) * (1 if text[0] == "+" else -1)
+    return read(text)
 
 
 def currency_marks() -> list[str]:
@@ -114,9 +131,9 @@ def _plain_character(character: str) -> str:
     return unicodedata.normalize("NFKC", character)
 
 
-def _without_currency(text: str) -> str:
+def _without_currency(text: str, currency: str) -> str:
     text = _plain(text)
-    for mark in currency_marks():
+    for mark in _marks(currency):
         text = text.removeprefix(mark).removesuffix(mark).strip()
     return text
 
@@ -130,3 +147,7 @@ def _readings(digits: str) -> dict[str, Decimal]:
         for mark, grammar in GRAMMARS.items()
         if len(digits) <= MAX_LENGTH and (m := grammar.fullmatch(digits))
     }
+
+
+# A number alone in a form. Forms write numbers as a comma-separated file does.
+TYPED = Notation((), decimal="", delimiter=",")
