@@ -5,12 +5,12 @@ the lines. What is left of a coupon or points after the goods are paid goes towa
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import ROUND_HALF_UP, Decimal
 
 from django.utils.translation import gettext as _
 
-from catalog.contract import Listing, PriceList, Tax
+from catalog.contract import Listing, Method, PriceList, Tax
 from promotions.contract import Terms
 from shop.errors import Invalid
 from shop.values import money
@@ -45,6 +45,8 @@ class Line:
     unit_price: int
     discount: int = 0
     tax: int = 0
+    options: tuple[tuple[str, str], ...] = ()  # pairs, since jsonb reorders an object's keys
+    ships: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +54,9 @@ class ShippingOption:
     code: str
     name: str
     price: int
+
+
+NO_SHIPPING = ShippingOption("", "", 0)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -68,6 +73,10 @@ class Quote:
     points: int = 0
     shipping_method: str = ""
     shipping_options: tuple[ShippingOption, ...] = ()  # cheapest first
+
+    @property
+    def ships(self) -> bool:
+        return any(line.ships for line in self.lines)
 
 
 def price(
@@ -87,8 +96,9 @@ def price(
     coupon = _half_up(_worth(terms, subtotal, currency), unit) if terms else 0
     credit = coupon + basket.points // unit * unit
     discount = min(credit, subtotal)
-    options = _options(prices, basket.country, goods=subtotal - discount)
-    method = _choose(options, basket, needed=bool(prices.methods) or not ships_anywhere)
+    # Points are a way to pay, so they do not count against free shipping.
+    goods = subtotal - min(coupon, subtotal)
+    options, method = _shipping(basket, prices, terms, goods=goods, anywhere=ships_anywhere)
     covered = min(credit - discount, method.price)
     shipping = method.price - covered
 
@@ -100,7 +110,8 @@ def price(
     shares = zip(basket.items, products, discounts, spread(tax, taxable), strict=False)
     return Quote(
         lines=tuple(
-            Line(p.sku, p.name, i.quantity, p.price, off, due) for i, p, off, due in shares
+            Line(p.sku, p.name, i.quantity, p.price, off, due, tuple(p.options.items()), p.ships)
+            for i, p, off, due in shares
         ),
         currency=currency,
         subtotal=subtotal,
@@ -152,26 +163,48 @@ def _worth(terms: Terms, subtotal: int, currency: str) -> Decimal:
     return terms.amount_off + subtotal * terms.percent_off / 100
 
 
-def _options(prices: PriceList, country: str, *, goods: int) -> tuple[ShippingOption, ...]:
-    options = [
-        ShippingOption(
-            m.code, m.name, 0 if m.free_above is not None and goods >= m.free_above else m.price
-        )
-        for m in prices.methods
-        if country in m.countries
-    ]
-    return tuple(sorted(options, key=lambda option: (option.price, option.code)))
-
-
-def _choose(options: Sequence[ShippingOption], basket: Basket, *, needed: bool) -> ShippingOption:
-    if not basket.country or not (needed or basket.shipping_method):
-        return ShippingOption("", "", 0)
-    if needed and not options:
-        raise Invalid(_("This shop does not ship to %s.") % basket.country, field="address.country")
+def _shipping(
+    basket: Basket, prices: PriceList, terms: Terms | None, *, goods: int, anywhere: bool
+) -> tuple[tuple[ShippingOption, ...], ShippingOption]:
+    """Every way to send it, and the one that is chosen."""
+    parcel = [item for item in basket.items if prices.products[item.sku].ships]
+    if not parcel and terms and terms.free_shipping and not (terms.percent_off or terms.amount_off):
+        raise Invalid(_("This coupon is for shipping, and nothing here ships."), field="coupon")
+    if not (parcel and basket.country):
+        return (), NO_SHIPPING
+    if anywhere and not (prices.methods or basket.shipping_method):
+        return (), NO_SHIPPING
+    grams = sum(prices.products[item.sku].weight_grams * item.quantity for item in parcel)
+    methods = _methods(prices, basket.country, grams) if prices.methods or not anywhere else []
+    options = sorted((_option(m, goods) for m in methods), key=lambda o: (o.price, o.code))
+    if terms and terms.free_shipping:  # after sorting: the default is still the shop's cheapest
+        options = [replace(option, price=0) for option in options]
     for option in options:
         if basket.shipping_method in ("", option.code):
-            return option
-    raise Invalid(_("No such shipping method serves this address."), field="shipping_method")
+            return tuple(options), option
+    why = _("No such shipping method takes this order to this address.")
+    raise Invalid(why, field="shipping_method")
+
+
+def _methods(prices: PriceList, country: str, grams: int) -> list[Method]:
+    serving = [method for method in prices.methods if country in method.countries]
+    if fitting := [method for method in serving if _takes(method, grams)]:
+        return fitting
+    why = _("This shop does not ship to %(country)s.")
+    if serving:
+        why = _("This shop does not ship an order of %(kilograms)s kg to %(country)s.")
+    facts = {"country": country, "kilograms": Decimal(grams) / 1000}
+    raise Invalid(why % facts, field="address.country")
+
+
+def _takes(method: Method, grams: int) -> bool:
+    too_heavy = method.max_grams is not None and grams > method.max_grams
+    return not too_heavy and grams >= (method.min_grams or 0)
+
+
+def _option(method: Method, goods: int) -> ShippingOption:
+    free = method.free_above is not None and goods >= method.free_above
+    return ShippingOption(method.code, method.name, 0 if free else method.price)
 
 
 def _tax_on(amount: int, tax: Tax) -> Decimal:

@@ -1,18 +1,31 @@
+from datetime import datetime, time
 from typing import Any
 from uuid import UUID
 
 from django import forms
 from django.contrib import admin
+from django.db.models import DateTimeField
 from django.http import HttpRequest
 
-from promotions import points
+from promotions import editing, points
 from promotions.models import Account, Coupon, PointsEntry, Redemption, canonical
 from shop.admin.base import LedgerAdmin, ReadOnlyAdmin, ShopAdmin
 from shop.admin.columns import list_url
 from shop.admin.operations import AdjustmentForm, On, operation
+from shop.values import times
+
+
+class DayOrTimeField(forms.SplitDateTimeField):
+    def compress(self, data_list: Any) -> datetime | None:
+        """A date without a time is taken as midnight."""
+        day, at = data_list or (None, None)
+        return super().compress((day, at or time.min) if day else data_list)
 
 
 class CouponForm(forms.ModelForm[Coupon]):
+    class Meta:
+        help_texts = {"valid_until": "With no time, or with midnight, to the end of that day."}
+
     def clean_code(self) -> str:
         return canonical(self.cleaned_data["code"])
 
@@ -24,11 +37,18 @@ class CouponForm(forms.ModelForm[Coupon]):
             )
         return limit
 
-    def clean_valid_until(self) -> Any:
-        start, end = self.cleaned_data.get("valid_from"), self.cleaned_data["valid_until"]
-        if start and end and end <= start:
-            raise forms.ValidationError("The end must come after the start.")
-        return end
+    def clean_valid_until(self) -> datetime | None:
+        """Today and Midnight means through today. The form shows no fractions of a second."""
+        end: datetime | None = self.cleaned_data["valid_until"]
+        if "valid_until" not in self.changed_data:
+            return self.instance.valid_until
+        return times.end_of(end.date()) if end and end.time() == time.min else end
+
+    def clean(self) -> None:
+        super().clean()
+        changes = {n: value for n, value in self.cleaned_data.items() if n in self.changed_data}
+        for name, fault in editing.faults(self.instance, changes).items():
+            self.add_error(name, fault)
 
 
 @admin.register(Coupon)
@@ -36,10 +56,14 @@ class CouponAdmin(ShopAdmin[Coupon]):
     """Redemptions know a coupon by its code, so it is never renamed or deleted."""
 
     form = CouponForm
+    formfield_overrides = {
+        DateTimeField: {"form_class": DayOrTimeField, "validators": [times.validate_year]}
+    }
     list_display = [
         "code",
         "percent_off",
         "amount_off",
+        "free_shipping",
         "uses",
         "max_uses",
         "valid_until",
@@ -52,6 +76,7 @@ class CouponAdmin(ShopAdmin[Coupon]):
         "code",
         "percent_off",
         "amount_off",
+        "free_shipping",
         "minimum_order",
         "valid_from",
         "valid_until",

@@ -6,22 +6,26 @@ from rest_framework import generics, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from promotions import points
-from promotions.models import Account, Coupon, canonical
+from promotions import editing, points
+from promotions.models import DISCOUNTS, Account, Coupon, canonical
 from shop.api.access import caller
-from shop.api.fields import IDEMPOTENCY_KEY, MoneyField, TimeField, idempotency_key
+from shop.api.fields import IDEMPOTENCY_KEY, DayOrTimeField, MoneyField, idempotency_key
 from shop.api.views import Upsert, url_key
 from shop.errors import Conflict
+from shop.values import times
 from shop.values.money import MAX_AMOUNT
-
-KINDS = ("percent_off", "amount_off")
 
 
 class CouponSerializer(serializers.ModelSerializer[Coupon]):
     amount_off = MoneyField(required=False, allow_null=True)
     minimum_order = MoneyField(required=False)
-    valid_from = TimeField(required=False, allow_null=True)
-    valid_until = TimeField(required=False, allow_null=True)
+    valid_from = DayOrTimeField(times.start_of, required=False, allow_null=True)
+    valid_until = DayOrTimeField(
+        times.end_of,
+        required=False,
+        allow_null=True,
+        help_text="A date alone means the end of that day, in the shop's zone.",
+    )
 
     class Meta:
         model = Coupon
@@ -30,13 +34,16 @@ class CouponSerializer(serializers.ModelSerializer[Coupon]):
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         """Giving one kind of discount replaces the other."""
-        if any(attrs.get(kind) is not None for kind in KINDS):
-            attrs = dict.fromkeys(KINDS) | attrs
-        after = [attrs.get(kind, getattr(self.instance, kind, None)) for kind in KINDS]
-        if after.count(None) != 1:
-            raise serializers.ValidationError({KINDS[0]: "Give either percent_off or amount_off."})
-        uses = getattr(self.instance, "uses", 0)
-        if attrs.get("max_uses") is not None and attrs["max_uses"] < uses:
+        coupon = self.instance or Coupon()
+        if any(attrs.get(kind) is not None for kind in DISCOUNTS):
+            attrs = dict.fromkeys(DISCOUNTS) | attrs
+        faults, after = editing.faults(coupon, attrs), vars(coupon) | attrs
+        discounts = sum(after[kind] is not None for kind in DISCOUNTS)
+        if discounts > 1 or not (discounts or after["free_shipping"]):
+            faults["percent_off"] = "Give either percent_off or amount_off, or only free_shipping."
+        if faults:
+            raise serializers.ValidationError(faults)
+        if attrs.get("max_uses") is not None and attrs["max_uses"] < (uses := coupon.uses):
             raise Conflict(f"The coupon has been used {uses} times already.", field="max_uses")
         return attrs
 

@@ -25,6 +25,7 @@ class Terms:
     percent_off: Decimal = Decimal(0)
     amount_off: int = 0
     minimum_order: int = 0
+    free_shipping: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +46,7 @@ def terms(code: str) -> Terms:
             raise Invalid(_("This coupon is not valid yet."), field="coupon")
         if coupon.active:
             percent, amount = coupon.percent_off or Decimal(0), coupon.amount_off or 0
-            return Terms(coupon.code, percent, amount, coupon.minimum_order)
+            return Terms(coupon.code, percent, amount, coupon.minimum_order, coupon.free_shipping)
     raise Invalid(_("There is no such coupon."), field="coupon")
 
 
@@ -57,6 +58,7 @@ def add_coupons(new: Sequence[Terms]) -> None:
             percent_off=each.percent_off or None,
             amount_off=each.amount_off or None,
             minimum_order=each.minimum_order,
+            free_shipping=each.free_shipping,
         )
         for each in new
     ]

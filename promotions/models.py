@@ -7,6 +7,8 @@ from saga.barrier import Barrier
 from shop.events.inbox import Inbox
 from shop.values.money import MoneyField
 
+DISCOUNTS = ("percent_off", "amount_off")
+
 
 def canonical(code: str) -> str:
     return code.strip().upper()
@@ -27,6 +29,7 @@ class Coupon(models.Model):
         validators=[MinValueValidator(0), MaxValueValidator(100)],
     )
     amount_off = MoneyField(null=True, blank=True)
+    free_shipping = models.BooleanField(default=False, help_text="Alone, or with a discount.")
     minimum_order = MoneyField(default=0, help_text="Before discounts, shipping and added tax.")
     valid_from = models.DateTimeField(null=True, blank=True)
     valid_until = models.DateTimeField(null=True, blank=True)
@@ -43,9 +46,12 @@ class Coupon(models.Model):
         constraints = [
             models.CheckConstraint(
                 condition=Q(percent_off=None, amount_off__isnull=False)
-                | Q(percent_off__isnull=False, amount_off=None),
-                name="a_coupon_is_a_percentage_or_an_amount",
-                violation_error_message="Give either a percentage or an amount off.",
+                | Q(percent_off__isnull=False, amount_off=None)
+                | Q(percent_off=None, amount_off=None, free_shipping=True),
+                name="a_coupon_gives_something",
+                violation_error_message=(
+                    "Give either a percentage or an amount off, or only free shipping."
+                ),
             ),
             models.CheckConstraint(
                 condition=Q(max_uses=None) | Q(uses__lte=F("max_uses")),

@@ -34,7 +34,15 @@ class CheckoutForm(forms.Form):
         label=_("Email"),
         max_length=254,
         help_text=_("For your receipt and the link to your order."),
-        widget=forms.EmailInput({"autocomplete": "email"}),
+        # In an input of type email, Chromium rewrites straße.example as strasse.example.
+        widget=forms.TextInput(
+            {
+                "autocomplete": "email",
+                "inputmode": "email",
+                "autocapitalize": "none",
+                "spellcheck": "false",
+            }
+        ),
     )
     country = forms.ChoiceField(
         label=_("Country"), widget=forms.Select({"autocomplete": "shipping country"})
@@ -72,10 +80,14 @@ class CheckoutForm(forms.Form):
     @property
     def typed(self) -> dict[str, str]:
         """Right or wrong, but never more than the field takes."""
-        return {
+        typed = {
             name: (self[name].value() or "").replace("\x00", "")[: getattr(field, "max_length", 2)]
             for name, field in self.fields.items()
         }
+        # A method that the page ticked by itself was only the cheapest for the address so far.
+        if typed["shipping_method"] == self.data.get("suggested_method"):
+            typed["shipping_method"] = ""
+        return typed
 
     def basket(self, items: tuple[Item, ...]) -> Basket:
         """As much as can be priced so far."""

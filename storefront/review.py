@@ -35,6 +35,7 @@ class Row:
 class Review:
     quote: Quote
     has_destination: bool
+    suggested_method: str  # the one that is ticked, unless the buyer chose it
     refused: dict[str, str] = field(default_factory=dict)  # why, by the choice that was left out
 
     @property
@@ -55,7 +56,9 @@ def rows(visitor: Visitor) -> list[Row]:
 def review(basket: Basket) -> Review:
     """Prices the basket without any choice that cannot be had. Raises Invalid about its items."""
     try:
-        return Review(quote(basket), has_destination=bool(basket.country))
+        quoted = quote(basket)
+        suggested = "" if basket.shipping_method else quoted.shipping_method
+        return Review(quoted, has_destination=bool(basket.country), suggested_method=suggested)
     except Invalid as error:
         choice, why = CHOICES.get(error.field, ""), str(error)
         if not getattr(basket, choice, ""):

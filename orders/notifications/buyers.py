@@ -1,7 +1,6 @@
 """Turns a batch of events into e-mail to buyers."""
 
 from collections.abc import Sequence
-from typing import Any
 from uuid import UUID
 
 from django.conf import settings
@@ -15,8 +14,7 @@ from shop.db import bulk
 from shop.db.connections import release_connections
 from shop.events.event import Event, Undelivered
 from shop.mail import sending
-from shop.values import money
-from shop.values.addresses import country_names
+from shop.values import addresses, money
 
 
 def write_to(events: Sequence[Event]) -> dict[UUID, Undelivered]:
@@ -40,7 +38,7 @@ def _mail(id: UUID, order: Order, letter: Letter) -> sending.Mail:
         "subject": letter.subject,
         "paragraphs": letter.paragraphs,
         "rows": _rows(order, letter),
-        "address": _address(order.address) if letter.with_prices else "",
+        "address": addresses.lines(order.address) if letter.with_prices else (),
         "url": order.page_url,
     }
     return sending.Mail(
@@ -68,10 +66,3 @@ def _rows(order: Order, letter: Letter) -> list[tuple[str, str]]:
     ]
     rows += [*(extra for extra in extras if extra[1]), ("Total", order.total)]
     return [(label, money.display(amount, order.currency)) for label, amount in rows]
-
-
-def _address(address: dict[str, Any]) -> str:
-    region = f"{address['region']} {address['postal_code']}".strip()
-    country = country_names().get(address["country"], address["country"])
-    parts = (address["name"], address["line1"], address["line2"], address["city"], region, country)
-    return ", ".join(part for part in parts if part)

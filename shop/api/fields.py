@@ -1,6 +1,8 @@
 """Serializer fields and headers that several contexts use."""
 
-from datetime import UTC
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import UTC, date, datetime
 from decimal import Decimal
 from typing import Any
 
@@ -62,3 +64,16 @@ class TimeField(serializers.DateTimeField):
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(default_timezone=UTC, **kwargs)
         self.validators.append(validate_year)
+
+
+class DayOrTimeField(TimeField):
+    """Also takes a date alone, as the moment of that day which `of_day` gives."""
+
+    def __init__(self, of_day: Callable[[date], datetime], **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.of_day = of_day
+
+    def to_internal_value(self, value: Any) -> datetime:
+        with suppress(TypeError, ValueError):
+            return self.of_day(date.fromisoformat(value))
+        return super().to_internal_value(value)

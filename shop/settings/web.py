@@ -5,8 +5,13 @@ from urllib.parse import urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
 
-from shop.settings.environment import SHOP_DATA_DIR, count, env
+from shop.settings.environment import SHOP_DATA_DIR, checked, count, env
 from shop.settings.plugins import SHOP_PLUGIN_FOLDERS
+
+
+def _hsts_reach(word: str) -> int:
+    return ["host", "subdomains", "preload"].index(word.lower())
+
 
 SHOP_PUBLIC_URL = env.str("SHOP_BASE_URL", "").strip().rstrip("/")
 # `shop serve` tells its workers the address that they listen on.
@@ -26,7 +31,10 @@ if _base.scheme == "https":
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
     SECURE_SSL_HOST = _base.netloc
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
-    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    # Browsers hold a domain to this for the year, and its other hosts may not be the shop's.
+    _reach = checked("SHOP_HSTS", "host", _hsts_reach, "host, subdomains or preload")
+    SECURE_HSTS_INCLUDE_SUBDOMAINS, SECURE_HSTS_PRELOAD = _reach >= 1, _reach >= 2
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 SHOP_WEB_THREADS = count("SHOP_WEB_THREADS", 32)
 DATA_UPLOAD_MAX_MEMORY_SIZE = 1024 * 1024

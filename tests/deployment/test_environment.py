@@ -108,3 +108,15 @@ def test_a_word_from_a_fixed_set_may_be_in_any_case_and_an_empty_one_is_unset(se
     found = setting("SHOP_TRACES", "SHOP_METRICS", "SHOP_STOREFRONT", **values)
 
     assert found == [True, False, True]
+
+
+@pytest.mark.parametrize(
+    ("asked", "expected"),
+    [("", [False, False]), ("subdomains", [True, False]), ("preload", [True, True])],
+)
+def test_hsts_binds_only_the_shops_own_host_unless_asked(setting, asked, expected):
+    names = ("SECURE_HSTS_SECONDS", "SECURE_HSTS_INCLUDE_SUBDOMAINS", "SECURE_HSTS_PRELOAD")
+
+    found = setting(*names, SHOP_BASE_URL="https://example.com", SHOP_HSTS=asked)
+
+    assert found == [365 * 24 * 3600, *expected]

@@ -13,11 +13,21 @@ pytestmark = pytest.mark.embedded
 
 POST = Method("post", "Post", 490, 5000, ["US"])
 COURIER = Method("courier", "Courier", 1500, None, ["US", "CA"])
+BY_WEIGHT = (
+    Method("letter", "Letter", 200, None, ["US"], None, 500),
+    Method("parcel", "Parcel", 900, None, ["US"], 501, 2000),
+)
+FREE_SHIPPING = Terms("X", free_shipping=True)
 
 
-def quote(*amounts, terms=None, methods=(), tax=None, ships_anywhere=True, **basket):
-    products = {f"P{n}": Listing(f"P{n}", "", amount) for n, amount in enumerate(amounts)}
-    basket = Basket(items=tuple(Item(sku, 1) for sku in products), **{"country": "US"} | basket)
+def goods(price=1000, **fields):
+    return Listing(f"G{fields}", "", price, **fields)
+
+
+def quote(*amounts, terms=None, methods=(), tax=None, ships_anywhere=True, units=1, **basket):
+    listings = (Listing(f"P{n}", "", a) if isinstance(a, int) else a for n, a in enumerate(amounts))
+    products = {listing.sku: listing for listing in listings}
+    basket = Basket(items=tuple(Item(sku, units) for sku in products), **{"country": "US"} | basket)
     prices = PriceList(products, methods, tax or Tax())
     return price(basket, prices, terms, currency="USD", ships_anywhere=ships_anywhere)
 
@@ -62,6 +72,51 @@ def test_the_cheapest_method_is_the_default_and_is_free_from_its_threshold():
     assert quote(5000, methods=methods).shipping == 0
     assert quote(5000, methods=methods, terms=Terms("X", amount_off=1)).shipping == 490
     assert quote(5000, methods=methods, shipping_method="courier").shipping == 1500
+
+
+def test_points_never_cost_the_buyer_free_shipping():
+    assert quote(5000, methods=(POST,), points=1).total == 4999
+
+
+@pytest.mark.parametrize(
+    ("grams", "units", "method"),
+    [(0, 1, "letter"), (250, 2, "letter"), (167, 3, "parcel"), (2000, 1, "parcel")],
+)
+def test_a_method_is_offered_from_its_least_weight_to_its_most(grams, units, method):
+    quoted = quote(goods(weight_grams=grams), units=units, methods=BY_WEIGHT)
+    assert [option.code for option in quoted.shipping_options] == [method]
+
+
+def test_a_weight_that_no_method_takes_is_named():
+    with pytest.raises(Invalid, match=r"an order of 2\.001 kg to US"):
+        quote(goods(weight_grams=2001), methods=BY_WEIGHT)
+    with pytest.raises(Invalid) as refusal:
+        quote(goods(weight_grams=501), methods=BY_WEIGHT, shipping_method="letter")
+    assert refusal.value.field == "shipping_method"
+
+
+def test_goods_that_do_not_ship_weigh_nothing_and_need_no_method():
+    download = goods(weight_grams=9000, ships=False)
+    alone = quote(download, methods=(POST,), country="FR", tax=Tax(Decimal(20)))
+
+    assert (alone.shipping_method, alone.shipping_options, alone.total) == ("", (), 1200)
+    assert quote(download, ships_anywhere=False, shipping_method="post").total == 1000
+    assert quote(download, goods(), methods=BY_WEIGHT).shipping_method == "letter"
+
+
+def test_a_free_shipping_coupon_pays_for_any_method_and_its_tax():
+    methods, tax = (COURIER, POST), Tax(Decimal(10), on_shipping=True)
+    quoted = quote(1000, terms=FREE_SHIPPING, methods=methods, tax=tax)
+    both = Terms("X", Decimal(10), free_shipping=True)
+
+    assert (quoted.shipping_method, quoted.discount, quoted.total) == ("post", 0, 1100)
+    assert quote(1000, terms=both, methods=methods, shipping_method="courier").total == 900
+    assert quote(1000, terms=FREE_SHIPPING, methods=methods, points=5000).points == 1000
+
+
+def test_a_coupon_for_shipping_alone_is_not_spent_on_an_order_with_none():
+    with pytest.raises(Invalid, match="nothing here ships"):
+        quote(goods(ships=False), terms=FREE_SHIPPING)
 
 
 @pytest.mark.parametrize(

@@ -92,3 +92,11 @@ def test_every_page_shows_the_same_lines_and_as_text(world, client):
         assert "|".join(re.findall("<bdi>(.*?)</bdi>", page)) == (
             "&lt;b&gt;Ann&lt;/b&gt;|1 High St|Flat 2|Yokohama, Kanagawa|231-0005|Japan"
         )
+
+
+def test_mail_has_them_too(world, mailoutbox):
+    world.buy(address=YOKOHAMA | {"country": "JP"})
+    (mail,) = mailoutbox
+
+    assert "Ann\n1 High St\nFlat 2\nYokohama, Kanagawa\n231-0005\nJapan\n" in mail.body
+    assert "Flat 2<br>Yokohama, Kanagawa<br>231-0005<br>Japan" in mail.alternatives[0].content

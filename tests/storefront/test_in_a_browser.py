@@ -127,6 +127,33 @@ def test_buying_with_a_coupon_and_a_choice_of_delivery(shop, buyer):
     expect(buyer.page.locator("#cart-link")).to_have_text("Cart")
 
 
+def test_only_the_buyers_own_choice_of_delivery_outlasts_a_change_of_country(shop, buyer):
+    for code, price, countries in [("world", "45.00", ["GE", "DE"]), ("europe", "12.00", ["DE"])]:
+        method = {"name": code.title(), "price": price, "countries": countries}
+        shop.request("PUT", f"/api/shipping-methods/{code}/", method).raise_for_status()
+    buyer.fill_in()
+    country = buyer.page.get_by_label("Country")
+    for code, total in [("GE", "$145.00"), ("DE", "$112.00")]:
+        country.select_option(code)
+        buyer.review(total)
+
+    buyer.page.get_by_label("World").check()
+    for code, shown in [("GE", 0), ("DE", 1)]:
+        country.select_option(code)
+        expect(buyer.page.get_by_label("Europe")).to_have_count(shown)
+    expect(buyer.page.get_by_label("World")).to_be_checked()
+    buyer.review("$145.00")
+
+
+def test_the_browser_does_not_respell_the_domain_of_an_email_address(buyer):
+    buyer.fill_in()
+    buyer.page.get_by_label("Email").clear()
+    buyer.page.get_by_label("Email").press_sequentially("x@straße.example")
+    buyer.to_the_gateway()
+
+    assert buyer.orders[0]["email"] in ("x@straße.example", "x@xn--strae-oqa.example")
+
+
 def test_a_decline_and_then_a_good_card(buyer):
     buyer.fill_in()
     buyer.to_the_gateway()
