@@ -5,6 +5,7 @@ A view declares nothing for this. Its body's serializer, its filters, its pagina
 """
 
 import re
+import threading
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -27,6 +28,8 @@ from shop.api.renderers import in_a_browser
 MOST_FAULTS = 50
 
 Fault = tuple[str, str]
+
+_describing = threading.Lock()  # drf-spectacular loads its extensions lazily, and not thread-safely
 
 
 class RefuseUnknown(BaseThrottle):
@@ -61,7 +64,8 @@ def _documented(callback: Any, method: str) -> Documented:
     from drf_spectacular.generators import SchemaGenerator
 
     generator: Any = SchemaGenerator()  # type: ignore[no-untyped-call]
-    view = generator.create_view(callback, method)
+    with _describing:
+        view = generator.create_view(callback, method)
     view.request = spectacular_settings.GET_MOCK_REQUEST(method, "/", view, None)
     schema = view.schema.__class__()  # the view's own may be shared between threads
     schema.view, schema.method = view, method
