@@ -2,8 +2,8 @@
 
 import logging
 from collections.abc import Callable, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor, wait
-from functools import partial
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
+from functools import cache, partial
 from threading import Semaphore
 from typing import TypeVar
 from uuid import UUID
@@ -22,9 +22,17 @@ Reply = TypeVar("Reply")
 # A cohort moves on when none of its calls has ended for this long.
 PATIENCE_SECONDS = 0.6
 
-threads = ThreadPoolExecutor(settings.SHOP_GATEWAY_CONCURRENCY, thread_name_prefix="gateway")
-# So many calls may outstay their cohorts. Past that, one that has not started is withdrawn.
-_places = Semaphore(settings.SHOP_GATEWAY_CONCURRENCY + settings.SHOP_COHORT_SIZE)
+
+@cache
+def threads(provider: str) -> Executor:
+    """Each kind of provider has its own, so that a slow carrier holds up no payment."""
+    return ThreadPoolExecutor(settings.SHOP_GATEWAY_CONCURRENCY, thread_name_prefix=provider)
+
+
+@cache
+def _places(provider: str) -> Semaphore:
+    """So many calls may outstay their cohorts. Past that, one that has not started is withdrawn."""
+    return Semaphore(settings.SHOP_GATEWAY_CONCURRENCY + settings.SHOP_COHORT_SIZE)
 
 
 class ProviderError(Exception):
@@ -38,14 +46,17 @@ class ProviderRefusal(Exception):
 def exchange(
     calls: Mapping[UUID, Callable[[], Reply]],
     commit: Callable[[Mapping[UUID, Reply | Exception]], Mapping[UUID, Outcome]],
+    *,
+    provider: str = "gateway",
 ) -> Answers:
     """Make each saga's call, and have `commit` store the replies and give the outcomes."""
     if not calls:
         return {}
-    assert not connections["payments"].in_atomic_block, "no network call inside a transaction"
+    in_transaction = any(each.in_atomic_block for each in connections.all(initialized_only=True))
+    assert not in_transaction, "no network call inside a transaction"
     release_connections()
     futures = {
-        id: threads.submit(_attempt, spans.traced("gateway call", id, call))
+        id: threads(provider).submit(_attempt, spans.traced(f"{provider} call", id, call))
         for id, call in calls.items()
     }
     ended, running = wait(futures.values(), PATIENCE_SECONDS)
@@ -59,17 +70,17 @@ def exchange(
     for id, future in futures.items():
         if future not in running:
             continue
-        if not _keeps_its_place(future) and future.cancel():
-            answers[id] = Waiting("Waiting for a turn at the gateway.", on=Awaited.QUEUE)
+        if not _keeps_its_place(future, _places(provider)) and future.cancel():
+            answers[id] = Waiting(f"Waiting for a turn at the {provider}.", on=Awaited.QUEUE)
         else:
             answers[id] = Straggler(future, partial(conclude, id, future))
     replies = {id: f.result() for id, f in futures.items() if f not in running}
     return answers | dict(commit(replies)) if replies else answers
 
 
-def _keeps_its_place(future: Future[Reply]) -> bool:
-    if kept := _places.acquire(blocking=False):
-        future.add_done_callback(lambda _: _places.release())
+def _keeps_its_place(future: Future[Reply], places: Semaphore) -> bool:
+    if kept := places.acquire(blocking=False):
+        future.add_done_callback(lambda _: places.release())
     return kept
 
 
@@ -79,5 +90,5 @@ def _attempt(call: Callable[[], Reply]) -> Reply | Exception:
     except (ProviderError, ProviderRefusal) as error:
         return error
     except Exception as error:
-        logger.exception("A gateway call raised")
+        logger.exception("A call to a provider raised")
         return error

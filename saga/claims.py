@@ -42,14 +42,15 @@ def claim(flow: Flow[S]) -> list[Cohort]:
 
 
 def _form(due: Sequence[Saga], rules: Rules, room: int) -> list[Cohort]:
-    groups: dict[bool | UUID, list[Saga]] = defaultdict(list)
+    groups: dict[object, list[Saga]] = defaultdict(list)
     for saga in due:
         due_at = saga.due_at
         rules.take_up(saga)
         if saga.due_at:  # or else it had nothing to undo
             saga.token, saga.straggling, saga.due_at = None, False, due_at  # if it finds no room
             alone = saga.lost_leases >= SUSPECT_AFTER_LOST_LEASES
-            groups[saga.id if alone else saga.undoing].append(saga)
+            failing = bool(saga.failing_since or any(saga.undos.values()))  # so probably slow
+            groups[saga.id if alone else (saga.undoing, failing)].append(saga)
 
     cohorts = []
     for members in list(groups.values())[:room]:

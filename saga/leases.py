@@ -49,7 +49,8 @@ class Leases:
         return 0
 
     def _update(self, tokens: Collection[UUID], **values: Any) -> None:
+        """A row that is locked is being changed, or is nobody else's reason to wait."""
         sagas = self.flow.model._default_manager
         with transaction.atomic(using=self.flow.alias):
-            held = sagas.filter(token__in=tokens).order_by("pk").select_for_update()
-            sagas.filter(pk__in=list(held.values_list("pk", flat=True))).update(**values)
+            held = sagas.filter(token__in=tokens).select_for_update(skip_locked=True)
+            sagas.filter(pk__in=held.values("pk")).update(**values)

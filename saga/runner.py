@@ -10,6 +10,8 @@ from functools import partial
 from typing import Generic
 from uuid import UUID, uuid4
 
+from django.db import OperationalError
+
 from saga import metrics, store
 from saga.flows import Flow
 from saga.leases import Leases
@@ -18,7 +20,7 @@ from saga.rules import Rules
 from saga.steps import S
 from shop.background.isolation import isolating
 from shop.background.trigger import Trigger
-from shop.db import bulk
+from shop.db import bulk, locks
 from shop.db.connections import release_connections
 from shop.errors import describe
 from shop.telemetry import spans
@@ -93,8 +95,14 @@ class Runner(Generic[S]):
                     rules.let_go(saga)
             return sagas, rules.now
 
-        lock = partial(bulk.fetch, self.flow.model, [token], by="token", lock=True)
-        sagas, now = store.change(self.flow, lock, apply)
+        try:
+            with locks.waiting_at_most(locks.BRIEFLY_MS):
+                sagas, now = store.change(self.flow, partial(self._lock, token), apply)
+        except OperationalError as error:
+            if not locks.timed_out(error):
+                raise
+            # The rest go on. One that stays locked runs this step again when its lease ends.
+            sagas, now = store.change(self.flow, partial(self._lock, token, "SKIP LOCKED"), apply)
 
         if failed := sum(isinstance(answer, Failed) for answer in answers.values()):
             metrics.retries.add(failed, {"flow": self.flow.name, "step": step})
@@ -105,6 +113,11 @@ class Runner(Generic[S]):
         if not staying or any(saga.due_at == now for saga in sagas):
             self.dispatcher.notify()
         return staying
+
+    def _lock(self, token: UUID, how: str = "") -> list[S]:
+        among, tokens = bulk.any_of(self.flow.model, "token", [token])
+        clauses = f"WHERE token {among} ORDER BY number"
+        return bulk.select(self.flow.model, clauses, [tokens], lock=f"FOR NO KEY UPDATE {how}")
 
     def _await(self, token: UUID, step: str, id: UUID, straggler: Straggler) -> None:
         def conclude() -> None:

@@ -88,13 +88,17 @@ def api(api_client):
 
 
 @pytest.fixture(scope="module")
-def production(tmp_path_factory):
-    """A shop of its own on PostgreSQL and Redis, with one web process, one worker and beat."""
+def production(tmp_path_factory, request):
+    """A shop of its own on PostgreSQL and Redis, with one web process, one worker and beat.
+
+    An indirect parameter adds to its environment.
+    """
+    more = getattr(request, "param", {})
     url = f"{os.environ['TEST_POSTGRES_URL']}_{uuid4().hex[:8]}"
     directory = tmp_path_factory.mktemp("production")
     with (
         Redis() as redis,
-        LiveShop(directory, SHOP_DATABASE_URL=url, SHOP_REDIS_URL=redis.url) as shop,
+        LiveShop(directory, SHOP_DATABASE_URL=url, SHOP_REDIS_URL=redis.url, **more) as shop,
     ):
         shop.redis = redis
         yield shop.start()

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
 from uuid import UUID
 
+from shop.db import locks
 from shop.db.connections import OUTAGES
 from shop.errors import describe
 
@@ -21,16 +22,24 @@ def isolating(
     key: Callable[[Item], UUID],
     failure: Callable[[Exception], Result],
 ) -> dict[UUID, Result]:
-    """Run idempotent `work`. If it raises, halve the batch until the items to blame stand alone."""
-    try:
-        return dict(work(items))
-    except OUTAGES as error:
-        logger.warning("A batch of %d met an outage: %s", len(items), describe(error))
-        return {key(item): failure(error) for item in items}
-    except Exception as error:
-        if len(items) == 1:
-            logger.exception("%s failed by itself", key(items[0]))
-            return {key(items[0]): failure(error)}
-    middle = len(items) // 2
-    first = isolating(work, items[:middle], key=key, failure=failure)
-    return first | isolating(work, items[middle:], key=key, failure=failure)
+    """Run idempotent `work`. If it raises, or a lock stays held, halve the batch until the items
+    to blame stand alone."""
+
+    def attempt(some: Sequence[Item], lock_timeout_ms: int) -> dict[UUID, Result]:
+        try:
+            with locks.waiting_at_most(lock_timeout_ms):
+                return dict(work(some))
+        except Exception as error:
+            if locks.timed_out(error):
+                lock_timeout_ms = locks.BARELY_MS  # that lock has been waited for once
+            elif isinstance(error, OUTAGES):
+                logger.warning("A batch of %d met an outage: %s", len(some), describe(error))
+                return {key(item): failure(error) for item in some}
+            elif len(some) == 1:
+                logger.exception("%s failed by itself", key(some[0]))
+            if len(some) == 1:
+                return {key(some[0]): failure(error)}
+        middle = len(some) // 2
+        return attempt(some[:middle], lock_timeout_ms) | attempt(some[middle:], lock_timeout_ms)
+
+    return attempt(items, locks.BRIEFLY_MS)

@@ -1,4 +1,4 @@
-"""Cohorts for threads: calls that are made at the same time share one trip to the database."""
+"""Calls that are made at the same time share one trip to the database."""
 
 import threading
 from collections.abc import Callable, Sequence
@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 
 from django.db import connections
 
+from shop.db import locks
 from shop.db.connections import OUTAGES
 
 Item = TypeVar("Item")
@@ -37,7 +38,7 @@ class Batcher(Generic[Item, Result]):
             answer = None if first else told.result()
             return answer[0] if answer else self._lead()
         except _Shared:
-            return self._run([item])[0]
+            return locks.keep_trying(lambda: self._run([item])[0])
 
     def _run(self, items: Sequence[Item]) -> Sequence[Result]:
         try:
@@ -48,12 +49,15 @@ class Batcher(Generic[Item, Result]):
     def _lead(self) -> Result:
         items, waiters = zip(*self._queue[:], strict=True)
         try:
-            results = self._run(items)
+            with locks.waiting_at_most(locks.BRIEFLY_MS):
+                results = self._run(items)
         except BaseException as error:
-            # An outage is everyone's. Anything else may be one item's fault, so each goes alone.
+            # An outage is everyone's. Anything else may be one item's trouble, so each goes alone.
+            everyones = isinstance(error, OUTAGES) and not locks.timed_out(error)
             for waiter in waiters[1:]:
-                waiter.set_exception(error if isinstance(error, OUTAGES) else _Shared())
-            if len(items) > 1 and isinstance(error, Exception) and not isinstance(error, OUTAGES):
+                waiter.set_exception(error if everyones else _Shared())
+            shared = len(items) > 1 and isinstance(error, Exception) and not everyones
+            if shared or locks.timed_out(error):
                 raise _Shared from error
             raise
         finally:

@@ -127,7 +127,10 @@ def test_a_cohort_leaves_a_hanging_call_behind(world, gateway, monkeypatch, time
         return reply
 
     monkeypatch.setattr(gateway.real, "confirm", hanging)
-    with ThreadPoolExecutor(4) as threads, mock.patch("saga.calls.threads", threads):
+    with (
+        ThreadPoolExecutor(4) as threads,
+        mock.patch("saga.calls.threads", return_value=threads),
+    ):
         try:
             while world.fresh(quick).status != "confirmed":  # on a slow machine it may straggle too
                 world.run()

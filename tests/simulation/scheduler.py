@@ -46,11 +46,11 @@ class Scheduler(World):
         entropy = random.Random(f"entropy {self.seed}").randbytes  # ids, tokens and references
         self.patch(mock.patch.object(os, "urandom", entropy))
         self.patch(mock.patch.object(random, "_urandom", entropy))
-        self.patch(mock.patch("saga.calls.threads", GatewayThreads(self)))
+        self.patch(mock.patch("saga.calls.threads", return_value=GatewayThreads(self)))
         self.patch(mock.patch("saga.calls.wait", _wait))
         # Its callers queue on real locks, which a paused greenlet would never release.
         self.patch(mock.patch.object(Batcher, "__call__", lambda self, item: self.work([item])[0]))
-        self.patch(mock.patch("saga.calls._places", Semaphore(5)))
+        self.patch(mock.patch("saga.calls._places", return_value=Semaphore(5)))
         self.patch(mock.patch("saga.runner.concluders", Concluders(self)))
         return self
 

@@ -57,7 +57,7 @@ class World:
             mock.patch.object(Trigger, "notify", lambda trigger: self._notify(trigger))
         )
         stack.enter_context(mock.patch.object(app, "send_task", self._send))
-        stack.enter_context(mock.patch("saga.calls.threads", Inline()))
+        stack.enter_context(mock.patch("saga.calls.threads", return_value=Inline()))
         stack.enter_context(mock.patch("saga.runner.concluders", Inline()))
         return self
 

@@ -7,6 +7,7 @@ from weakref import WeakSet
 from django.db import connections
 from django.db.backends.postgresql import base
 
+from shop.db import locks
 from shop.db.postgresql import session, silence
 from shop.db.space import NotesFullDisk
 
@@ -40,6 +41,14 @@ class DatabaseWrapper(NotesFullDisk, base.DatabaseWrapper):
             connection.close()
             self.pool.putconn(connection)
             raise
+
+    def _start_transaction_under_autocommit(self) -> None:
+        """Django's hook for a backend that begins its transactions itself."""
+        with self.wrap_database_errors:
+            if (milliseconds := locks.timeout_ms.get()) is None:
+                self.connection.autocommit = False
+            else:
+                session.begin(self.connection, lock_timeout_ms=milliseconds)
 
     def create_cursor(self, name: str | None = None) -> Any:
         self.cursors.add(cursor := super().create_cursor(name))

@@ -26,6 +26,13 @@ def configure(connection: psycopg.Connection[Any], settings: Mapping[str, str]) 
     connection.cursor_factory = type("Cursor", (_PooledCursor,), {"preamble": preamble})
 
 
+def begin(connection: psycopg.Connection[Any], *, lock_timeout_ms: int) -> None:
+    """Starts a transaction that has its own lock timeout, in the one trip that BEGIN takes."""
+    preamble = getattr(connection.cursor_factory, "preamble", b"")
+    statements = b"BEGIN; %s; SET LOCAL lock_timeout = %d" % (preamble, lock_timeout_ms)
+    psycopg.Cursor(connection).execute(statements, prepare=False)
+
+
 def _setting(settings: Mapping[str, str], *, local: bool) -> sql.Composed:
     each = sql.SQL("set_config({}, {}, {})")
     calls = (each.format(name, value, local) for name, value in settings.items())

@@ -1,0 +1,50 @@
+"""A row that stays locked is one item's trouble. Work that many share must not wait for it."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TypeVar
+
+from django.db import OperationalError
+from psycopg.errors import LockNotAvailable
+
+from shop.db.config import LOCK_TIMEOUT_SECONDS
+from shop.db.connections import release_connections
+
+T = TypeVar("T")
+
+BRIEFLY_MS = 400  # longer than a healthy transaction holds its locks
+BARELY_MS = 1
+PAUSE_SECONDS = 0.1
+
+# PostgreSQL's backend reads this as it begins a transaction. SQLite has no row locks.
+timeout_ms: ContextVar[int | None] = ContextVar("lock timeout", default=None)
+
+
+@contextmanager
+def waiting_at_most(milliseconds: int) -> Iterator[None]:
+    """For each transaction that begins inside this block."""
+    token = timeout_ms.set(milliseconds)
+    try:
+        yield
+    finally:
+        timeout_ms.reset(token)
+
+
+def timed_out(error: BaseException) -> bool:
+    return isinstance(error, OperationalError) and isinstance(error.__cause__, LockNotAvailable)
+
+
+def keep_trying(transact: Callable[[], T]) -> T:
+    """Waits as long for a lock as any transaction would, but holds no connection meanwhile."""
+    deadline = time.monotonic() + LOCK_TIMEOUT_SECONDS
+    while True:
+        try:
+            with waiting_at_most(BARELY_MS):
+                return transact()
+        except OperationalError as error:
+            if not timed_out(error) or time.monotonic() > deadline:
+                raise
+        release_connections()
+        time.sleep(PAUSE_SECONDS)
