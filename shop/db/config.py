@@ -8,9 +8,9 @@ from typing import Any
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
+from shop.db.locks import LOCK_TIMEOUT_SECONDS
 from shop.db.postgresql.silence import Connection
 
-LOCK_TIMEOUT_SECONDS = 5
 # How long a caller waits for a connection, and so how long it takes to learn of an outage.
 CONNECT_TIMEOUT_SECONDS = 3
 # The rest have 2. That is 20 for a process, so four of them leave a fifth of PostgreSQL's 100.

@@ -9,11 +9,11 @@ from typing import TypeVar
 from django.db import OperationalError
 from psycopg.errors import LockNotAvailable
 
-from shop.db.config import LOCK_TIMEOUT_SECONDS
 from shop.db.connections import release_connections
 
 T = TypeVar("T")
 
+LOCK_TIMEOUT_SECONDS = 5  # for a transaction that nobody else depends on
 BRIEFLY_MS = 400  # longer than a healthy transaction holds its locks
 BARELY_MS = 1
 PAUSE_SECONDS = 0.1
