@@ -6,7 +6,9 @@ class BackofficeConfig(AppConfig):
     name = "backoffice"
 
     def ready(self) -> None:
+        from backoffice import stockroom
         from backoffice.roles import create_groups
 
+        stockroom.connect()
         # Only an app with models is sent this signal.
         post_migrate.connect(create_groups, sender=apps.get_app_config("orders"))

@@ -4,6 +4,7 @@ from typing import Any
 from django.apps import AppConfig
 from django.conf import settings
 from django.core import checks
+from django.db.models import signals
 
 from shop.background.worker import FIT_TO_TRADE
 
@@ -12,6 +13,15 @@ class CatalogConfig(AppConfig):
     name = "catalog"
 
     def ready(self) -> None:
+        from catalog import images, tiles
+        from catalog.models import Image, Product, ProductGroup
+
+        signals.pre_save.connect(tiles.note_group, Product)
+        for written in (signals.post_save, signals.post_delete):
+            written.connect(tiles.follow_product, Product)
+            written.connect(tiles.follow_group, ProductGroup)
+        signals.post_delete.connect(images.discard_deleted, Image)
+        signals.post_migrate.connect(tiles.fill, self)
         checks.register(prices_are_in_the_shops_currency, FIT_TO_TRADE, deploy=True)
 
 

@@ -1,52 +1,63 @@
-"""Products as the storefront shows them."""
+"""Lists of what is on sale: everything, a category, or what a search finds."""
 
-from collections.abc import Collection, Iterable
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from django.core.paginator import Paginator
-from django.db import connections
-from django.db.models import Case, Q, QuerySet, When
+from django.db.models import Exists, OuterRef, Q
 
-from catalog.models import Product, ShippingMethod
-from shop.db import bulk
+from catalog import models
+from catalog.articles import Category, Picture, pictures, trail
+from catalog.search import find
+from catalog.words import fold
 
 PAGE_SIZE = 24
 MAX_MATCHES = 40 * PAGE_SIZE
-MAX_WORDS = 6
 
 
 @dataclass(frozen=True, slots=True)
-class Offer:
-    sku: str
+class Tile:
+    """A product, or a group at the price of its cheapest variant."""
+
     name: str
+    handle: str  # empty unless it is a group
+    skus: tuple[str, ...]
     price: int
-    description: str
-    image_url: str
+    compare_at_price: int | None
+    prices_differ: bool
+    picture: Picture | None
+
+    @property
+    def sku(self) -> str:
+        return self.skus[0]
 
 
 @dataclass(frozen=True, slots=True)
 class Page:
     """One page of the catalogue."""
 
-    offers: tuple[Offer, ...]
+    tiles: tuple[Tile, ...]
     page: int
     pages: int
     count: int
     there_are_more: bool  # than a search will list
 
 
-def browse(*, search: str = "", page: int | str = 1) -> Page:
-    """What is on sale, by name. Asking for a page that does not exist gives one that does."""
-    # Only ids are paged, so that a far page skips entries of an index and not whole rows.
-    ids = Product.objects.filter(active=True).order_by("name", "id").values_list("id", flat=True)
-    words = search.split()[:MAX_WORDS]
-    # A search reads every product, so one pass both counts and lists.
-    matches = list(_matching(words)[: MAX_MATCHES + 1]) if words else []
-    paginator = Paginator(matches[:MAX_MATCHES] if words else ids, PAGE_SIZE)
+@dataclass(frozen=True, slots=True)
+class Menu:
+    trail: tuple[Category, ...]  # from the top down to the chosen category
+    choices: tuple[Category, ...]  # those below it or, if there are none, those beside it
+
+
+def browse(*, search: str = "", category: str = "", page: int | str = 1) -> Page:
+    """By name. Asking for a page that does not exist gives one that does."""
+    matches = find(search, limit=MAX_MATCHES + 1) if search else []
+    paginator = Paginator(matches[:MAX_MATCHES] if search else _listed(category), PAGE_SIZE)
     shown = paginator.get_page(page)
-    products = sorted(bulk.fetch(Product, listed := list(shown)), key=lambda p: listed.index(p.pk))
     return Page(
-        offers=_offers(products),
+        tiles=_tiles(list(shown)),
         page=shown.number,
         pages=paginator.num_pages,
         count=paginator.count,
@@ -54,37 +65,63 @@ def browse(*, search: str = "", page: int | str = 1) -> Page:
     )
 
 
-def offers(skus: Collection[str]) -> dict[str, Offer]:
-    """What is not on sale is left out."""
-    return {offer.sku: offer for offer in _offers(bulk.fetch(Product, skus, by="sku"))}
+def menu(category: str = "") -> Menu | None:
+    """The ways on from this category, or from the top. None if nothing in it is on sale."""
+    placed = models.Placement.objects.filter(category=OuterRef("pk"))
+    parent = category.rpartition("/")[0]
+    near = models.Category.objects.filter(Exists(placed), parent__in=[category, parent])
+    rows = sorted(near, key=lambda row: fold(row.path))
+    chosen = next((row for row in rows if row.slug == category), None)
+    if category and not chosen:
+        return None
+    choices = [row for row in rows if row.parent == category] or rows
+    return Menu(trail(chosen.path) if chosen else (), tuple(trail(r.path)[-1] for r in choices))
 
 
 def destinations() -> frozenset[str]:
     """The countries that some shipping method serves."""
-    lists = ShippingMethod.objects.filter(active=True).values_list("countries", flat=True)
+    lists = models.ShippingMethod.objects.filter(active=True).values_list("countries", flat=True)
     return frozenset(country.upper() for countries in lists for country in countries)
 
 
-def _offers(products: Iterable[Product]) -> tuple[Offer, ...]:
+def _listed(category: str) -> Any:
+    """Only ids are paged, so that a far page skips entries of an index and not whole rows."""
+    if not category:
+        return models.Tile.objects.order_by("sort_key", "id").values_list("id", flat=True)
+    placed = models.Placement.objects.filter(category=category)
+    return placed.order_by("sort_key", "tile_id").values_list("tile_id", flat=True)
+
+
+def _tiles(ids: Sequence[int]) -> tuple[Tile, ...]:
+    products = models.Product.objects.filter(active=True)
+    columns = ("id", "group_id", "sku", "price", "compare_at_price")
+    names = ("name", "group__name", "group__handle")
+    firsts = products.filter(pk__in=ids).values_list(*columns, *names, named=True)
+    by_id = {first.id: first for first in firsts}
+    groups = [first.group_id for first in by_id.values() if first.group_id]
+    variants = defaultdict(list)
+    for variant in products.filter(group__in=groups).values_list(*columns, named=True):
+        variants[variant.group_id].append(variant)
+    shown = pictures(Q(product__in=ids) | Q(group__in=groups))
     return tuple(
-        Offer(p.sku, p.name, p.price, p.description, p.image.url if p.image else "")
-        for p in products
-        if p.active
+        _tile(
+            first,
+            variants.get(first.group_id, [first]),
+            shown["group", first.group_id] or shown["product", first.id],
+        )
+        for id in ids
+        if (first := by_id.get(id))
     )
 
 
-def _matching(words: list[str]) -> "QuerySet[Product, int]":
-    """Products with every word. Those with all of them in the name come first."""
-    anywhere = [_mentions(word, "name", "description", "sku") for word in words]
-    named = Q(*(_mentions(word, "name") for word in words))
-    # Not `active=True`, for which SQLite would jump about the table in the order of its index.
-    found = Product.objects.exclude(active=False).filter(*anywhere).values_list("id", flat=True)
-    return found.order_by(Case(When(named, then=0), default=1), "name", "id")
-
-
-def _mentions(word: str, *fields: str) -> Q:
-    spellings = {word}
-    if not word.isascii() and connections["catalog"].vendor == "sqlite":  # folds only ASCII
-        spellings |= {word.lower(), word.title(), word.upper()}
-    lookups = [(f"{field}__icontains", each) for field in fields for each in sorted(spellings)]
-    return Q(*lookups, _connector=Q.OR)
+def _tile(first: Any, variants: Sequence[Any], shown: Sequence[Picture]) -> Tile:
+    cheapest = min(variants, key=lambda variant: variant.price)
+    return Tile(
+        name=first.group__name or first.name,
+        handle=first.group__handle or "",
+        skus=tuple(variant.sku for variant in variants),
+        price=cheapest.price,
+        compare_at_price=cheapest.compare_at_price,
+        prices_differ=any(variant.price != cheapest.price for variant in variants),
+        picture=shown[0] if shown else None,
+    )

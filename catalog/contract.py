@@ -1,24 +1,58 @@
 """What other code may ask of the catalog."""
 
 from catalog import uploads
-from catalog.browsing import Offer, Page, browse, destinations, offers
+from catalog.articles import (
+    Article,
+    Category,
+    Offer,
+    Picture,
+    article,
+    article_of,
+    offers,
+    trail,
+    unknown_skus,
+)
+from catalog.browsing import Page, Tile, browse, destinations, menu
+from catalog.categories import tidy_categories
+from catalog.images import MAX_IMAGES, ImageLink, image_file, image_links, link_images
 from catalog.importing import all_listings, save_listings, stored_listings
+from catalog.options import tidy_options
 from catalog.prices import Listing, Method, PriceList, Tax, add_products, price_list
+from catalog.stockroom import Count, Stockroom, use_stockroom
 
 __all__ = [
+    "MAX_IMAGES",
+    "Article",
+    "Category",
+    "Count",
+    "ImageLink",
     "Listing",
     "Method",
     "Offer",
     "Page",
+    "Picture",
     "PriceList",
+    "Stockroom",
     "Tax",
+    "Tile",
     "add_products",
     "all_listings",
+    "article",
+    "article_of",
     "browse",
     "destinations",
+    "image_file",
+    "image_links",
+    "link_images",
+    "menu",
     "offers",
     "price_list",
     "save_listings",
     "stored_listings",
+    "tidy_categories",
+    "tidy_options",
+    "trail",
+    "unknown_skus",
     "uploads",
+    "use_stockroom",
 ]

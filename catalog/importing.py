@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from django.conf import settings
-from django.db import transaction
 
 from catalog.models import Product, currency_changed
 from catalog.prices import Listing
+from catalog.tiles import reindexing
 from shop.db import bulk
 from shop.errors import Conflict
 
@@ -29,12 +29,16 @@ def all_listings() -> Iterator[Listing]:
     return (Listing(*row) for row in rows)
 
 
-@transaction.atomic(using="catalog")
 def save_listings(listings: Collection[Listing], *, fields: Sequence[str]) -> None:
     """Add the new products and set `fields` of the others, all or nothing.
 
     Checkout only reads the catalog, so it never waits for this.
     """
+    with reindexing([listing.sku for listing in listings]):
+        _save(listings, fields)
+
+
+def _save(listings: Collection[Listing], fields: Sequence[str]) -> None:
     ordered = sorted(listings, key=lambda listing: listing.sku)
     for start in range(0, len(ordered), BATCH):
         batch = {listing.sku: listing for listing in ordered[start : start + BATCH]}

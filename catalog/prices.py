@@ -11,6 +11,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.db import connections
 
 from catalog.models import STANDARD_TAX_CLASS, Product, currency_changed
+from catalog.tiles import reindexing
 from shop.db import bulk
 from shop.db.batcher import Batcher
 
@@ -115,4 +116,5 @@ def add_products(listings: Iterable[Listing]) -> None:
         Product(sku=each.sku, name=each.name, price=each.price, description=each.description)
         for each in listings
     ]
-    Product.objects.bulk_create(products, ignore_conflicts=True)
+    with reindexing([product.sku for product in products]):
+        bulk.insert(products, skip_existing=True)

@@ -1,7 +1,9 @@
 """The catalog's products with inventory's counts beside them."""
 
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 from catalog import contract as catalog
 from inventory import contract as inventory
@@ -10,10 +12,12 @@ from storefront.visitors import Visitor
 
 FEW = 5
 
+Shown = TypeVar("Shown", catalog.Offer, catalog.Tile)
+
 
 @dataclass(frozen=True, slots=True)
-class Stocked:
-    offer: catalog.Offer
+class Stocked(Generic[Shown]):
+    offer: Shown
     available: int | None  # None while inventory is away: it can be ordered, and the saga decides
 
     @property
@@ -28,13 +32,27 @@ class Stocked:
         return self.available is not None and self.available < quantity
 
 
-def stocked(offers: Collection[catalog.Offer], visitor: Visitor) -> list[Stocked]:
-    if not offers:
-        return []
+def stocked(offers: Collection[catalog.Offer], visitor: Visitor) -> list[Stocked[catalog.Offer]]:
+    units = _available([offer.sku for offer in offers], visitor)
+    return [Stocked(offer, None if units is None else units[offer.sku]) for offer in offers]
+
+
+def stocked_tiles(tiles: Sequence[catalog.Tile], visitor: Visitor) -> list[Stocked[catalog.Tile]]:
+    """A group has what its variants have together."""
+    units = _available([sku for tile in tiles for sku in tile.skus], visitor)
+    return [
+        Stocked(tile, None if units is None else sum(units[sku] for sku in tile.skus))
+        for tile in tiles
+    ]
+
+
+def _available(skus: Collection[str], visitor: Visitor) -> Counter[str] | None:
+    if not skus:
+        return Counter()
     try:
-        levels = outages.read("inventory", lambda: inventory.levels([o.sku for o in offers]))
+        levels = outages.read("inventory", lambda: inventory.levels(skus))
     except outages.Away:
-        return [Stocked(offer, None) for offer in offers]
+        return None
     available = visitor.held
     available.update({sku: level.available for sku, level in levels.items()})
-    return [Stocked(offer, available[offer.sku]) for offer in offers]
+    return available

@@ -19,7 +19,7 @@ CHOICES = {"coupon": "coupon", "shipping_method": "shipping_method", "address.co
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    product: Stocked
+    product: Stocked[catalog.Offer]
     quantity: int
 
     @property

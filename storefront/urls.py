@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from storefront.views import cart, catalogue, checkout, orders
+from storefront.views import cart, catalogue, checkout, media, orders
 
 app_name = "storefront"
 
@@ -14,7 +14,10 @@ one_order = [
 urlpatterns = [
     path("", catalogue.catalogue, name="catalogue"),
     path("products/<str:sku>/", catalogue.product, name="product"),
-    path("media/products/<str:name>", catalogue.image),
+    path("groups/<str:handle>/", catalogue.group, name="group"),
+    path("categories/<path:category>/", catalogue.catalogue, name="category"),
+    path("media/products/<str:name>", media.image),
+    path("media/products/<str:size>/<str:name>.webp", media.image),
     path("cart/", cart.cart, name="cart"),
     path("cart/add/", cart.change, {"adding": True}, name="add"),
     path("cart/set/", cart.change, {"adding": False}, name="set"),

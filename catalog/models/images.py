@@ -1,9 +1,9 @@
 from django.db import models
-from django.utils import timezone
 
 from catalog.models.products import Product, ProductGroup
+from shop.db import clock
 
-MAX_URL_LENGTH = 2000
+MAX_URL_LENGTH, MAX_ALT_LENGTH = 2000, 512
 
 
 class Image(models.Model):
@@ -22,13 +22,13 @@ class Image(models.Model):
         ProductGroup, models.CASCADE, null=True, blank=True, related_name="images"
     )
     position = models.PositiveIntegerField(default=0)
-    alt = models.CharField("alt text", max_length=512, blank=True)
+    alt = models.CharField("alt text", max_length=MAX_ALT_LENGTH, blank=True)
     source_url = models.CharField("address", max_length=MAX_URL_LENGTH, blank=True)
     name = models.CharField(max_length=255, blank=True, db_index=True)  # of its files
     state = models.CharField(max_length=7, choices=State, default=State.WAITING.value)
     error = models.TextField(blank=True)
     attempts = models.PositiveSmallIntegerField(default=0)
-    due_at = models.DateTimeField(default=timezone.now)
+    due_at = models.DateTimeField(default=clock.now)
 
     class Meta:
         ordering = ["position", "id"]

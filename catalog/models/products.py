@@ -69,7 +69,6 @@ class Product(Described):
     )
     ships = models.BooleanField(default=True, help_text="Not a download, a ticket or a service.")
     categories = models.JSONField(default=list, blank=True)  # paths such as "Clothing > Tops"
-    image = models.ImageField(upload_to="products/", blank=True)
     active = models.BooleanField(default=True, help_text="Whether it is on sale.")
 
     def __str__(self) -> str:

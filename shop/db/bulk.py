@@ -15,6 +15,7 @@ import orjson
 from django.db import connections, models
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models.base import ModelState
+from django.db.models.expressions import RawSQL
 
 from shop.db.batcher import Batcher
 from shop.db.router import alias_of
@@ -54,6 +55,12 @@ def any_of(model: type[models.Model], name: str, keys: Collection[Any]) -> tuple
     return "IN (SELECT value FROM json_each(%s))", orjson.dumps(values).decode()
 
 
+def one_of(model: type[models.Model], name: str, keys: Collection[Any]) -> RawSQL:
+    """`any_of` as a filter for the ORM, whose own `in` prepares and binds each key by itself."""
+    among, values = any_of(model, name, keys)
+    return RawSQL(f'"{model._meta.db_table}"."{name}" {among}', [values], models.BooleanField())
+
+
 def lookup(model: type[M], by: str) -> Batcher[Any, M | None]:
     """A function that finds one row by a unique field. Threads that ask at once share a query."""
 
@@ -71,6 +78,23 @@ def insert(rows: Sequence[models.Model], *, skip_existing: bool = False) -> int:
     model = type(rows[0])
     suffix = " ON CONFLICT DO NOTHING" if skip_existing else ""
     return _write(rows, _insert_sql(model, _connection(model).vendor) + suffix, _columns(model))
+
+
+def insert_values(
+    model: type[models.Model], columns: Sequence[str], rows: Collection[Sequence[str | int | None]]
+) -> None:
+    """Insert plain values. One statement on SQLite too, which flushes a text index after each."""
+    if not rows:
+        return
+    connection, table, names = _connection(model), model._meta.db_table, _listed(columns, '"{0}"')
+    if connection.vendor == "sqlite":
+        cells = ", ".join(f"json_extract(value, '$.{column}')" for column in columns)
+        source = f"SELECT {cells} FROM json_each(%s)"
+    else:
+        source = f'SELECT {names} FROM json_populate_recordset(NULL::"{table}", %s)'
+    records = orjson.dumps([dict(zip(columns, row, strict=True)) for row in rows]).decode()
+    with connection.cursor() as cursor:
+        cursor.execute(f'INSERT INTO "{table}" ({names}) {source}', [records])
 
 
 def insert_new(rows: Sequence[M], *, known_by: str) -> list[M]:

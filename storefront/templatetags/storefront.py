@@ -8,7 +8,7 @@ from django.conf import settings
 from django.contrib.staticfiles import finders
 from django.templatetags.static import static
 
-from catalog.contract import Offer
+from catalog.contract import Offer, Picture, Tile
 
 register = template.Library()
 
@@ -25,12 +25,19 @@ def payments_are_pretend() -> bool:
     return bool(settings.SHOP_PAYMENTS == "sandbox")
 
 
+@register.filter
+def sized(image: Picture, size: str) -> str:
+    return image.url(size)
+
+
 @register.inclusion_tag("storefront/parts/picture.html")
-def picture(offer: Offer) -> dict[str, Any]:
-    """The product's image or, without one, a design that is always the same for its SKU."""
-    motif, tint = divmod(zlib.crc32(offer.sku.encode()) % (TINTS * MOTIFS), TINTS)
-    initials = "".join([word[0] for word in offer.name.split() if word[0].isalpha()][:2])
-    url = offer.image_url or _demo_drawing(offer.sku)
+def picture(shown: Offer | Tile) -> dict[str, Any]:
+    """Its first image, small, or else a design that is always the same for its SKU."""
+    if shown.picture:
+        return {"url": shown.picture.url("tile"), "alt": shown.picture.alt}
+    motif, tint = divmod(zlib.crc32(shown.sku.encode()) % (TINTS * MOTIFS), TINTS)
+    initials = "".join([word[0] for word in shown.name.split() if word[0].isalpha()][:2])
+    url = _demo_drawing(shown.sku)
     return {"url": url, "tint": tint, "motif": motif, "initials": initials.upper()}
 
 

@@ -1,24 +1,16 @@
-import io
-
 import pytest
 from django.contrib.admin.models import LogEntry
-from django.core.files.uploadedfile import SimpleUploadedFile
-from PIL import Image
 
-from catalog.admin import ProductForm
+from catalog.admin.products import ProductForm
 from catalog.models import Product, ShippingMethod, TaxRate
 from tests.admin.staff import errors, login
+from tests.catalog.goods import product_form
 
 PRODUCTS = "/admin/catalog/product/"
 METHODS = "/admin/catalog/shippingmethod/"
 RATES = "/admin/catalog/taxrate/"
-MUG = {"sku": "MUG", "name": "Mug", "price": "19.99", "active": "on"}
-
-
-def picture(name="mug.png", size=(40, 30), format="PNG", padding=0):
-    content = io.BytesIO()
-    Image.new("L", size).save(content, format)
-    return SimpleUploadedFile(name, content.getvalue() + bytes(padding))
+NO_IMAGES = {"images-TOTAL_FORMS": 0, "images-INITIAL_FORMS": 0}
+MUG = {"sku": "MUG", "name": "Mug", "price": "19.99", "active": "on"} | NO_IMAGES
 
 
 def test_prices_are_typed_and_shown_in_major_units(operator):
@@ -51,33 +43,10 @@ def test_losing_a_race_to_add_a_sku_is_a_form_error(operator, monkeypatch):
     assert "already exists" in errors(page)["sku"]
 
 
-def test_an_image_is_stored_and_survives_other_edits(operator):
-    operator.post(f"{PRODUCTS}add/", MUG | {"image": picture("MUG.JPG", format="JPEG")})
-    mug = Product.objects.get(sku="MUG")
-    assert operator.post(f"{PRODUCTS}{mug.pk}/change/", MUG | {"price": "5"}).status_code == 302
-    mug.refresh_from_db()
-    assert (mug.price, mug.image.width) == (500, 40)
-
-
-@pytest.mark.embedded
-@pytest.mark.parametrize(
-    ("upload", "message"),
-    [
-        (lambda: picture(padding=5 * 1024 * 1024), "5 MB"),
-        (lambda: picture(size=(6001, 1)), "6000 pixels"),
-        (lambda: picture(format="BMP"), "JPEG, PNG"),
-        (lambda: picture("mug.html"), "extension"),
-        (lambda: SimpleUploadedFile("mug.png", b"<svg/>"), "valid image"),
-    ],
-)
-def test_an_image_past_a_limit_is_refused(operator, upload, message):
-    assert message in errors(operator.post(f"{PRODUCTS}add/", MUG | {"image": upload()}))["image"]
-
-
 def test_changes_and_deletions_are_logged_in_another_database(operator):
     operator.post(f"{PRODUCTS}add/", MUG)
     page = f"{PRODUCTS}{Product.objects.get(sku='MUG').pk}/"
-    operator.post(f"{page}change/", MUG | {"name": "Cup"})
+    product_form(operator, "MUG")(name="Cup")
     assert "Changed Name." in operator.get(f"{page}history/").text
     assert "Cup (MUG)" in operator.get(f"{page}delete/").text
     operator.post(f"{page}delete/", {"post": "yes"})

@@ -1,5 +1,4 @@
 import pytest
-from rest_framework.test import APIClient
 
 from inventory.models import Movement
 
@@ -10,13 +9,8 @@ def test_put_creates_then_updates_and_keeps_what_is_left_out(api):
     changed = api.put(url, {"name": "Pen", "price": "2"})
 
     assert (made.status_code, made.data["price"], changed.status_code) == (201, "1.10", 200)
-    assert APIClient().get(url).json() == {
-        "sku": "00.7 x",
-        "name": "Pen",
-        "price": "2.00",
-        "description": "Blue",
-        "active": False,
-    }
+    kept = {"sku": "00.7 x", "name": "Pen", "price": "2.00", "description": "Blue", "active": False}
+    assert api.get(url).json().items() >= kept.items()
 
 
 def test_a_form_cannot_take_a_product_off_sale_by_leaving_a_field_out(api):

@@ -1,39 +1,10 @@
-from django.urls import path
+from typing import Any
+
 from rest_framework import generics, serializers
 
-from catalog.models import Product, ShippingMethod, validate_country
-from shop.api.access import PUBLIC
+from catalog.models import ShippingMethod, validate_country
 from shop.api.fields import MoneyField
 from shop.api.views import Upsert
-
-
-class ProductSerializer(serializers.ModelSerializer[Product]):
-    price = MoneyField()
-
-    class Meta:
-        model = Product
-        fields = ["sku", "name", "price", "description", "active"]
-        read_only_fields = ["sku"]
-
-
-class ProductList(generics.ListAPIView[Product]):
-    """Every product, by SKU."""
-
-    requires = {"GET": PUBLIC}
-    queryset = Product.objects.all()
-    serializer_class = ProductSerializer
-    filterset_fields = ["active"]
-    ordering = "sku"
-
-
-class ProductDetail(Upsert):
-    """A product. PUT creates or updates it; optional fields left out keep their value."""
-
-    requires = {"GET": PUBLIC, "PUT": ("catalog.add_product", "catalog.change_product")}
-    queryset = Product.objects.all()
-    serializer_class = ProductSerializer
-    lookup_field = "sku"
-    example = {"name": "Notebook", "price": "4.50"}
 
 
 class ShippingMethodSerializer(serializers.ModelSerializer[ShippingMethod]):
@@ -47,11 +18,26 @@ class ShippingMethodSerializer(serializers.ModelSerializer[ShippingMethod]):
 
     class Meta:
         model = ShippingMethod
-        fields = ["code", "name", "price", "countries", "free_above", "active"]
+        fields = [
+            "code",
+            "name",
+            "price",
+            "countries",
+            "free_above",
+            "min_grams",
+            "max_grams",
+            "active",
+        ]
         read_only_fields = ["code"]
 
     def validate_countries(self, codes: list[str]) -> list[str]:
         return list(dict.fromkeys(code.upper() for code in codes))
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        """Either bound may have been left out, and so be the stored one."""
+        bounds = ("min_grams", "max_grams")
+        ShippingMethod(**{n: attrs.get(n, getattr(self.instance, n, None)) for n in bounds}).clean()
+        return attrs
 
 
 class ShippingMethodList(generics.ListAPIView[ShippingMethod]):
@@ -73,11 +59,3 @@ class ShippingMethodDetail(Upsert):
     serializer_class = ShippingMethodSerializer
     lookup_field = "code"
     example = {"name": "Standard", "price": "4.90", "countries": ["US", "CA"]}
-
-
-urlpatterns = [
-    path("shipping-methods/", ShippingMethodList.as_view(), name="shipping-methods"),
-    path("shipping-methods/<str:code>/", ShippingMethodDetail.as_view(), name="shipping-method"),
-    path("products/", ProductList.as_view(), name="products"),
-    path("products/<str:sku>/", ProductDetail.as_view(), name="product"),
-]

@@ -1,0 +1,84 @@
+"""Options and categories, as staff type and read them."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+
+from catalog.categories import tidy_categories
+from catalog.models import Product
+from catalog.options import tidy_options
+from shop.errors import Invalid
+
+
+class ListAsText(forms.CharField):
+    """A list that is edited as text. Text that was left alone keeps the list exactly."""
+
+    write: Callable[[Any], str]
+    read: Callable[[str], list[Any]]
+
+    def prepare_value(self, value: Any) -> Any:
+        return self.write(value) if isinstance(value, list) else value
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return str(self.prepare_value(initial) or "").split() != str(data or "").split()
+
+    def clean(self, value: Any) -> list[Any]:
+        try:
+            return self.read(super().clean(value))
+        except Invalid as error:
+            raise forms.ValidationError(str(error)) from None
+
+
+def write_options(pairs: Iterable[list[str]]) -> str:
+    return "; ".join(": ".join(map(_escaped, pair)) for pair in pairs)
+
+
+def _escaped(text: str) -> str:
+    return text.replace(";", ";;").replace(":", "::")
+
+
+def _read_options(text: str) -> list[list[str]]:
+    """A doubled sign is the sign itself. NULs can stand in for those, since no form holds one."""
+    parts = text.replace(";;", "\0a").replace("::", "\0b").split(";")
+    pairs = [part.partition(":")[::2] for part in parts if part.strip()]
+    if not all(value.strip() for _, value in pairs):
+        raise Invalid("Write each option with its name, such as “Size: M; Colour: Red”.")
+    return tidy_options((_restored(name), _restored(value)) for name, value in pairs)
+
+
+def _restored(text: str) -> str:
+    return text.replace("\0a", ";").replace("\0b", ":")
+
+
+class OptionsField(ListAsText):
+    write, read = staticmethod(write_options), staticmethod(_read_options)
+
+    def __init__(self) -> None:
+        super().__init__(required=False, help_text="Such as “Size: M; Colour: Red”.")
+
+
+class CategoriesField(ListAsText):
+    write = staticmethod("\n".join)
+    read = staticmethod(lambda text: tidy_categories(text.splitlines()))
+
+    def __init__(self) -> None:
+        super().__init__(
+            required=False,
+            widget=forms.Textarea({"rows": 2, "class": "vLargeTextField"}),
+            help_text="One on each line, such as “Clothing > Tops”.",
+        )
+
+
+@admin.display(description="options")
+def options(product: Product) -> str:
+    return write_options(product.options)
+
+
+@admin.display(description="categories")
+def categories(product: Product) -> str:
+    return ", ".join(product.categories)
+
+
+READ_ONLY = {"options": options, "categories": categories}

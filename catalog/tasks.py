@@ -1,0 +1,18 @@
+from catalog import fetching
+from shop.background.trigger import Trigger
+from shop.celery import every
+
+
+def _work(notifications: int) -> float:
+    if fetching.work():
+        _worker.notify()
+    return 0
+
+
+# A thread of its own, so that a slow server takes no place from the sagas.
+_worker = Trigger("images", _work)
+
+
+@every(30)
+def fetch_images() -> None:
+    _worker.notify()
