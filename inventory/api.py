@@ -14,12 +14,18 @@ from shop.api.views import url_key
 
 
 class StockSerializer(serializers.ModelSerializer[Stock]):
-    on_hand = serializers.IntegerField(min_value=0, max_value=MAX_STOCK)
+    on_hand = serializers.IntegerField(min_value=0, max_value=MAX_STOCK, required=False)
+    tracked = serializers.BooleanField(required=False, help_text="Untracked goods never run out.")
 
     class Meta:
         model = Stock
-        fields = ["sku", "on_hand", "available", "reserved"]
+        fields = ["sku", "on_hand", "available", "reserved", "tracked"]
         read_only_fields = ["sku", "available", "reserved"]
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if not attrs:
+            raise serializers.ValidationError({"on_hand": "Give on_hand, tracked or both."})
+        return attrs
 
 
 class AdjustmentSerializer(serializers.Serializer[Any]):
@@ -37,7 +43,7 @@ class StockList(generics.ListAPIView[Stock]):
 
 
 class StockDetail(generics.RetrieveAPIView[Stock]):
-    """A SKU's levels. PUT sets the units on hand; fewer than are reserved is 409."""
+    """A SKU's levels. PUT sets `on_hand`, `tracked` or both; fewer than are reserved is 409."""
 
     requires = {"GET": ("inventory.view_stock",), "PUT": ("inventory.adjust_stock",)}
     queryset = Stock.objects.all()
@@ -46,9 +52,10 @@ class StockDetail(generics.RetrieveAPIView[Stock]):
 
     @extend_schema(responses={200: StockSerializer, 201: StockSerializer})
     def put(self, request: Request, sku: str) -> Response:
-        on_hand = StockSerializer().run_validation(request.data)["on_hand"]
+        # Partial, or a form without the checkbox would stop the count.
+        fields = StockSerializer(partial=True).run_validation(request.data)
         existed = levels.levels([url_key(Stock, "sku", sku)])
-        levels.set_on_hand({sku: on_hand}, actor=caller(request))
+        levels.set_level(sku, **fields, actor=caller(request))
         return Response(StockSerializer(self.get_object()).data, 200 if existed else 201)
 
 

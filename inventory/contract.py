@@ -1,7 +1,7 @@
 """What other code may ask of inventory."""
 
 from inventory.ledger import audit
-from inventory.levels import Level, Miscounted, levels, set_on_hand
+from inventory.levels import Level, Miscounted, levels, set_on_hand, set_tracked
 from inventory.reservations import Holding, Reserve, holdings, release, reserve
 
 __all__ = [
@@ -15,4 +15,5 @@ __all__ = [
     "release",
     "reserve",
     "set_on_hand",
+    "set_tracked",
 ]

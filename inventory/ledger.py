@@ -24,6 +24,11 @@ class Ledger:
     def available(self, sku: str) -> int:
         return self.levels[sku].available if sku in self.levels else 0
 
+    def tracked(self, lines: Mapping[str, int]) -> dict[str, int]:
+        """Those whose units are counted. A SKU that has never had stock is counted, at none."""
+        levels = self.levels
+        return {sku: n for sku, n in lines.items() if sku not in levels or levels[sku].tracked}
+
     def move(
         self, sku: str, kind: str, *, available: int = 0, reserved: int = 0, **notes: Any
     ) -> None:
@@ -42,7 +47,7 @@ def opened(skus: Collection[str], *, create: bool = False) -> Iterator[Ledger]:
     ledger = Ledger({stock.sku: stock for stock in bulk.fetch(Stock, skus, lock=True)})
     yield ledger
     moved = {movement.sku for movement in ledger.movements}
-    bulk.update([ledger.levels[sku] for sku in moved], ["available", "reserved"])
+    bulk.update([ledger.levels[sku] for sku in moved], ["available", "reserved", "tracked"])
     bulk.insert(ledger.movements)
 
 
@@ -60,7 +65,7 @@ STRAYS = """
         SELECT order_id, reserved AS units, 0 AS held FROM inventory_movement
         WHERE order_id IS NOT NULL
         UNION ALL SELECT order_id, 0, 1 FROM inventory_reservation
-        WHERE state = 'done' AND NOT dispatched
+        WHERE state = 'done' AND NOT dispatched AND (counted IS NULL OR counted <> '{}')
     ) AS sides
     GROUP BY order_id HAVING (SUM(units) <> 0) <> (SUM(held) <> 0) ORDER BY order_id
 """

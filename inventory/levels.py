@@ -4,6 +4,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from uuid import UUID
 
+from django.db import transaction
+
 from inventory import ledger, stocktake
 from inventory.models import MAX_STOCK, Movement, Stock
 from shop.db import bulk, once
@@ -15,6 +17,7 @@ class Level:
     sku: str
     available: int
     reserved: int
+    tracked: bool = True
 
     @property
     def on_hand(self) -> int:
@@ -44,7 +47,8 @@ class Moved(Miscounted):
 
 def levels(skus: Collection[str]) -> dict[str, Level]:
     """A SKU that has never had stock is left out."""
-    return {s.sku: Level(s.sku, s.available, s.reserved) for s in bulk.fetch(Stock, skus)}
+    found = bulk.fetch(Stock, skus)
+    return {s.sku: Level(s.sku, s.available, s.reserved, s.tracked) for s in found}
 
 
 def set_on_hand(
@@ -66,6 +70,27 @@ def set_on_hand(
         take.record(actor=actor, reason=reason)
 
 
+def set_tracked(switches: Mapping[str, bool], *, actor: str) -> None:
+    """Start or stop counting each SKU. Orders keep what they hold, and the count stays as it is."""
+    with transaction.atomic(using="inventory"), ledger.opened(switches, create=True) as stock:
+        for sku, tracked in switches.items():
+            if stock.levels[sku].tracked != tracked:
+                stock.levels[sku].tracked = tracked
+                reason = "Tracked from now on" if tracked else "No longer tracked"
+                stock.move(sku, Movement.Kind.ADJUSTED, actor=actor, reason=reason)
+
+
+@transaction.atomic(using="inventory")
+def set_level(
+    sku: str, *, actor: str, on_hand: int | None = None, tracked: bool | None = None
+) -> None:
+    """Either or both. No order can come between a switch and the count that goes with it."""
+    if tracked is not None:
+        set_tracked({sku: tracked}, actor=actor)
+    if on_hand is not None:
+        set_on_hand({sku: on_hand}, actor=actor)
+
+
 def adjust(sku: str, change: int, *, actor: str, reason: str, key: str = "") -> bool:
     """Add or remove units. False if the actor has made this adjustment under this key already."""
     notes = {"actor": actor, "reason": reason, "key": key}
@@ -80,7 +105,7 @@ def restock(returns: Collection[tuple[UUID, Mapping[str, int]]]) -> None:
     """Put returned units back on sale, inside the caller's transaction."""
     with ledger.opened({sku for _, lines in returns for sku in lines}, create=True) as stock:
         for order_id, lines in returns:
-            for sku, units in lines.items():
+            for sku, units in stock.tracked(lines).items():
                 stock.move(sku, Movement.Kind.RETURNED, available=units, order_id=order_id)
 
 

@@ -17,6 +17,11 @@ class Stock(models.Model):
     )
     available = models.PositiveBigIntegerField(default=0)
     reserved = models.PositiveBigIntegerField(default=0)
+    tracked = models.BooleanField(
+        default=True,
+        db_default=True,  # `stocktake` inserts in SQL
+        help_text="Goods that are not tracked never run out, and orders leave their count alone.",
+    )
 
     class Meta:
         verbose_name_plural = "stock"
@@ -62,14 +67,22 @@ class Movement(models.Model):
 
 
 class Reservation(Barrier):
-    changing = ("dispatched",)
+    changing = ("dispatched", "counted")
 
     order_id = models.UUIDField(primary_key=True)
     lines = models.JSONField(default=dict, help_text="Units by SKU.")
+    counted = models.JSONField(
+        null=True, blank=True, help_text="The lines that were tracked at the time, if not all were."
+    )
     dispatched = models.BooleanField(default=False, help_text="The units have left the building.")
 
     class Meta:
         default_permissions = ("view",)
+
+    @property
+    def held(self) -> dict[str, int]:
+        """What it took from stock, and so all that it gives back, whatever is tracked by then."""
+        return dict(self.lines if self.counted is None else self.counted)
 
 
 class OutboxEvent(Outbox):

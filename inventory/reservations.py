@@ -47,7 +47,7 @@ def consume(order_ids: Collection[UUID]) -> None:
         with ledger.opened(_skus(leaving)) as stock:
             for reservation in leaving:
                 reservation.dispatched = True
-                for sku, units in reservation.lines.items():
+                for sku, units in reservation.held.items():
                     stock.move(sku, Kind.DISPATCHED, reserved=-units, order_id=reservation.pk)
 
 
@@ -60,11 +60,13 @@ def holdings(order_ids: Collection[UUID] | None = None) -> Iterator[Holding]:
 def _hold(reservations: list[Reservation]) -> None:
     with ledger.opened(_skus(reservations)) as stock:
         for reservation in reservations:
-            if shortage := _shortage(reservation.lines, stock):
+            counted = stock.tracked(reservation.lines)
+            if shortage := _shortage(counted, stock):
                 reservation.refuse("out_of_stock", shortage)
                 continue
             reservation.accept("Stock reserved.")
-            for sku, units in reservation.lines.items():
+            reservation.counted = None if counted == reservation.lines else counted
+            for sku, units in counted.items():
                 stock.move(
                     sku, Kind.RESERVED, available=-units, reserved=units, order_id=reservation.pk
                 )
@@ -86,7 +88,7 @@ def _put_back(reservations: list[Reservation]) -> None:
     with ledger.opened(_skus(reservations)) as stock:
         for reservation in reservations:
             assert not reservation.dispatched, "a parcel that has left cannot be released"
-            for sku, units in reservation.lines.items():
+            for sku, units in reservation.held.items():
                 stock.move(
                     sku, Kind.RELEASED, available=units, reserved=-units, order_id=reservation.pk
                 )

@@ -8,12 +8,18 @@ from shop.events.event import Event, Subscriber
 def subscribers() -> list[Subscriber]:
     return [
         InboxEvent.subscriber({"shipment.dispatched"}, _consume),
+        InboxEvent.subscriber({"order.dispatched"}, _consume_unshipped, name="inventory.unshipped"),
         InboxEvent.subscriber({"order.returned"}, _restock, name="inventory.returns"),
     ]
 
 
 def _consume(events: Sequence[Event]) -> None:
     reservations.consume([event.order_id for event in events])
+
+
+def _consume_unshipped(events: Sequence[Event]) -> None:
+    """An order with nothing to ship has no shipment to speak for it."""
+    _consume([event for event in events if not event.data.get("ships", True)])
 
 
 def _restock(events: Sequence[Event]) -> None:

@@ -13,9 +13,12 @@ from shop.errors import Conflict
 
 def cancel(order: Order, *, actor: str, reason: str = "") -> None:
     """Safe to repeat. The saga has the last word: the parcel may leave before it gets there."""
+    too_late = Conflict(f"{order} has been dispatched, so it cannot be cancelled.")
     if order.delivery_status or _has_just_left(order):
-        raise Conflict(f"{order} has been dispatched, so it cannot be cancelled.")
-    requests.cancel([order.id], actor=actor, reason=reason)
+        raise too_late
+    asked = requests.cancel([order.id], actor=actor, reason=reason)
+    if not asked and Order.objects.filter(pk=order.pk).exclude(delivery_status="").exists():
+        raise too_late  # it has nothing to ship, and was confirmed after it was read
 
 
 def cancel_all(orders: QuerySet[Order], *, actor: str, reason: str) -> int:

@@ -55,10 +55,20 @@ STEPS: list[Step[Order]] = [
         command=lambda order: shipping.Ship(
             order.id, order.number, Address(**order.address), order.contents, order.shipping_method
         ),
+        applies=lambda order: order.ships,
         guards_cancellation=True,
     ),
     Step("confirm"),
 ]
 
-CHECKOUT = Flow("checkout", Order, STEPS, announce=events.announce, extended_by="CHECKOUT_STEPS")
+
+class Checkout(Flow[Order]):
+    def can_compensate(self, saga: Order) -> bool:
+        """With nothing to ship there is no shipment to guard it, and confirming hands it over."""
+        return super().can_compensate(saga) and (saga.ships or not saga.delivery_status)
+
+
+CHECKOUT = Checkout(
+    "checkout", Order, STEPS, announce=events.announce, extended_by="CHECKOUT_STEPS"
+)
 requests = Requests(CHECKOUT)

@@ -1,6 +1,6 @@
 """The events that orders publishes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from django.db import transaction
@@ -22,23 +22,26 @@ def about(order: Order, what: str, **data: object) -> OutboxEvent:
         currency=order.currency,
         **data,
     )
+    if not order.ships:
+        event.data["ships"] = False
     event.traceparent = order.traceparent or event.traceparent
     return event
 
 
 def announce(reached: Sequence[tuple[Order, Milestone]]) -> None:
-    OutboxEvent.publish(filter(None, (_event(order, what) for order, what in reached)))
+    OutboxEvent.publish(event for order, what in reached for event in _events(order, what))
     settled = [order for order, what in reached if what in (Phase.DONE, Phase.UNDONE)]
     transaction.on_commit(partial(metrics.count_settled, settled), using="orders")
 
 
-def _event(order: Order, milestone: Milestone) -> OutboxEvent | None:
+def _events(order: Order, milestone: Milestone) -> Iterator[OutboxEvent]:
     match milestone:
         case Phase.DONE:
-            return about(order, "confirmed")
+            yield about(order, "confirmed")
+            if not order.ships:
+                yield about(order, "dispatched")
         case Phase.UNDONE:
             reason = {"code": order.reason_code, "message": order.reason}
-            return about(order, "cancelled", reason=reason)
+            yield about(order, "cancelled", reason=reason)
         case Attention(message=message):
-            return about(order, "needs_attention", message=message)
-    return None
+            yield about(order, "needs_attention", message=message)

@@ -45,7 +45,7 @@ class Order(Saga):
         DISPATCHED = "dispatched"
         DELIVERED = "delivered"
 
-    derived = ("status",)
+    derived = ("status", "delivery_status")
 
     status = models.CharField(max_length=12, choices=Status, default=Status.PENDING)
     caller = models.TextField(help_text="The API key, staff member or visitor that placed it.")
@@ -61,7 +61,8 @@ class Order(Saga):
     customer = models.CharField(max_length=255, blank=True)
     email = models.EmailField()
     address = models.JSONField()
-    # Each: sku, name, quantity, unit_price, and its shares of the discount and tax.
+    # Each: sku, name, quantity, unit_price, and its shares of the discount and tax. Since 0.2.0
+    # also options, as pairs, and ships.
     items = models.JSONField()
     payment_method = models.CharField(max_length=255, blank=True)
     shipping_method = models.CharField(max_length=64, blank=True)
@@ -76,7 +77,7 @@ class Order(Saga):
     tax_included = models.BooleanField(default=False, help_text="The prices hold the tax already.")
     total = MoneyField()
 
-    # A read model, built from shipping's events.
+    # A read model, built from shipping's events. With nothing to ship, `derive` sets it.
     delivery_status = models.CharField(max_length=10, choices=Delivery, blank=True)
     tracking_number = models.CharField(max_length=100, blank=True)
 
@@ -123,6 +124,12 @@ class Order(Saga):
         else:
             for step in self.steps_so_far[:-1]:
                 self.status = STATUS_AFTER.get(step, self.status)
+        if self.phase == Phase.DONE and not self.ships:
+            self.delivery_status = self.Delivery.DISPATCHED
+
+    @property
+    def ships(self) -> bool:
+        return bool(to_ship(self.items))
 
     @property
     def units(self) -> dict[str, int]:
@@ -131,13 +138,18 @@ class Order(Saga):
 
     @property
     def contents(self) -> list[dict[str, Any]]:
-        """The lines without their prices."""
-        return [{key: item[key] for key in ("sku", "name", "quantity")} for item in self.items]
+        """The lines that go in a parcel, without their prices."""
+        keys = ("sku", "name", "quantity", "options")
+        return [{key: item[key] for key in keys if key in item} for item in to_ship(self.items)]
 
     @property
     def page_url(self) -> str:
         """The buyer's unguessable link."""
         return f"{settings.SHOP_PUBLIC_URL or self.origin}/orders/{self.id}/{self.secret}/"
+
+
+def to_ship(items: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return [item for item in items if item.get("ships", True)]
 
 
 def units_of(items: list[dict[str, Any]]) -> dict[str, int]:

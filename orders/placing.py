@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import MISSING, Field, dataclass, fields
 from typing import Any
 
 import orjson
@@ -20,8 +20,15 @@ from shop.db import bulk, clock
 from shop.db.batcher import Batcher
 from shop.errors import Conflict, KeyReused, Rejected
 from shop.telemetry import spans
-from shop.values import money
+from shop.values import addresses, money
 from shop.values.addresses import Address
+
+# Stored fingerprints have these whatever their values. A later field counts only once it is set.
+ALWAYS_IN_A_FINGERPRINT = {
+    *("items", "sku", "quantity", "email", "customer", "payment_method", "shipping_method"),
+    *("address", "name", "line1", "line2", "city", "region", "postal_code", "country"),
+    *("coupon", "points", "expected_total"),
+}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -53,7 +60,20 @@ class Purchase:
 
     @property
     def fingerprint(self) -> str:
-        return hashlib.sha256(orjson.dumps(self)).hexdigest()
+        asked = orjson.dumps(self, default=_asked, option=orjson.OPT_PASSTHROUGH_DATACLASS)
+        return hashlib.sha256(asked).hexdigest()
+
+
+def _asked(part: Any) -> dict[str, Any]:
+    return {
+        field.name: getattr(part, field.name)
+        for field in fields(part)
+        if field.name in ALWAYS_IN_A_FINGERPRINT or getattr(part, field.name) != _default(field)
+    }
+
+
+def _default(field: "Field[Any]") -> Any:
+    return field.default if field.default_factory is MISSING else field.default_factory()
 
 
 class TotalChanged(Conflict):
@@ -93,8 +113,15 @@ def _store_all(orders: Sequence[Order]) -> list[bool]:
 _store = Batcher("orders", _store_all)
 
 
+def require_enough(address: Address, *, ships: bool) -> None:
+    """A parcel needs a whole address. Anything else needs only the place whose tax it bears."""
+    if ships and (faults := addresses.missing(address)):
+        raise addresses.InvalidAddress(faults)
+
+
 def _agreed_quote(purchase: Purchase) -> Quote:
     quoted = quote(purchase.basket)
+    require_enough(purchase.address, ships=quoted.ships)
     if purchase.expected_total not in (None, quoted.total):
         total = money.plain(quoted.total, quoted.currency)
         raise TotalChanged(f"The total is now {total}.", field="expected_total")

@@ -14,6 +14,7 @@ from shipping.models import Shipment
 from shop.admin.base import LedgerAdmin
 from shop.admin.operations import OperationForm, operation
 from shop.templatetags.shop import address
+from shop.values import skus
 
 Status = Shipment.Status
 
@@ -95,7 +96,8 @@ class ShipmentAdmin(LedgerAdmin[Shipment]):
         return address(shipment.address)
 
     def contents(self, shipment: Shipment) -> str:
-        return format_html_join("", "{quantity} of {name} ({sku})<br>", shipment.items)
+        lines = ((item["quantity"], skus.label(item), item["sku"]) for item in shipment.items)
+        return format_html_join("", "{} of {} ({})<br>", lines)
 
     @operation(
         "Dispatch",

@@ -10,10 +10,18 @@ from rest_framework.response import Response
 from shipping import fulfilment
 from shipping.models import Shipment
 from shop.api.access import caller
-from shop.api.fields import TimeField
+from shop.api.fields import FrozenOptionsField, TimeField
+
+
+class ContentSerializer(serializers.Serializer[Any]):
+    sku = serializers.CharField()
+    name = serializers.CharField()
+    options = FrozenOptionsField()
+    quantity = serializers.IntegerField()
 
 
 class ShipmentSerializer(serializers.ModelSerializer[Shipment]):
+    items = ContentSerializer(many=True)
     dispatched_at = TimeField(allow_null=True)
     delivered_at = TimeField(allow_null=True)
 

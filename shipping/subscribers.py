@@ -10,4 +10,4 @@ def subscribers() -> list[Subscriber]:
 
 
 def _make_ready(events: Sequence[Event]) -> None:
-    fulfilment.make_ready([event.order_id for event in events])
+    fulfilment.make_ready([event.order_id for event in events if event.data.get("ships", True)])

@@ -10,6 +10,9 @@ class Rejected(Exception):
         super().__init__(message)
         self.field = field
 
+    def by_field(self) -> dict[str, str]:
+        return {self.field: str(self)}
+
 
 class Invalid(Rejected):
     """The input is wrong. `field` is a dotted path into it, such as "items.0.sku"."""

@@ -9,12 +9,13 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from catalog import contract as catalog
-from orders.placing import Purchase
+from orders.placing import Purchase, require_enough
 from orders.pricing import MAX_UNITS, Basket, Item, Quote
 from shop.values import addresses
 from shop.values.skus import MAX_SKU_LENGTH
 
 ADDRESS = [field.name for field in fields(addresses.Address)]
+FOR_A_PARCEL = ("name", "line1", "line2", "city", "postal_code", "shipping_method")
 
 
 class LineForm(forms.Form):
@@ -56,9 +57,14 @@ class CheckoutForm(forms.Form):
     shipping_method = forms.CharField(label=_("Delivery"), max_length=64, required=False)
     coupon = _text(_("Coupon code"), 64, "off", required=False)
 
-    def __init__(self, data: Mapping[str, Any] | None = None, **options: Any) -> None:
+    def __init__(
+        self, data: Mapping[str, Any] | None = None, *, ships: bool, **options: Any
+    ) -> None:
         super().__init__(data, label_suffix="", **options)
-        served = catalog.destinations()
+        self.ships = ships
+        if not ships:
+            self.fields = {n: field for n, field in self.fields.items() if n not in FOR_A_PARCEL}
+        served = catalog.destinations() if ships else ()
         countries = [c for c in addresses.country_names().items() if not served or c[0] in served]
         if len(countries) == 1:
             self.initial = {"country": countries[0][0], **self.initial}
@@ -68,7 +74,8 @@ class CheckoutForm(forms.Form):
         if "country" in self.cleaned_data:
             try:
                 typed = {name: self.cleaned_data.get(name, "") for name in ADDRESS}
-                self.address = addresses.normalize(typed)
+                self.address = addresses.normalize(typed, partial=not self.ships)
+                require_enough(self.address, ships=self.ships)
             except addresses.InvalidAddress as error:
                 self.refuse(error.faults)
 
@@ -85,7 +92,7 @@ class CheckoutForm(forms.Form):
             for name, field in self.fields.items()
         }
         # A method that the page ticked by itself was only the cheapest for the address so far.
-        if typed["shipping_method"] == self.data.get("suggested_method"):
+        if not self.ships or typed["shipping_method"] == self.data.get("suggested_method"):
             typed["shipping_method"] = ""
         return typed
 

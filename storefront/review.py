@@ -1,6 +1,7 @@
 """The cart, priced for a buyer to look over."""
 
 import hashlib
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 from django.utils.translation import gettext as _
@@ -51,6 +52,12 @@ def rows(visitor: Visitor) -> list[Row]:
     on_sale = catalog.offers(units)
     products = stocked([on_sale[sku] for sku in units if sku in on_sale], visitor)
     return [Row(product, units[product.offer.sku]) for product in products]
+
+
+def anything_ships(skus: Collection[str]) -> bool:
+    """One that has been withdrawn might have, so the form keeps what the buyer typed for it."""
+    on_sale = catalog.price_list(skus).products
+    return any(sku not in on_sale or on_sale[sku].ships for sku in skus)
 
 
 def review(basket: Basket) -> Review:

@@ -51,10 +51,13 @@ class ItemSerializer(serializers.Serializer[Any]):
 
 
 class AddressSerializer(serializers.Serializer[Any]):
-    """Which of city, region and postal code are needed depends on the country."""
+    """A parcel needs a name, line1, and whichever of city, region and postal code its country does.
 
-    name = serializers.CharField(max_length=200)
-    line1 = serializers.CharField(max_length=200)
+    A quote, or an order with nothing to ship, needs only the country and, for tax, the region.
+    """
+
+    name = optional(200)
+    line1 = optional(200)
     line2 = optional(200)
     city = optional(100)
     region = optional(100)
@@ -63,7 +66,7 @@ class AddressSerializer(serializers.Serializer[Any]):
 
     def validate(self, attrs: dict[str, Any]) -> addresses.Address:
         try:
-            return addresses.normalize(given(attrs))
+            return addresses.normalize(given(attrs), partial=True)
         except addresses.InvalidAddress as error:
             raise serializers.ValidationError(dict(error.faults)) from None
 

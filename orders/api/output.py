@@ -8,7 +8,7 @@ from rest_framework import serializers
 
 from orders.api.input import AddressSerializer
 from orders.models import JournalEntry, Order, Status
-from shop.api.fields import MoneyField, TimeField
+from shop.api.fields import FrozenOptionsField, MoneyField, TimeField
 
 
 class OrNull(serializers.CharField):
@@ -22,6 +22,8 @@ class OrNull(serializers.CharField):
 class LineSerializer(serializers.Serializer[Any]):
     sku = serializers.CharField()
     name = serializers.CharField()
+    options = FrozenOptionsField()
+    ships = serializers.BooleanField(default=True)
     quantity = serializers.IntegerField()
     unit_price = MoneyField()
     discount = MoneyField(help_text="The whole line's share.")

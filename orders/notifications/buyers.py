@@ -14,7 +14,7 @@ from shop.db import bulk
 from shop.db.connections import release_connections
 from shop.events.event import Event, Undelivered
 from shop.mail import sending
-from shop.values import addresses, money
+from shop.values import addresses, money, skus
 
 
 def write_to(events: Sequence[Event]) -> dict[UUID, Undelivered]:
@@ -38,7 +38,7 @@ def _mail(id: UUID, order: Order, letter: Letter) -> sending.Mail:
         "subject": letter.subject,
         "paragraphs": letter.paragraphs,
         "rows": _rows(order, letter),
-        "address": addresses.lines(order.address) if letter.with_prices else (),
+        "address": addresses.lines(order.address) if letter.with_prices and order.ships else (),
         "url": order.page_url,
     }
     return sending.Mail(
@@ -55,7 +55,7 @@ def _rows(order: Order, letter: Letter) -> list[tuple[str, str]]:
     if not letter.with_items:
         return []
     rows = [
-        (f"{i['quantity']} x {i['name']}", i["quantity"] * i["unit_price"]) for i in order.items
+        (f"{i['quantity']} x {skus.label(i)}", i["quantity"] * i["unit_price"]) for i in order.items
     ]
     if not letter.with_prices:
         return [(label, "") for label, _ in rows]

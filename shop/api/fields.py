@@ -58,6 +58,17 @@ class MoneyField(serializers.Field[Any, Any, str, Any]):
             raise serializers.ValidationError(str(error)) from None
 
 
+@extend_schema_field({"type": "object", "additionalProperties": {"type": "string"}})
+class FrozenOptionsField(serializers.Field[Any, Any, dict[str, str], Any]):
+    """A line's options, which are stored as pairs. Lines from before there were any have none."""
+
+    def __init__(self) -> None:
+        super().__init__(read_only=True, default=())
+
+    def to_representation(self, value: Any) -> dict[str, str]:
+        return dict(value)
+
+
 class TimeField(serializers.DateTimeField):
     """Always in UTC, whatever zone the shop's pages use."""
 

@@ -51,7 +51,7 @@ def handle(error: Exception, context: Mapping[str, Any]) -> Response | None:
 def _respond(error: Exception, context: Mapping[str, Any]) -> Response | None:
     if isinstance(error, errors.Rejected):
         status = next(status for kind, status in STATUSES.items() if isinstance(error, kind))
-        return _with_faults(status, error.code, [(error.field, str(error))])
+        return _with_faults(status, error.code, list(error.by_field().items()))
     if isinstance(error, exceptions.ValidationError):
         return _with_faults(400, "invalid", list(_faults(error.detail))[:MOST_FAULTS])
     if isinstance(error, SuspiciousOperation):

@@ -40,8 +40,11 @@ class InvalidAddress(Invalid):
         super().__init__(message, field=f"address.{field}")
         self.faults = faults
 
+    def by_field(self) -> dict[str, str]:
+        return {f"address.{field}": message for field, message in self.faults.items()}
 
-def normalize(typed: Mapping[str, str]) -> Address:
+
+def normalize(typed: Mapping[str, str], *, partial: bool = False) -> Address:
     """Tidy an address as people type it: "texas" becomes "TX", and "sw1a1aa" "SW1A 1AA"."""
     fields = {name: " ".join(text.split()) for name, text in typed.items()}
     country = fields["country"] = fields["country"].upper()
@@ -49,11 +52,7 @@ def normalize(typed: Mapping[str, str]) -> Address:
         raise InvalidAddress({"country": _("Give a two-letter country code, such as US.")})
     region = region_code(country, fields.get("region", ""))
     rules = _rules(country, region)
-    faults = {
-        ours: _("This field is required in this country.")
-        for theirs, ours in _OURS.items()
-        if theirs in rules.required_fields and not fields.get(ours)
-    }
+    faults = {} if partial else _missing(fields)
     if region:
         fields["region"] = region
     elif fields.get("region") and _needs_listed_region(rules):
@@ -67,6 +66,11 @@ def normalize(typed: Mapping[str, str]) -> Address:
     if faults:
         raise InvalidAddress(faults)
     return Address(**fields)
+
+
+def missing(address: Address) -> dict[str, str]:
+    """What a parcel needs that a partial address lacks, with a message for each field."""
+    return _missing({name: getattr(address, name) for name in Address.__slots__})
 
 
 def lines(address: Mapping[str, str]) -> list[str]:
@@ -98,6 +102,18 @@ def region_code(country: str, region: str) -> str:
     """The region as addresses store it, or "" if the country has no such region."""
     regions, region = _regions(country), " ".join(region.split()).casefold()
     return regions.get(region) or regions.get(_gist(region), "")
+
+
+def _missing(fields: Mapping[str, str]) -> dict[str, str]:
+    required = _rules(fields["country"], "").required_fields
+    faults = {
+        name: _("This field is required.") for name in ("name", "line1") if not fields.get(name)
+    }
+    return faults | {
+        ours: _("This field is required in this country.")
+        for theirs, ours in _OURS.items()
+        if theirs in required and not fields.get(ours)
+    }
 
 
 def _has_rules(country: str) -> bool:

@@ -15,7 +15,7 @@ from shop.web import pages
 from storefront import attempts
 from storefront.cart import require_within_limits
 from storefront.forms import CheckoutForm, SeenForm
-from storefront.review import Review, review, rows
+from storefront.review import Review, anything_ships, review, rows
 from storefront.views import for_visitor, show
 from storefront.visitors import Visitor
 
@@ -53,13 +53,14 @@ def checkout(request: HttpRequest, visitor: Visitor) -> HttpResponse:
 
 def _form(request: HttpRequest, visitor: Visitor) -> CheckoutForm:
     """Bound only when the buyer asks to pay: a new total does not need a finished address."""
+    ships = anything_ships(visitor.cart.units)
     if request.method != "POST":
-        return CheckoutForm(initial=visitor.details)
-    sent = CheckoutForm(request.POST)
+        return CheckoutForm(initial=visitor.details, ships=ships)
+    sent = CheckoutForm(request.POST, ships=ships)
     if "update" in request.POST:
         # Saves nothing: a script sends this beside the real thing, whose session it would undo.
-        return CheckoutForm(initial=sent.typed)
-    visitor.details = sent.typed
+        return CheckoutForm(initial=sent.typed, ships=ships)
+    visitor.details |= sent.typed
     return sent
 
 

@@ -71,7 +71,10 @@ def cancel(request: HttpRequest, id: UUID, secret: str) -> HttpResponse:
     try:
         cancelling.cancel(order, actor="buyer")
     except Conflict:
-        messages.error(request, _("The parcel has already left, so it is too late to cancel."))
+        why = _("The order is complete, so it is too late to cancel.")
+        if order.ships:
+            why = _("The parcel has already left, so it is too late to cancel.")
+        messages.error(request, why)
     else:
         once_acted_on(order)
     return _back_to(order)

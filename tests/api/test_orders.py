@@ -23,6 +23,8 @@ def test_an_order_shows_what_the_interface_promises(world, api):
     shown = api.get(f"/api/orders/{order.id}/").json()
 
     assert shown["items"][0] | {"name": ""} == {
+        "options": {},
+        "ships": True,
         "sku": "MOUSE",
         "name": "",
         "quantity": 2,
