@@ -17,7 +17,15 @@ from catalog.categories import tidy_categories
 from catalog.images import MAX_IMAGES, ImageLink, image_file, image_links, link_images
 from catalog.importing import all_listings, save_listings, stored_listings
 from catalog.options import tidy_options
-from catalog.prices import Listing, Method, PriceList, Tax, add_products, price_list
+from catalog.prices import (
+    Listing,
+    Method,
+    PriceList,
+    Tax,
+    add_products,
+    price_list,
+    taxed_by_region,
+)
 from catalog.stockroom import Count, Stockroom, use_stockroom
 
 __all__ = [
@@ -49,6 +57,7 @@ __all__ = [
     "price_list",
     "save_listings",
     "stored_listings",
+    "taxed_by_region",
     "tidy_categories",
     "tidy_options",
     "trail",

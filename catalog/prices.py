@@ -10,7 +10,7 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.db import connections
 
-from catalog.models import STANDARD_TAX_CLASS, Product, currency_changed
+from catalog.models import STANDARD_TAX_CLASS, Product, TaxRate, currency_changed
 from catalog.tiles import reindexing
 from shop.db import bulk
 from shop.db.batcher import Batcher
@@ -76,6 +76,10 @@ ROWS = """
 def price_list(skus: Collection[str], *, country: str = "", region: str = "") -> PriceList:
     """At least these products, if on sale, with every shipping method and the place's tax."""
     return _price_list((skus, country, region))
+
+
+def taxed_by_region(country: str) -> bool:
+    return TaxRate.objects.filter(country=country).exclude(region="").exists()
 
 
 def _price_lists(asked: Sequence[tuple[Collection[str], str, str]]) -> list[PriceList]:

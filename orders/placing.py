@@ -10,6 +10,7 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
 
+from catalog import contract as catalog
 from orders import events
 from orders.checkout import CHECKOUT
 from orders.models import Order, OutboxEvent
@@ -115,7 +116,11 @@ _store = Batcher("orders", _store_all)
 
 def require_enough(address: Address, *, ships: bool) -> None:
     """A parcel needs a whole address. Anything else needs only the place whose tax it bears."""
-    if ships and (faults := addresses.missing(address)):
+    faults = addresses.missing(address)
+    if not ships:
+        needs_region = "region" in faults and catalog.taxed_by_region(address.country)
+        faults = {"region": faults["region"]} if needs_region else {}
+    if faults:
         raise addresses.InvalidAddress(faults)
 
 

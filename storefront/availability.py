@@ -11,6 +11,7 @@ from storefront import outages
 from storefront.visitors import Visitor
 
 FEW = 5
+ENDLESS = 10**18  # of goods that are not tracked: more than any cart can hold
 
 Shown = TypeVar("Shown", catalog.Offer, catalog.Tile)
 
@@ -54,5 +55,5 @@ def _available(skus: Collection[str], visitor: Visitor) -> Counter[str] | None:
     except outages.Away:
         return None
     available = visitor.held
-    available.update({sku: level.available for sku, level in levels.items()})
+    available.update({sku: n.available if n.tracked else ENDLESS for sku, n in levels.items()})
     return available

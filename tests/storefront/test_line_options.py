@@ -56,3 +56,8 @@ def test_a_line_stored_without_options_is_shipped_and_shown(world, api, client, 
     assert in_the_api(api, order) == [[], []]
     assert ["Jeans" in page for page in pages(client, order)] == [True] * 4
     assert "1 x Jeans: " in mailoutbox[0].body
+
+
+def test_the_cart_and_the_checkout_show_them(buyer):
+    assert "Waist size: 32, Fit: <Slim>" in buyer.add("JEANS")
+    assert "Waist size: 32, Fit: <Slim>" in buyer.open("/checkout/")
