@@ -1,5 +1,6 @@
 """What every flow gets without a line of its own: a list, a page for each saga, and a retry."""
 
+from functools import cached_property
 from typing import Any
 
 from django.contrib import admin
@@ -14,10 +15,30 @@ from saga.flows import Flow, registered
 from saga.models import Saga
 from saga.requests import Requests
 from shop.admin.base import ReadOnlyAdmin
-from shop.admin.operations import On, operation
+from shop.admin.operations import On, ReasonForm, operation
 from shop.errors import Conflict
 
 PERMISSION = "orders.retry_order"
+
+
+class RetryForm(ReasonForm):
+    pins_selection = False  # after an outage, sagas leave the list while the page is read
+
+
+class DismissForm(ReasonForm):
+    """Only the flags that were read are dismissed."""
+
+    @cached_property
+    def flags(self) -> dict[str, str]:
+        flagged = self.target.causes.filter(flagged=True).order_by("cause")
+        return dict(flagged.values_list("cause", "message"))
+
+    @property
+    def details(self) -> list[str]:
+        return list(self.flags.values())
+
+    def clean(self) -> dict[str, Any]:
+        return self.cleaned_data | {"flags": list(self.flags)}
 
 
 class SagaAdmin(ReadOnlyAdmin[Any]):
@@ -53,7 +74,13 @@ class SagaAdmin(ReadOnlyAdmin[Any]):
         context = self.admin_site.each_context(request) | page
         return TemplateResponse(request, "admin/saga/page.html", context)
 
-    @operation("Retry now", permission=PERMISSION, on=On.SELECTION, offered=lambda s: s.due_at)
+    @operation(
+        "Retry now",
+        permission=PERMISSION,
+        on=On.SELECTION,
+        form=RetryForm,
+        offered=lambda s: s.due_at,
+    )
     def retry(self, sagas: QuerySet[Saga], *, actor: str, reason: str) -> str:
         """Whatever each is waiting on is tried at once. No step ever takes effect twice."""
         ids = list(sagas.values_list("id", flat=True))
@@ -64,12 +91,12 @@ class SagaAdmin(ReadOnlyAdmin[Any]):
     @operation(
         "Dismiss flag",
         permission=PERMISSION,
+        form=DismissForm,
         offered=lambda saga: saga.causes.filter(flagged=True).exists(),
     )
-    def dismiss(self, saga: Saga, *, actor: str, reason: str) -> str:
+    def dismiss(self, saga: Saga, *, flags: list[str], actor: str, reason: str) -> str:
         """It stops needing attention, unless a step is stuck. Nothing else changes."""
         unflag = Requests(self.flow).unflag
-        flags = list(saga.causes.values_list("cause", flat=True))
         if not sum(unflag([saga.id], cause=cause, actor=actor, reason=reason) for cause in flags):
             raise Conflict(f"{saga} has no flag to dismiss.")
         return "The flag is dismissed."

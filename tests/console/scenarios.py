@@ -1,0 +1,86 @@
+"""How to reach each of the admin's forms with something to do. Every form needs one.
+
+A scenario is named like the form's URL, and takes fixtures. It returns the row to act on (None if
+the form has none) and what to type, by field name. A reason is typed for it.
+"""
+
+from inventory.models import Stock
+from orders.checkout import requests
+from promotions import points
+from promotions.models import Account
+from shipping.models import Shipment
+from tests.admin.staff import letters
+
+
+def orders_order_retry(stuck):
+    return stuck, {}
+
+
+def orders_order_cancel(world):
+    return world.buy(), {}
+
+
+def orders_order_take_over(stuck):
+    return stuck, {}
+
+
+def orders_order_record(ann, stuck):
+    ann.do("take_over", stuck)
+    return stuck, {}
+
+
+orders_order_hand_back = orders_order_record
+
+
+def orders_order_accept_return(dispatched):
+    return dispatched(), {"amount": "650,00", "restock_1": "1"}
+
+
+def orders_order_dismiss(world):
+    order = world.buy()
+    requests.flag([order.id], cause="tests", message="Look at this.")
+    return order, {}
+
+
+def orders_auditrun_run():
+    return None, {}
+
+
+def inventory_stock_adjust():
+    return Stock.objects.get(sku="LAPTOP"), {"change": "+10"}
+
+
+def inventory_stock_adjust_any():
+    return None, {"sku": "LAPTOP", "change": "+10"}
+
+
+def promotions_account_adjust():
+    points.adjust("crm-7", 5, actor="tests", reason="Welcome")
+    return Account.objects.get(), {"change": "100"}
+
+
+def promotions_account_adjust_any():
+    return None, {"customer": "crm-7", "change": "100"}
+
+
+def shipping_shipment_dispatch(world):
+    return Shipment.objects.get(pk=world.buy().id), {"tracking_number": "T1"}
+
+
+def shipping_shipment_deliver(dispatched):
+    return Shipment.objects.get(pk=dispatched().id), {}
+
+
+def shop_delivery_replay():
+    return letters(1)[0], {}
+
+
+shop_delivery_discard = shop_delivery_replay
+
+
+def shop_apikey_add():
+    return None, {"name": "Till"}
+
+
+def shop_webhookendpoint_add(receiver):
+    return None, {"url": receiver.url}
