@@ -2,9 +2,8 @@
 
 from backoffice.console import admin as console
 from backoffice.console import flows
-from backoffice.imports import admin as imports
 from shop.admin import alerts, api_keys, deliveries, webhooks
 
-__all__ = ["alerts", "api_keys", "console", "deliveries", "imports", "webhooks"]
+__all__ = ["alerts", "api_keys", "console", "deliveries", "webhooks"]
 
 flows.register_the_rest()

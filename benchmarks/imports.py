@@ -11,6 +11,9 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from decimal import Decimal
+
+from openpyxl import Workbook
 
 from tests.support.live import SHOP, LiveShop
 from tests.support.servers import Postgres, Redis
@@ -24,14 +27,23 @@ ORDER = {
 }
 
 
+def rows(size, edition):
+    yield ["sku", "name", "price", "description", "stock"]
+    for n in range(size):
+        description = f"Product number {n}, described in a sentence of the usual length."
+        price = Decimal(f"{edition + n % 500}.{n % 100:02}")
+        yield [f"{n:06}", f"Product {n}", price, description, 1000 * edition + n]
+
+
 def write_file(path, size, *, edition):
-    with path.open("w", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(["sku", "name", "price", "description", "stock"])
-        for n in range(size):
-            description = f"Product number {n}, described in a sentence of the usual length."
-            price = f"{edition + n % 500}.{n % 100:02}"
-            writer.writerow([f"{n:06}", f"Product {n}", price, description, 1000 * edition + n])
+    if path.suffix == ".xlsx":
+        sheet = (workbook := Workbook(write_only=True)).create_sheet()
+        for row in rows(size, edition):
+            sheet.append(row)
+        workbook.save(path)
+    else:
+        with path.open("w", newline="") as file:
+            csv.writer(file).writerows(rows(size, edition))
 
 
 def run(shop, *args):
@@ -66,9 +78,10 @@ def benchmark(shop, database, size):
     first, second, book = (shop.directory / name for name in ("1.csv", "2.csv", "1.xlsx"))
     write_file(first, size, edition=1)
     write_file(second, size, edition=2)
+    write_file(book, size, edition=3)
     measure(shop, database, "create products, CSV", "import_products", first)
     measure(shop, database, "create stock, CSV", "import_stock", first)
-    measure(shop, database, "export, XLSX", "export_products", book)
+    measure(shop, database, "export, XLSX", "export_products", shop.directory / "out.xlsx")
     buy(shop)
     measure(shop, database, "update products, CSV", "import_products", second, buying=True)
     measure(shop, database, "update stock, CSV", "import_stock", second, buying=True)

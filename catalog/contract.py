@@ -15,7 +15,7 @@ from catalog.articles import (
 from catalog.browsing import Page, Tile, browse, destinations, menu
 from catalog.categories import tidy_categories
 from catalog.images import MAX_IMAGES, ImageLink, image_file, image_links, link_images
-from catalog.importing import all_listings, save_listings, stored_listings
+from catalog.importing import Edit, Overtaken, all_values, save_edits, stored_values
 from catalog.options import tidy_options
 from catalog.prices import (
     Listing,
@@ -33,10 +33,12 @@ __all__ = [
     "Article",
     "Category",
     "Count",
+    "Edit",
     "ImageLink",
     "Listing",
     "Method",
     "Offer",
+    "Overtaken",
     "Page",
     "Picture",
     "PriceList",
@@ -44,7 +46,7 @@ __all__ = [
     "Tax",
     "Tile",
     "add_products",
-    "all_listings",
+    "all_values",
     "article",
     "article_of",
     "browse",
@@ -55,8 +57,8 @@ __all__ = [
     "menu",
     "offers",
     "price_list",
-    "save_listings",
-    "stored_listings",
+    "save_edits",
+    "stored_values",
     "taxed_by_region",
     "tidy_categories",
     "tidy_options",

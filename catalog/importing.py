@@ -1,11 +1,12 @@
 """Products in bulk."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 from django.conf import settings
 
 from catalog.models import Product, currency_changed
-from catalog.prices import Listing
 from catalog.tiles import reindexing
 from shop.db import bulk
 from shop.errors import Conflict
@@ -13,47 +14,64 @@ from shop.errors import Conflict
 BATCH = 2000  # rows in memory at once, which also keeps the pauses in a transaction short
 
 
-def stored_listings(skus: Collection[str]) -> dict[str, Listing]:
-    """These products, on sale or not."""
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """New values for some fields, and the values that they are meant to replace."""
+
+    before: Mapping[str, Any] | None  # None for what does not exist yet
+    after: Mapping[str, Any]
+
+
+class Overtaken(Conflict):
+    def __init__(self, fields: Mapping[str, str]) -> None:
+        super().__init__(f"Someone else has just changed {next(iter(fields))}.")
+        self.fields = fields  # one that is no longer as it was, by SKU
+
+
+def stored_values(skus: Collection[str], fields: Sequence[str]) -> dict[str, dict[str, Any]]:
+    """These fields of these products, on sale or not, by SKU."""
     _require_shop_currency()
-    return {
-        p.sku: Listing(p.sku, p.name, p.price, p.description)
-        for p in bulk.fetch(Product, skus, by="sku")
-    }
+    products = bulk.fetch(Product, skus, by="sku")
+    return {p.sku: {field: getattr(p, field) for field in fields} for p in products}
 
 
-def all_listings() -> Iterator[Listing]:
-    """Every product, on sale or not, by SKU."""
+def all_values(fields: Sequence[str]) -> Iterator[dict[str, Any]]:
+    """The SKU and these fields of every product, on sale or not, in the order of their SKUs."""
     _require_shop_currency()
-    rows = bulk.scan(Product.objects.all(), "sku", "name", "price", "description")
-    return (Listing(*row) for row in rows)
+    names = ("sku", *fields)
+    return (dict(zip(names, row, strict=True)) for row in bulk.scan(Product.objects.all(), *names))
 
 
-def save_listings(listings: Collection[Listing], *, fields: Sequence[str]) -> None:
-    """Add the new products and set `fields` of the others, all or nothing.
+def save_edits(edits: Mapping[str, Edit]) -> None:
+    """Add and change products by SKU, all or nothing.
 
     Checkout only reads the catalog, so it never waits for this.
     """
-    with reindexing([listing.sku for listing in listings]):
-        _save(listings, fields)
+    skus = sorted(edits)
+    with reindexing(skus):
+        for start in range(0, len(skus), BATCH):
+            _save({sku: edits[sku] for sku in skus[start : start + BATCH]})
 
 
-def _save(listings: Collection[Listing], fields: Sequence[str]) -> None:
-    ordered = sorted(listings, key=lambda listing: listing.sku)
-    for start in range(0, len(ordered), BATCH):
-        batch = {listing.sku: listing for listing in ordered[start : start + BATCH]}
-        known = bulk.fetch(Product, batch, by="sku", lock=True)
-        for product in known:
-            listing = batch.pop(product.sku)
-            for field in fields:
-                setattr(product, field, getattr(listing, field))
-        bulk.update(known, fields)
-        new = [
-            Product(sku=p.sku, name=p.name, price=p.price, description=p.description)
-            for p in batch.values()
-        ]
-        if bulk.insert(new, skip_existing=True) < len(new):
-            raise Conflict("Someone added one of these products at the same moment. Try again.")
+def _save(edits: Mapping[str, Edit]) -> None:
+    known = {p.sku: p for p in bulk.fetch(Product, edits, by="sku", lock=True)}
+    if overtaken := {
+        sku: f for sku, edit in edits.items() if (f := _overtaken(known.get(sku), edit))
+    }:
+        raise Overtaken(overtaken)
+    for sku, product in known.items():
+        for field, value in edits[sku].after.items():
+            setattr(product, field, value)
+    bulk.update(list(known.values()), sorted({f for sku in known for f in edits[sku].after}))
+    new = [Product(sku=sku, **edit.after) for sku, edit in edits.items() if sku not in known]
+    if bulk.insert(new, skip_existing=True) < len(new):
+        raise Conflict("Someone added one of these products at the same moment. Try again.")
+
+
+def _overtaken(product: Product | None, edit: Edit) -> str:
+    if product is None or edit.before is None:
+        return "" if product is None and edit.before is None else "sku"
+    return next((field for field, was in edit.before.items() if getattr(product, field) != was), "")
 
 
 def _require_shop_currency() -> None:

@@ -46,9 +46,17 @@ _rows = models.Upload.objects
 
 
 @transaction.atomic(using="catalog")
-def add(content: bytes, *, kind: str, name: str, options: Mapping[str, str], actor: str) -> UUID:
+def add(
+    content: bytes,
+    *,
+    kind: str,
+    name: str,
+    options: Mapping[str, str],
+    actor: str,
+    plan: Mapping[str, str] | None = None,
+) -> UUID:
     upload = _rows.create(kind=kind, name=name, options=options, actor=actor)
-    models.UploadContent.objects.create(upload=upload, content=content)
+    models.UploadContent.objects.create(upload=upload, content=content, plan=plan)
     return upload.id
 
 
@@ -66,13 +74,24 @@ def content(upload_id: UUID) -> bytes:
     return bytes(models.UploadContent.objects.get(pk=upload_id).content)
 
 
+def plan(upload_id: UUID) -> Mapping[str, str] | None:
+    """What its preview would change, if it has had one."""
+    plans = models.UploadContent.objects.values_list("plan", flat=True)
+    found: Mapping[str, str] | None = plans.get(pk=upload_id)
+    return found
+
+
+def keep_plan(upload_id: UUID, plan: Mapping[str, str]) -> None:
+    models.UploadContent.objects.filter(pk=upload_id).update(plan=plan)
+
+
 def move(upload_id: UUID, *, leaving: str, **changes: Any) -> bool:
     """False, with nothing changed, if the upload is no longer in the state `leaving`."""
     return bool(_rows.filter(pk=upload_id, state=leaving).update(seen_at=timezone.now(), **changes))
 
 
-def confirm(upload_id: UUID, *, actor: str) -> None:
-    move(upload_id, leaving=State.PREVIEWED, state=State.CONFIRMED, percent=0, actor=actor)
+def confirm(upload_id: UUID, *, actor: str) -> bool:
+    return move(upload_id, leaving=State.PREVIEWED, state=State.CONFIRMED, percent=0, actor=actor)
 
 
 def claim() -> Upload | None:

@@ -11,6 +11,7 @@ from django.urls import URLPattern, URLResolver, path
 from backoffice.console import dashboard
 from backoffice.console.guard import guarded
 from backoffice.demo import controls
+from backoffice.imports import pages as imports
 from shop.admin.careful import CarefulAdmin
 
 BUSIEST_FIRST = ("orders", "shipping", "inventory", "catalog", "promotions", "payments", "shop")
@@ -44,6 +45,8 @@ class Console(admin.AdminSite):
 
     def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
         apps = super().get_app_list(request, app_label)
+        if app_label in (None, "catalog"):
+            imports.add_to_menu(request, apps)
         return sorted(apps, key=lambda app: MENU_ORDER.get(app["app_label"], len(MENU_ORDER)))
 
     def get_urls(self) -> list[URLResolver | URLPattern]:
@@ -52,5 +55,6 @@ class Console(admin.AdminSite):
         return [
             path("outbox/", self.admin_view(dashboard.outbox_view), name="outbox"),
             path("demo/", self.admin_view(controls.press), name="demo"),
+            *imports.urls(self),
             *stock,
         ]

@@ -1,16 +1,14 @@
-"""From cells to values. A cell that has none is noted as a problem, so that one run finds all."""
+"""What a cell can hold, and the value that it gives. A `ValueError` says why it gives none."""
 
 import re
-from collections.abc import Callable
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.core.exceptions import ValidationError
 
-from backoffice.imports.table import Cell, Number, Options, Row, Table, Unreadable
 from shop.errors import quoted
 from shop.values import money
-from shop.values.numbers import SIGNIFICANT, Ambiguous, Notation
+from shop.values.numbers import SIGNIFICANT, Notation
 from shop.values.skus import validate_sku
 
 MAX_NAME, MAX_DESCRIPTION = 200, 30_000
@@ -19,68 +17,75 @@ EXACT_DIGITS = 15  # of a number in a spreadsheet
 UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 SHORTENED = re.compile(r"\d([.,]\d+)?E\+\d\d")  # what a spreadsheet makes of a barcode
 PADDED = re.compile(r"0+(?:\.(0+))?")  # number formats such as 00000 and 0.00
-STATE_THE_MARK = "Or state the decimal mark (--decimal point or --decimal comma)."
 AS_TEXT = "Format the column as text, and enter it again."
 
+# A spreadsheet saves TRUE and FALSE in its own language.
+YES = {"yes", "y", "true", "1", "on", "active", "ja", "wahr", "vrai", "verdadero", "vero", "waar"}
+NO = {"no", "n", "false", "0", "off", "inactive", "nein", "falsch", "faux", "falso", "onwaar"}
 
-class Reader:
-    def __init__(self, table: Table, options: Options) -> None:
-        self.problems = table.problems
-        self.notation = Notation(
-            table.written_numbers(), decimal=options.decimal, delimiter=table.delimiter
-        )
-        self.rows: dict[str, int] = {}  # where each SKU stands
-        self._readers: dict[str, Callable[[str | Number], Any]] = {
-            "sku": self._sku,
-            "name": lambda cell: _text(_required(cell), MAX_NAME),
-            "description": lambda cell: _text(cell, MAX_DESCRIPTION),
-            "price": self._price,
-            "stock": self._stock,
-        }
 
-    def read(self, row: Row, *columns: str) -> dict[str, Any] | None:
-        """The row's SKU and these columns; None if any is wrong."""
-        values = {}
-        for column in ("sku", *columns):
-            try:
-                values[column] = self._readers[column](_tidied(row.cells[column]))
-            except Ambiguous as error:
-                self.problems.add(row.number, column, f"{error} {STATE_THE_MARK}")
-            except ValueError as error:
-                self.problems.add(row.number, column, str(error))
-        if "sku" in values:
-            self.rows[values["sku"]] = row.number
-        return values if len(values) > len(columns) else None
+class Number(NamedTuple):
+    value: int | float
+    format: str
 
-    def _sku(self, cell: str | Number) -> str:
-        sku = _shown(cell) if isinstance(cell, Number) else cell.strip("\u200b\ufeff ")
-        try:
-            validate_sku(_required(sku))
-        except ValidationError as error:
-            raise ValueError(f"{quoted(sku)} cannot be used. {error.message}") from None
-        if SHORTENED.fullmatch(sku):
-            raise ValueError(f"A spreadsheet has shortened this SKU to {sku}. {AS_TEXT}")
-        if sku in self.rows:
-            raise ValueError(
-                f"The SKU {quoted(sku)} is repeated: it is also in row {self.rows[sku]}. "
-                f"Keep one row for each SKU."
-            )
-        return sku
 
-    def _price(self, cell: str | Number) -> int:
-        amount = _exact(cell) if isinstance(cell, Number) else self.notation.price(_required(cell))
-        try:
-            return money.to_minor(amount)
-        except ValueError as error:
-            raise ValueError(f"{amount} cannot be a price. {error}") from None
+class Unreadable(NamedTuple):
+    reason: str
 
-    def _stock(self, cell: str | Number) -> int | None:
-        if cell == "":
-            return None
-        units = _exact(cell) if isinstance(cell, Number) else self.notation.count(cell)
-        if not units.is_finite() or units < 0 or units != units.to_integral_value():
-            raise ValueError(f"{units} is not a whole number of units, from 0 up.")
-        return int(units)
+
+Value = str | Number | bool
+Cell = Value | Unreadable
+
+
+def value(cell: Cell) -> Value:
+    if isinstance(cell, Unreadable):
+        raise ValueError(cell.reason)
+    return tidy(cell) if isinstance(cell, str) else cell
+
+
+def sku(cell: Value, notation: Notation) -> str:
+    text = _shown(cell).strip("\u200b\ufeff ")
+    try:
+        validate_sku(_required(text))
+    except ValidationError as error:
+        raise ValueError(f"{quoted(text)} cannot be used. {error.message}") from None
+    if SHORTENED.fullmatch(text):
+        raise ValueError(f"A spreadsheet has shortened this SKU to {text}. {AS_TEXT}")
+    return text
+
+
+def name(cell: Value, notation: Notation) -> str:
+    return _text(_required(cell), MAX_NAME)
+
+
+def free_text(cell: Value, notation: Notation) -> str:
+    return _text(cell, MAX_DESCRIPTION)
+
+
+def price(cell: Value, notation: Notation) -> int:
+    amount = notation.price(_required(cell)) if isinstance(cell, str) else _exact(cell)
+    try:
+        return money.to_minor(amount)
+    except ValueError as error:
+        raise ValueError(f"{amount} cannot be a price. {error}") from None
+
+
+def units(cell: Value, notation: Notation) -> int | None:
+    if cell == "":
+        return None
+    count = notation.count(cell) if isinstance(cell, str) else _exact(cell)
+    if not count.is_finite() or count < 0 or count != count.to_integral_value():
+        raise ValueError(f"{count} is not a whole number of units, from 0 up.")
+    return int(count)
+
+
+def truth(cell: Value, notation: Notation) -> bool | None:
+    if isinstance(cell, bool):
+        return cell
+    word = cell.casefold() if isinstance(cell, str) else f"{cell.value:g}"
+    if word and word not in YES and word not in NO:
+        raise ValueError(f"{quoted(word)} is neither yes nor no.")
+    return word in YES if word else None
 
 
 def tidy(text: str) -> str:
@@ -88,20 +93,19 @@ def tidy(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n").strip()
 
 
-def _tidied(cell: Cell) -> str | Number:
-    if isinstance(cell, Unreadable):
-        raise ValueError(cell.reason)
-    return tidy(cell) if isinstance(cell, str) else cell
+def comparable(stored: Any) -> Any:
+    """A stored value, as its cell would be read."""
+    return tidy(stored) if isinstance(stored, str) else stored
 
 
-def _required(cell: str | Number) -> Any:
+def _required(cell: Value) -> Any:
     if cell == "":
         raise ValueError("This cell is blank. Fill it in, or remove the row.")
     return cell
 
 
-def _text(cell: str | Number, limit: int) -> str:
-    text = _shown(cell) if isinstance(cell, Number) else cell
+def _text(cell: Value, limit: int) -> str:
+    text = _shown(cell)
     if len(text) > limit:
         raise ValueError(f"This has {len(text):,} characters, and the limit is {limit:,}.")
     if found := UNSTORABLE.search(text):
@@ -109,12 +113,23 @@ def _text(cell: str | Number, limit: int) -> str:
     return text
 
 
-def _exact(cell: Number) -> Decimal:
-    return SIGNIFICANT.create_decimal(str(cell.value))
+def _number(cell: Number | bool) -> Number:
+    if isinstance(cell, bool):
+        raise ValueError(
+            f"The spreadsheet holds the truth value {cell} here. Enter text or a number."
+        )
+    return cell
 
 
-def _shown(cell: Number) -> str:
+def _exact(cell: Number | bool) -> Decimal:
+    return SIGNIFICANT.create_decimal(str(_number(cell).value))
+
+
+def _shown(cell: Value) -> str:
     """A number where text belongs is what the spreadsheet shows: 42 formatted 00000 is 00042."""
+    if isinstance(cell, str):
+        return cell
+    cell = _number(cell)
     if not abs(cell.value) < 10**EXACT_DIGITS:
         raise ValueError(f"A spreadsheet keeps only {EXACT_DIGITS} digits of a number. {AS_TEXT}")
     if cell.format.casefold() in ("general", "@"):

@@ -59,7 +59,7 @@ class ImportCommand(BaseCommand):
             def progress(share: float) -> None:
                 bar.update(share - bar.n)
 
-            report = importing.run(
+            work = importing.run(
                 self.kind,
                 opened.read(MAX_BYTES + 1),
                 source=file.name.encode(errors="replace").decode(),
@@ -68,7 +68,7 @@ class ImportCommand(BaseCommand):
                 dry_run=dry_run,
                 progress=progress,
             )
-        self._print(report, dry_run)
+        self._print(work.report, dry_run)
 
     def _print(self, report: Report, dry_run: bool) -> None:
         if dry_run:
@@ -76,6 +76,11 @@ class ImportCommand(BaseCommand):
                 self.stdout.write(f"Row {change.row}, {change.sku}: {change.what}")
             if more := report.created + report.updated - len(report.changes):
                 self.stdout.write(f"… and {more} more.")
+        if report.outdated:
+            self.stdout.write(
+                f"Cells left alone: {report.outdated}. They are as exported, and the shop has "
+                "changed since. To put them back, delete the export check column."
+            )
         if report.ignored:
             self.stdout.write(f"Columns ignored: {', '.join(report.ignored)}.")
         if "stock" in report.left:

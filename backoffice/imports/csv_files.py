@@ -9,7 +9,7 @@ from itertools import islice
 from typing import IO
 
 from backoffice.imports.report import Progress
-from backoffice.imports.table import HEADER_WITHIN, Options, Table, find_header, no_header
+from backoffice.imports.table import HEADER_WITHIN, NUMERIC, Options, Table, find_header, no_header
 from shop.errors import Invalid
 from shop.values.spreadsheets import guarded, unguarded
 
@@ -93,7 +93,7 @@ def _find_table(text: str, wanted: Sequence[str]) -> tuple[Table, int]:
 
 def _splits_a_number(table: Table, record: list[str]) -> bool:
     """An unquoted 1,299.00 pushes the cells after it along, and the last of them may be blank."""
-    places = (at for column, at in table.header.positions.items() if column in ("price", "stock"))
+    places = (at for column, at in table.header.positions.items() if column in NUMERIC)
     return any(SPLIT_NUMBER.fullmatch(table.delimiter.join(record[at : at + 2])) for at in places)
 
 

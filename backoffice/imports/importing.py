@@ -1,14 +1,15 @@
 """An import: read the whole file, check every row, and only then save, in one transaction."""
 
 from backoffice.imports import csv_files, xlsx_files
-from backoffice.imports.cells import Reader
+from backoffice.imports.comparing import Import, Preview
 from backoffice.imports.products import ProductImport
-from backoffice.imports.report import Progress, Report, part
+from backoffice.imports.reader import Reader
+from backoffice.imports.report import Progress, part
 from backoffice.imports.stock import StockImport
 from backoffice.imports.table import MAX_BYTES, TOO_LARGE, Options
 from shop.errors import Invalid
 
-KINDS: dict[str, type[ProductImport | StockImport]] = {
+KINDS: dict[str, type[Import]] = {
     "products": ProductImport,
     "stock": StockImport,
 }
@@ -26,7 +27,8 @@ def run(
     options: Options,
     dry_run: bool,
     progress: Progress,
-) -> Report:
+    preview: Preview | None = None,
+) -> Import:
     """Raises `Rejected`, having changed nothing, unless the whole file can go in."""
     if len(content) > MAX_BYTES:
         raise Invalid(TOO_LARGE)
@@ -35,11 +37,11 @@ def run(
     read, share = (xlsx_files.read, 0.7) if content.startswith(ZIP) else (csv_files.read, 0.2)
     table = read(content, KINDS[kind].columns, options, part(progress, 0, share))
 
-    work = KINDS[kind](table, Reader(table, options))
+    work = KINDS[kind](table, Reader(table, options), preview)
     work.check(part(progress, share, 1 if dry_run else SAVING))
     table.problems.raise_if_any()
     if not dry_run:
         progress(SAVING)
         work.save(actor=actor, source=source)
         table.problems.raise_if_any()
-    return work.report
+    return work

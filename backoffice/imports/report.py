@@ -65,6 +65,7 @@ class Report:
     created: int = 0
     updated: int = 0
     unchanged: int = 0
+    outdated: int = 0  # cells left as they were exported, where the shop has moved on
     changes: list[Change] = field(default_factory=list)  # the first few
 
     def count(self, row: int, sku: str, *, new: bool, what: Iterable[str]) -> None:

@@ -5,12 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from backoffice.imports import columns
+from backoffice.imports.cells import Cell
+from backoffice.imports.columns import COLUMNS
 from backoffice.imports.report import Problems, Progress, Report
 from shop.errors import Invalid, quoted
 from shop.values import numbers
 
-COLUMNS = ("sku", "name", "price", "description", "stock")
-SYNONYMS = {"product name": "name", "unit price": "price", "on hand": "stock"}
+SYNONYMS = {other: name for name, column in COLUMNS.items() for other in column.synonyms}
+NUMERIC = [name for name, column in COLUMNS.items() if column.numeric]
 
 MAX_BYTES = 50 * 1024 * 1024
 MAX_ROWS = 200_000
@@ -31,18 +34,6 @@ class Options:
     sheet: str = ""
 
 
-class Number(NamedTuple):
-    value: int | float
-    format: str
-
-
-class Unreadable(NamedTuple):
-    reason: str
-
-
-Cell = str | Number | Unreadable
-
-
 class Row(NamedTuple):
     number: int
     cells: dict[str, Cell]
@@ -59,7 +50,9 @@ class Header:
         others = (text.strip() for at, text in enumerate(self.headings) if at not in known)
         return Report(
             ignored=[quoted(text) for text in others if text][:20],
-            left=[column for column in self.positions if column not in ("sku", *wanted)],
+            left=[
+                column for column in self.positions if COLUMNS[column].kind and column not in wanted
+            ],
         )
 
 
@@ -85,7 +78,7 @@ class Table:
 
     def written_numbers(self) -> Iterator[str]:
         """Prices and counts alike show how this file writes numbers."""
-        cells = (row.cells.get(column) for row in self.rows for column in ("price", "stock"))
+        cells = (row.cells.get(column) for row in self.rows for column in NUMERIC)
         return (cell for cell in cells if isinstance(cell, str))
 
 
@@ -94,7 +87,7 @@ def find_header(rows: Iterable[Sequence[str]], wanted: Sequence[str]) -> Header 
     for number, headings in enumerate(rows, 1):
         names = [_column(heading) for heading in headings]
         if "sku" in names and any(column in names for column in wanted):
-            for column in ("sku", *wanted):
+            for column in (*columns.of(""), *wanted):
                 if names.count(column) > 1:
                     raise Invalid(f"Row {number} has two {column} columns. Remove or rename one.")
             return Header(number, headings, {c: names.index(c) for c in COLUMNS if c in names})

@@ -12,6 +12,7 @@ from typing import Any
 from django.utils import timezone
 
 from backoffice.imports import importing
+from backoffice.imports.comparing import Preview
 from backoffice.imports.report import Faulty, Progress
 from backoffice.imports.table import Options
 from catalog.contract import uploads
@@ -57,7 +58,10 @@ trigger = task_trigger(run_imports.name)
 def _outcome(upload: uploads.Upload) -> tuple[str, dict[str, Any]]:
     dry_run = upload.state == uploads.State.CHECKING
     try:
-        report = importing.run(
+        plan = uploads.plan(upload.id)
+        if plan is None and not dry_run:
+            raise Rejected("What the preview showed is not on record, so check the file again.")
+        work = importing.run(
             upload.kind,
             uploads.content(upload.id),
             source=upload.name,
@@ -65,7 +69,10 @@ def _outcome(upload: uploads.Upload) -> tuple[str, dict[str, Any]]:
             options=Options(**upload.options),
             dry_run=dry_run,
             progress=_reporter(upload),
+            preview=None if plan is None else Preview(plan, confirmed=not dry_run),
         )
+        if dry_run:
+            uploads.keep_plan(upload.id, work.plan())
     except Rejected as error:
         problems = error.problems if isinstance(error, Faulty) else []
         failure = {"error": f"{error} Nothing was imported.", "problems": problems}
@@ -73,7 +80,7 @@ def _outcome(upload: uploads.Upload) -> tuple[str, dict[str, Any]]:
     except Exception as error:
         logger.exception("The import of upload %s failed", upload.id)
         return uploads.State.FAILED, _interrupted(upload, f"{INTERRUPTED} {describe(error)}.")
-    return uploads.State.PREVIEWED if dry_run else uploads.State.DONE, asdict(report)
+    return uploads.State.PREVIEWED if dry_run else uploads.State.DONE, asdict(work.report)
 
 
 def _reporter(upload: uploads.Upload) -> Progress:

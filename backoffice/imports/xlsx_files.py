@@ -1,27 +1,27 @@
 """Reading and writing XLSX."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from decimal import Decimal
 from io import BytesIO
-from itertools import islice
+from itertools import chain, islice
 from typing import IO, Any
 from zipfile import ZipFile
 
 from openpyxl import Workbook, load_workbook
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.cell.read_only import EMPTY_CELL
+from openpyxl.utils import get_column_letter
 
+from backoffice.imports.cells import Cell, Number, Unreadable
+from backoffice.imports.columns import COLUMNS
 from backoffice.imports.report import Progress, part
 from backoffice.imports.table import (
     HEADER_WITHIN,
-    Cell,
     Header,
-    Number,
     Options,
     Table,
-    Unreadable,
     find_header,
     no_header,
 )
@@ -33,7 +33,6 @@ SPELLED = r"x(00[01][0-9A-F]|005F|FFF[EF])_"
 ESCAPED = re.compile(f"_{SPELLED}")
 TO_ESCAPE = re.compile(rf"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?={SPELLED})")
 
-WIDTHS = {"A": 20, "B": 40, "C": 12, "D": 60, "E": 10}
 NO_RESULT = Unreadable(
     "This formula has no saved result. Open the file in a spreadsheet and save it, "
     "or enter the value."
@@ -57,14 +56,15 @@ def read(content: bytes, wanted: Sequence[str], options: Options, progress: Prog
     return table
 
 
-def write(rows: Iterable[Sequence[str | Decimal | int | None]], file: IO[bytes]) -> None:
+def write(rows: Iterator[Sequence[str | Decimal | int | None]], file: IO[bytes]) -> None:
     workbook = Workbook(write_only=True)
     sheet = workbook.create_sheet("Products")
     sheet.freeze_panes = "A2"
-    for letter, width in WIDTHS.items():
-        sheet.column_dimensions[letter].width = width
+    headings = next(rows)
+    for place, name in enumerate(headings, 1):
+        sheet.column_dimensions[get_column_letter(place)].width = COLUMNS[str(name)].width
     sheet.column_dimensions["A"].number_format = "@"  # so that SKUs typed later keep their zeros
-    for row in rows:
+    for row in chain([headings], rows):
         sheet.append([_cell(sheet, value) for value in row])
     workbook.save(file)
 
@@ -147,7 +147,9 @@ def _value(cell: Any) -> Cell:
             return Number(value, cell.number_format)
         except IndexError:  # a style that the workbook does not define
             return Number(value, "General")
-    kind = {"d": "date or time", "b": "truth value"}.get(cell.data_type, "error")
+    if cell.data_type == "b":
+        return bool(value)
+    kind = "date or time" if cell.data_type == "d" else "error"
     return Unreadable(f"The spreadsheet holds the {kind} {value} here. Enter text or a number.")
 
 

@@ -37,6 +37,7 @@ class UploadContent(models.Model):
 
     upload = models.OneToOneField(Upload, models.CASCADE, primary_key=True)
     content = models.BinaryField()
+    plan = models.JSONField(null=True, help_text="What its preview would change.")
 
     class Meta:
         default_permissions = ()

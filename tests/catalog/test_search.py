@@ -108,7 +108,7 @@ def test_markup_is_not_searched(world):
 @pytest.mark.parametrize("in_bulk", [False, True])
 def test_a_renamed_product_is_found_only_by_its_new_name(world, in_bulk):
     if in_bulk:
-        catalog.save_listings([catalog.Listing("DOCK", "Walrus", 1)], fields=["name"])
+        catalog.save_edits({"DOCK": catalog.Edit({}, {"name": "Walrus"})})
     else:
         change("DOCK", name="Walrus")
 

@@ -72,7 +72,7 @@ def test_confirming_again_does_not_import_again(world, ann):
     world.run()
     world.add_product("MOUSE", price=1, stock=4)
 
-    ann.post(f"{page}confirm/")
+    assert "Already done" in ann.post(f"{page}confirm/", follow=True).text
     world.run()
     assert world.stock("MOUSE") == (4, 0)
 
@@ -161,7 +161,9 @@ def test_the_menu_and_the_export_show_only_what_the_user_may_see(world, ann):
         return b"".join(client.get(f"{START}export.csv")).splitlines()[0]
 
     assert START in ann.get("/admin/catalog/").text
-    assert header(ann).endswith(b'"stock"')
-    assert header(staff("view_product")).endswith(b'"description"')
+    assert START in staff("adjust_stock").get("/admin/catalog/").text
+    assert START not in staff("view_order").get("/admin/").text
+    assert b'"stock"' in header(ann)
+    assert header(staff("view_product")) == header(ann).replace(b'"stock",', b"")
     assert staff().get(START).status_code == staff().get(f"{START}export.csv").status_code == 403
     assert Client().get(f"{START}export.csv").status_code == 302

@@ -48,9 +48,9 @@ def test_formulas_and_leading_zeros_are_written_as_text(world, tmp_path):
     call_command("export_products", str(tmp_path / "export.xlsx"))
 
     with (tmp_path / "export.csv").open(encoding="utf-8-sig") as file:
-        assert list(csv.reader(file))[:2] == [
-            ["sku", "name", "price", "description", "stock"],
-            ["007", "'=1+1", "19.99", "", "5"],
+        assert [row[:6] for row in csv.reader(file)][:2] == [
+            ["sku", "name", "price", "description", "stock", "active"],
+            ["007", "'=1+1", "19.99", "", "5", "yes"],
         ]
     cells = load_workbook(tmp_path / "export.xlsx").active[2]
     assert [(c.value, c.data_type) for c in cells[:3]] == [

@@ -42,6 +42,17 @@ def test_a_missing_column_keeps_its_value_and_a_blank_description_clears_it(impo
     assert not Product.objects.get().active
 
 
+def test_an_active_column_decides_what_is_on_sale(importer):
+    def on_sale():
+        return sorted(Product.objects.filter(active=True).values_list("sku", flat=True))
+
+    importer.products("sku,name,price,Active\nA,Mug,1,FALSE\nB,Cup,1,yes\nC,Jug,1,\nD,Pot,1,0\n")
+    assert on_sale() == ["B", "C"]
+    importer.products("sku,active\nA,WAHR\nB,no\nD,\n")
+    assert on_sale() == ["A", "C"]
+    assert "column active: 'soon' is neither yes nor no" in importer.refusal("sku,active\nA,soon")
+
+
 def test_a_new_product_needs_a_name_and_a_price(importer):
     assert "Row 2, column price: 'A' is a new product" in importer.refusal("sku,name,cost\nA,Mug,1")
 
