@@ -43,13 +43,7 @@ def every(seconds: float) -> Callable[[Callable[[], None]], "Task[[], None]"]:
 
     def register(function: Callable[[], None]) -> "Task[[], None]":
         task: Task[[], None] = app.task(function)
-        # Unless ticks expire, they pile up while the workers are down.
-        options: dict[str, Any] = {"expire_seconds": max(round(seconds), 10)}
-        app.conf.beat_schedule[task.name] = {
-            "task": task.name,
-            "schedule": seconds,
-            "options": options,
-        }
+        app.conf.beat_schedule[task.name] = {"task": task.name, "schedule": seconds}
         return task
 
     return register

@@ -18,7 +18,7 @@ def relay_outbox(context: str) -> None:
 def drain_outboxes() -> None:
     """A task each, so that a database that is down delays only its own events."""
     for context in outboxes():
-        relay_outbox.apply_async((context,), expires=60)
+        relay_outbox.delay(context)
 
 
 @every(2 * settings.SHOP_SWEEP_SECONDS)

@@ -1,4 +1,4 @@
-"""The WSGI application. Without Redis, the process that loads it also runs the worker and beat."""
+"""The WSGI application. `shop serve` runs it, behind `shop.web.front`."""
 
 import os
 
@@ -15,8 +15,3 @@ application = wrap_wsgi_with_proxy_headers(
     without_extended_parameters(get_wsgi_application()), settings.SHOP_TRUSTED_PROXIES
 )
 get_resolver().check()  # imports every view now, not during the first request
-
-if not settings.SHOP_REDIS_URL:
-    from shop.background import embedded
-
-    embedded.start()

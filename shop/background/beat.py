@@ -1,11 +1,15 @@
-"""django-celery-beat's scheduler, made to outlive an outage."""
+"""Beat's scheduler: django-celery-beat's schedule, made to outlive outages and a wrong clock."""
 
 import logging
 import time
+from contextlib import suppress
+from datetime import datetime
 from typing import Any
 
-from celery.beat import SchedulingError
-from django_celery_beat.schedulers import DatabaseScheduler
+from celery import beat
+from django.utils import timezone
+from django_celery_beat.models import PeriodicTask, PeriodicTasks
+from django_celery_beat.schedulers import ModelEntry
 
 from shop.background import heartbeat
 from shop.background.trigger import BROKER_OUTAGES
@@ -16,53 +20,86 @@ from shop.errors import describe
 logger = logging.getLogger(__name__)
 
 LOOK_FOR_EDITS_SECONDS = 5
-SHORTEST_PAUSE_SECONDS = 0.015  # Celery wakes 10 ms before an entry is due, and would spin
+SHORTEST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 0.015, 1
+# Ticks would pile up while no worker runs. Celery's remedy, expiry, compares two hosts' clocks.
+LONGEST_QUEUE = 100
 
 
-class PatientScheduler(DatabaseScheduler):  # type: ignore[misc]
-    _looked_at = 0.0
-    _installed = False
-    producer = None  # Celery's would wait for Redis with ever longer pauses
-
+class PatientScheduler(beat.Scheduler):
     def setup_schedule(self) -> None:
-        """Left to the first tick that finds the database up."""
+        """The entries are left to the first tick that finds the database up."""
+        self.entries: dict[str, ModelEntry] = {}
+        self.edited_at: datetime | None = None
+        self.look_at, self.installed = 0.0, False
 
     def tick(self, *args: Any, **kwargs: Any) -> float:
         try:
-            if not self._installed:
-                self._install()
-            pause: float = super().tick(*args, **kwargs)
-        except (*OUTAGES, *BROKER_OUTAGES) as error:
+            self._look_for_edits()
+            pause = self._send_what_is_due()
+        except (*OUTAGES, *BROKER_OUTAGES, beat.SchedulingError) as error:
             logger.warning("Beat met an outage: %s", describe(error))
-            self._heap = None  # the entry that was being sent may have left it
-            return 1
+            return LONGEST_PAUSE_SECONDS
         finally:
             release_connections()
         heartbeat.beat("beat")
         return max(pause, SHORTEST_PAUSE_SECONDS)
 
-    def _install(self) -> None:
-        """The stock scheduler skips an entry that it fails to store, and runs on without it."""
-        for name, fields in self.app.conf.beat_schedule.items():
-            self.Entry.from_entry(name, app=self.app, **fields)
-        self._schedule = self.all_as_schedule()
-        self._installed = True
-
-    def apply_entry(self, entry: Any, producer: Any = None) -> None:
-        """One line for a message that was not sent, where Celery logs three stack traces."""
+    def _look_for_edits(self) -> None:
+        if self.installed and time.monotonic() < self.look_at:
+            return
         try:
-            self.apply_async(entry, advance=False)
-        except SchedulingError as error:
-            logger.warning("%s", describe(error))
-
-    def schedule_changed(self) -> bool:
-        """The stock scheduler asks the database several times a tick, and stalls if it is away."""
-        if time.monotonic() - self._looked_at < LOOK_FOR_EDITS_SECONDS:
-            return False
-        try:
-            return bool(super().schedule_changed())
+            if not self.installed:
+                for name, fields in self.app.conf.beat_schedule.items():
+                    ModelEntry.from_entry(name, app=self.app, **fields)
+            if (edited_at := PeriodicTasks.last_change()) != self.edited_at or not self.installed:
+                self._load()
+                self.edited_at, self.installed = edited_at, True
         finally:
-            self._looked_at = time.monotonic()
+            self.look_at = time.monotonic() + LOOK_FOR_EDITS_SECONDS
+
+    def _load(self) -> None:
+        rows = list(PeriodicTask.objects.enabled())
+        for row in rows:
+            if known := self.entries.get(row.name):  # what is stored may be another beat's
+                row.last_run_at, row.total_run_count = known.last_run_at, known.total_run_count
+        entries = {}
+        for row in rows:
+            with suppress(ValueError):  # a schedule that Celery cannot read
+                entries[row.name] = ModelEntry(row, app=self.app)
+        self.entries = entries
+
+    def _send_what_is_due(self) -> float:
+        """Returns the seconds until more is."""
+        verdicts = {name: _is_due(entry) for name, entry in self.entries.items()}
+        due = [name for name, (is_due, _) in verdicts.items() if is_due]
+        if due and self._queue_length() >= LONGEST_QUEUE:
+            return LONGEST_PAUSE_SECONDS
+        for name in due:
+            self.entries[name] = entry = next(self.entries[name])
+            self.apply_async(entry, advance=False)
+        return min([LONGEST_PAUSE_SECONDS, *(seconds for _, seconds in verdicts.values())])
+
+    def _queue_length(self) -> int:
+        with self.app.producer_or_acquire() as producer:
+            queue = self.app.conf.task_default_queue
+            return int(producer.channel.queue_declare(queue).message_count)
+
+    def sync(self) -> None:
+        """Celery calls this every few minutes and at the end, so that a restart delays no task."""
+        with suppress(*OUTAGES):
+            for name, entry in self.entries.items():
+                PeriodicTask.objects.filter(name=name).update(
+                    last_run_at=entry.last_run_at, total_run_count=entry.total_run_count
+                )
+        release_connections()
+
+
+def _is_due(entry: ModelEntry) -> tuple[bool, float]:
+    """A last run in the future was noted by a clock that was ahead. It is no reason to wait."""
+    is_due, seconds = entry.is_due()
+    if entry.last_run_at > timezone.now() and entry.model.interval:
+        return True, 0
+    return is_due, seconds
 
 
 class Scheduler(PatientScheduler):

@@ -1,6 +1,7 @@
 """Embedded mode: a real Celery worker and beat, in threads of the web process."""
 
 import threading
+from collections.abc import Callable
 from functools import partial
 
 from celery import beat, signals
@@ -11,14 +12,14 @@ from shop.background.worker import GRACE_SECONDS
 from shop.celery import app
 
 
-def start() -> None:
+def start() -> Callable[[], None]:
+    """Returns what stops them. At exit would be too late: by then thread pools refuse work."""
     app.loader.import_default_modules()
     worker = app.WorkController(quiet=True)
     threading.Thread(target=worker.start, name="worker", daemon=True).start()
     scheduler = beat.Service(app, scheduler_cls=PatientScheduler)
     threading.Thread(target=scheduler.start, name="beat", daemon=True).start()
-    # `atexit` would be too late: by then the thread pools that steps run on refuse work.
-    threading._register_atexit(partial(_stop, scheduler))  # type: ignore[attr-defined]
+    return partial(_stop, scheduler)
 
 
 def _stop(scheduler: beat.Service) -> None:

@@ -10,8 +10,8 @@ _arrived, _closing, _drained = threading.Event(), threading.Event(), threading.E
 
 
 class Channel(memory.Channel):
-    def _put(self, queue: str, message: Any, **kwargs: Any) -> None:
-        super()._put(queue, message, **kwargs)
+    def basic_publish(self, *args: Any, **kwargs: Any) -> None:
+        super().basic_publish(*args, **kwargs)
         _arrived.set()
 
 

@@ -84,7 +84,7 @@ def task_trigger(task: str, *args: str, delay: float = 0) -> Trigger:
     """Sends a task: at once when notified seldom, ten times a second when notified often."""
 
     def send(notifications: int) -> float:
-        app.send_task(task, args, expires=60)
+        app.send_task(task, args)
         return min(0.01 * notifications, 0.1)
 
     return Trigger(task, send, delay=delay)

@@ -12,7 +12,7 @@ SHOP_RETRY_SECONDS = checked(
     "positive seconds separated by commas",
 )
 SHOP_STEP_DEADLINE_SECONDS = seconds("SHOP_STEP_DEADLINE_SECONDS", 300)
-SHOP_LEASE_SECONDS = seconds("SHOP_LEASE_SECONDS", 10)
+SHOP_LEASE_SECONDS = seconds("SHOP_LEASE_SECONDS", 3.5)
 SHOP_SWEEP_SECONDS = seconds("SHOP_SWEEP_SECONDS", 1)
 SHOP_COHORT_SIZE = count("SHOP_COHORT_SIZE", 250)
 SHOP_CHAINS_IN_FLIGHT = count("SHOP_CHAINS_IN_FLIGHT", 4)
@@ -46,7 +46,12 @@ if SHOP_REDIS_URL:
     }
     CELERY_BROKER_URL = SHOP_REDIS_URL
     # Messages are hints, so Redis need not keep copies of the unacknowledged ones.
-    CELERY_BROKER_TRANSPORT_OPTIONS = {**_redis_timeouts, "max_retries": 0, "ack_emulation": False}
+    CELERY_BROKER_TRANSPORT_OPTIONS = {
+        **_redis_timeouts,
+        "max_retries": 0,
+        "ack_emulation": False,
+        "health_check_interval": 3,  # a worker replaces a silent connection within twice this
+    }
 else:
     CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}}
     CELERY_BROKER_URL = "memory://localhost"

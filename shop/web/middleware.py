@@ -2,11 +2,10 @@
 
 import logging
 from collections.abc import Callable
-from io import BytesIO
 
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse, UnreadablePostError
 from django.template.loader import render_to_string
 from rest_framework.permissions import SAFE_METHODS
 
@@ -21,6 +20,7 @@ UPLOAD_MEGABYTES = 50
 
 TOO_LARGE = (413, "too_large", "A request may hold at most 1 MB.")
 UPLOAD_TOO_LARGE = (413, "too_large", f"An upload may hold at most {UPLOAD_MEGABYTES} MB.")
+TOO_SLOW = (408, "too_slow", "The request did not arrive whole in time.")
 HOLDS_NUL = (400, "invalid", "An address, a cookie or a form cannot hold a NUL character.")
 
 Refusal = tuple[int, str, str]
@@ -67,15 +67,16 @@ def _refuse(request: HttpRequest, refusal: Refusal) -> HttpResponse:
     return HttpResponse(render_to_string("400.html", {"detail": detail}), status=status)
 
 
+def largest_upload() -> int:
+    return int(settings.DATA_UPLOAD_MAX_MEMORY_SIZE + UPLOAD_MEGABYTES * MEGABYTE)
+
+
 def _by_size(request: HttpRequest) -> Refusal | None:
-    """Django's own limit leaves files out, and it takes a chunked body for an empty one."""
+    """Django's own limit leaves files out."""
     limit: int = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
     refusal = TOO_LARGE
     if _is_staff_upload(request):
-        limit, refusal = limit + UPLOAD_MEGABYTES * MEGABYTE, UPLOAD_TOO_LARGE
-    if "HTTP_TRANSFER_ENCODING" in request.META and not request.META.get("CONTENT_LENGTH"):
-        body = request.META["wsgi.input"].read(limit + 1)
-        request._stream, request.META["CONTENT_LENGTH"] = BytesIO(body), str(len(body))
+        limit, refusal = largest_upload(), UPLOAD_TOO_LARGE
     return refusal if int(request.META.get("CONTENT_LENGTH") or 0) > limit else None
 
 
@@ -102,4 +103,6 @@ def _by_admin_form(request: HttpRequest) -> Refusal | None:
         typed = (value for _, values in request.POST.lists() for value in values)
     except RequestDataTooBig:
         return TOO_LARGE
+    except UnreadablePostError:
+        return TOO_SLOW
     return HOLDS_NUL if any("\x00" in value for value in typed) else None

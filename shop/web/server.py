@@ -10,15 +10,17 @@ from contextlib import closing
 from http.client import HTTPConnection
 from typing import Any
 
-from django.conf import settings
 from django.core.checks import run_checks
 from django.core.management import CommandError
 from django.db import connections
 from granian import Granian
-from granian.constants import Interfaces
+from granian.constants import HTTPModes, Interfaces
+from granian.http import HTTP1Settings
 from granian.log import LogLevels
 
 from shop.background.worker import FIT_TO_TRADE, GRACE_SECONDS, collect_garbage_less_often
+
+HEADER_SECONDS = 20  # also how long an idle connection is kept
 
 
 def served_url(host: str, port: int) -> str:
@@ -51,12 +53,13 @@ def serve(*, host: str, port: int, workers: int, greeting: str) -> None:
             connection.close_pool()  # type: ignore[attr-defined]
     threading.Thread(target=_greet, args=(host, port, greeting), daemon=True).start()
     Granian(
-        "shop.wsgi:application",
+        "shop.rsgi:application",
         address=host,
         port=port,
-        interface=Interfaces.WSGI,
+        interface=Interfaces.RSGI,
         workers=workers,
-        blocking_threads=settings.SHOP_WEB_THREADS,
+        http=HTTPModes.http1,  # Granian gives HTTP/2 no deadlines, and proxies do not need it
+        http1_settings=HTTP1Settings(header_read_timeout=HEADER_SECONDS * 1000),
         websockets=False,
         respawn_failed_workers=True,
         workers_kill_timeout=GRACE_SECONDS + 15,

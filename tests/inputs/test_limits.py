@@ -1,6 +1,5 @@
 """Past a stated limit, the reply is a 4xx that names it, and nothing is stored."""
 
-import json
 from io import BytesIO
 
 import pytest
@@ -17,10 +16,6 @@ pytestmark = pytest.mark.embedded
 
 MEGABYTE = 2**20
 IMPORT = "/admin/catalog/upload/"
-
-
-def chunked(stream):
-    return {"HTTP_TRANSFER_ENCODING": "chunked", "wsgi.input": stream}
 
 
 def declared(size):
@@ -45,17 +40,9 @@ def test_an_order_past_a_limit_is_told_the_limit(api):
 @pytest.mark.parametrize("url", ["/api/orders/", "/checkout/", "/admin/login/", IMPORT])
 def test_a_body_past_a_megabyte_is_refused_whatever_its_type(empty_databases, url):
     for content_type in ("application/json", FORM, MULTIPART_CONTENT, "text/plain"):
-        endless = BytesIO(b" " * 3 * MEGABYTE)
-        for framing in (declared(MEGABYTE + 1), chunked(endless)):
-            reply = Client().generic("POST", url, **framing | {"CONTENT_TYPE": content_type})
-            assert (reply.status_code, "1 MB" in reply.text) == (413, True)
-        assert endless.tell() == MEGABYTE + 1
-
-
-def test_a_chunked_body_of_a_whole_megabyte_is_read(api):
-    stream = BytesIO(json.dumps(body()).encode().ljust(MEGABYTE))
-    reply = api.generic("POST", "/api/orders/", content_type="application/json", **chunked(stream))
-    assert reply.status_code == 201
+        framing = declared(MEGABYTE + 1) | {"CONTENT_TYPE": content_type}
+        reply = Client().generic("POST", url, **framing)
+        assert (reply.status_code, "1 MB" in reply.text) == (413, True)
 
 
 def test_staff_may_upload_a_larger_file_but_not_a_larger_form(world):
