@@ -1,23 +1,16 @@
 """A bad plugin stops start-up, with one line that names it."""
 
 import subprocess
-import sys
-from textwrap import dedent
 
 import pytest
-from django.apps import apps
 from django.core.exceptions import ImproperlyConfigured
 
-from orders import reasons
 from orders.checkout import CHECKOUT
-from saga.flows import registered
-from shop import plugins
-from shop.events.event import plugins_subscribers
+from tests.plugins.writing import write
 from tests.support.live import CELERY, ROOT, SHOP, LiveShop
 
 pytestmark = pytest.mark.embedded
 
-IMPORTS = "from saga import *\nfrom orders.contract import *\n"
 FAULTS = {
     "CHECKOUT_STEPS = [Step('a')]": "needs either before= or after=",
     "CHECKOUT_STEPS = [Step('a', before='charge', after='charge')]": "either before= or after=",
@@ -45,38 +38,6 @@ FAULTS = {
     "FLOWS = [Flow('other', Order, [Step('a')])]": "needs a model of its own",
     "FLOWS = [Flow('other', dict, [Step('a')])]": "must be a subclass",
 }
-
-
-def write(folder, name, **modules):
-    (folder / name).mkdir()
-    for module, text in {"__init__": "", **modules}.items():
-        (folder / name / f"{module}.py").write_text(dedent(text))
-
-
-def forget():
-    for cached in (registered, plugins.providers, plugins_subscribers, reasons.known):
-        cached.cache_clear()
-    for name in ("steps", "by_name"):
-        vars(CHECKOUT).pop(name, None)
-
-
-@pytest.fixture
-def start_with(tmp_path, settings, monkeypatch):
-    """What each app does at start-up, with these plugins."""
-
-    def start(**sources):
-        for name, source in sources.items():
-            write(tmp_path, name, plugin=IMPORTS + source)
-        monkeypatch.syspath_prepend(tmp_path)
-        settings.SHOP_PLUGINS = list(sources)
-        forget()
-        for label in ("shop", "saga", "payments", "shipping", "orders"):
-            apps.get_app_config(label).ready()
-
-    yield start
-    for name in settings.SHOP_PLUGINS:
-        del sys.modules[name], sys.modules[f"{name}.plugin"]
-    forget()
 
 
 @pytest.mark.parametrize("source", FAULTS)
