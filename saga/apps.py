@@ -1,11 +1,19 @@
-from importlib import import_module
+from django.apps import AppConfig, apps
 
-from django.apps import AppConfig
+from shop import plugins
+from shop.db.bulk_fields import require_writable
 
 
 class SagaConfig(AppConfig):
     name = "saga"
 
     def ready(self) -> None:
-        """Registers the engine's tasks, and checks every flow."""
-        import_module("saga.chains").engines()
+        """Registers the engine's tasks, and checks every flow and the tables that it writes."""
+        from saga import barrier, chains, models
+
+        chains.engines()
+        written = (models.Saga, models.Journal, models.Attention, barrier.Barrier)
+        for model in apps.get_models():
+            if issubclass(model, written):
+                with plugins.blaming(model._meta.app_config.name):
+                    require_writable(model)

@@ -77,11 +77,11 @@ def submodules(name: str) -> list[tuple[str, str]]:
 
 @contextmanager
 def blaming(plugin: str) -> Iterator[None]:
-    """A fault that is found inside this block is this plugin's, if there is one."""
+    """A fault that is found inside this block is this app's, if it is a plugin."""
     try:
         yield
     except ImproperlyConfigured as fault:
-        if not plugin or isinstance(fault, BadPlugin):
+        if plugin not in settings.SHOP_PLUGINS or isinstance(fault, BadPlugin):
             raise
         raise BadPlugin(plugin, fault) from fault
 

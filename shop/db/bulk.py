@@ -3,7 +3,8 @@
 The ORM's bulk methods build SQL for every row, which costs more than running it. Here the text
 is built once for each model: PostgreSQL takes the rows as one JSON value, and SQLite, being in
 process, steps one prepared statement through them. No signals are sent, and a model's own
-`__init__` and `save` are not called.
+`__init__` and `save` are not called. So it is for cohorts, batches and imports: elsewhere, use the
+ORM.
 """
 
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -18,6 +19,7 @@ from django.db.models.base import ModelState
 from django.db.models.expressions import RawSQL
 
 from shop.db.batcher import Batcher
+from shop.db.bulk_fields import require_readable, require_writable
 from shop.db.router import alias_of
 
 M = TypeVar("M", bound=models.Model)
@@ -183,6 +185,7 @@ def _parameters(
 
 @cache
 def _names(model: type[models.Model]) -> tuple[str, ...]:
+    require_readable(model)
     return tuple(field.attname for field in model._meta.concrete_fields)
 
 
@@ -201,7 +204,9 @@ def _converters(model: type[models.Model]) -> list[tuple[int, Callable[..., Any]
 
 @cache
 def _columns(model: type[models.Model]) -> tuple[str, ...]:
-    return tuple(f.attname for f in model._meta.concrete_fields if f is not model._meta.auto_field)
+    require_writable(model)
+    generated = model._meta.auto_field and model._meta.auto_field.attname
+    return tuple(name for name in _names(model) if name != generated)
 
 
 def _listed(columns: Sequence[str], each: Literal['"{0}"', '"{0}" = %s', '"{0}" = r."{0}"']) -> str:
@@ -226,6 +231,7 @@ def _insert_sql(model: type[models.Model], vendor: str) -> str:
 
 @cache
 def _update_sql(model: type[models.Model], fields: tuple[str, ...], vendor: str) -> str:
+    require_writable(model)
     table, key = model._meta.db_table, model._meta.pk.column
     if vendor == "sqlite":
         changes = _listed(fields, '"{0}" = %s')

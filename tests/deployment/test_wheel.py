@@ -42,7 +42,8 @@ def test_no_file_is_left_out(installed):
 
 def test_the_demo_runs_outside_the_checkout_with_its_pages_and_static_files(installed, tmp_path):
     with LiveShop(tmp_path, PYTHONPATH=str(installed), SHOP_PAYMENTS="") as shop:
-        shop.start_demo([sys.executable, str(installed / "bin" / "shop")])
+        shop.program = [sys.executable, str(installed / "bin" / "shop")]
+        shop.start_demo()
 
         assert shop.settled(shop.place(order({"MOUSE": 1})))["status"] == "confirmed"
         for path in ("/", "/products/LAPTOP/", "/admin/login/", "/api/", "/api/docs/"):

@@ -23,6 +23,7 @@ class LiveShop:
 
     def __init__(self, directory, **environment):
         self.directory = Path(directory)
+        self.program = SHOP
         self.port = free_port()
         self.ports = {"web": self.port}
         self.url = f"http://127.0.0.1:{self.port}"
@@ -50,7 +51,13 @@ class LiveShop:
             self.kill(name)
 
     def command(self, *args, check=True):
-        done = subprocess.run([*SHOP, *args], env=self.environment, capture_output=True, text=True)
+        done = subprocess.run(
+            [*self.program, *args],
+            env=self.environment,
+            cwd=self.directory,
+            capture_output=True,
+            text=True,
+        )
         assert done.returncode == 0 or not check, done.stdout + done.stderr
         return done
 
@@ -102,13 +109,13 @@ class LiveShop:
             role = name.partition("-")[0]
             if role == "web":
                 port = self.ports.setdefault(name, free_port())
-                self.spawn(name, [*SHOP, "serve", "--port", str(port)])
+                self.spawn(name, [*self.program, "serve", "--port", str(port)])
             else:
                 self.spawn(name, [*CELERY, role])
 
-    def start_demo(self, program=SHOP):
+    def start_demo(self):
         """Run `shop demo`, and read the password and key from what it prints."""
-        self.spawn("web", [*program, "demo", "--port", str(self.port)])
+        self.spawn("web", [*self.program, "demo", "--port", str(self.port)])
         self.wait_until_working()
         eventually(lambda: "curl" in self.log("web"), what="the demo's greeting")
         words = self.log("web").split()

@@ -5,7 +5,9 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from django.apps import apps
 
+from shop.celery import app
 from tests.support.live import LiveShop
 from tests.support.servers import eventually
 
@@ -21,14 +23,17 @@ UNFINISHED = [
 ]
 
 
-@pytest.mark.embedded
-@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
-def test_stored_data_opens_and_its_work_is_finished(release, tmp_path):
+def restore(release, tmp_path):
     (tmp_path / "data").mkdir()
     for dump in release.glob("*.sql"):
         with closing(sqlite3.connect(tmp_path / "data" / f"{dump.stem}.sqlite3")) as database:
             database.executescript(dump.read_text())
 
+
+@pytest.mark.embedded
+@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
+def test_stored_data_opens_and_its_work_is_finished(release, tmp_path):
+    restore(release, tmp_path)
     with LiveShop(tmp_path) as shop:
 
         def unfinished():
@@ -44,3 +49,54 @@ def test_stored_data_opens_and_its_work_is_finished(release, tmp_path):
         assert len(orders) == stored
         assert [o["status"] for o in orders] == [o["email"].partition("@")[0] for o in orders]
         eventually(lambda: shop.command("audit", check=False).returncode == 0, what="a clean audit")
+
+
+# What the first release's beat stores. Its fixture was made without one.
+FIRST_SCHEDULE = [
+    "orders.saga.chains.dispatch",
+    "orders.audit.schedule.run_audit",
+    *(f"orders.imports.tasks.{name}" for name in ("run_imports", "prune_uploads")),
+    *(f"payments.tasks.{n}" for n in ("follow_refunds", "read_stripe_notices", "poll_stripe")),
+    *(f"shop.tasks.{name}" for name in ("drain_outboxes", "resume_deliveries", "mail_alerts")),
+    *(f"shop.tasks.{name}" for name in ("prune_sessions", "prune_events")),
+]
+SCHEDULE = """
+    INSERT INTO django_celery_beat_periodictask (name, task, enabled,
+    args, kwargs, headers, total_run_count, date_changed, description, one_off)
+    VALUES (%s, %s, %s, '[]', '{}', '{}', 0, '2027-01-01', '', 0)
+"""
+GRANTS = """
+    SELECT group_id, app_label, model, codename FROM auth_group_permissions
+    JOIN auth_permission p ON p.id = permission_id
+    JOIN django_content_type t ON t.id = content_type_id
+"""
+
+
+@pytest.mark.embedded
+def test_the_first_releases_schedule_permissions_and_flags_follow_the_code(tmp_path):
+    restore(RELEASES[0], tmp_path)
+    shop = LiveShop(tmp_path)
+    for task in FIRST_SCHEDULE:
+        shop.sql("default", SCHEDULE, task, task, not task.endswith("prune_uploads"))
+    flag = "UPDATE orders_order SET needs_attention = 1, flagged = %s, attention = %s WHERE {}"
+    shop.sql("orders", flag.format("number = 1"), False, "Cannot undo charge. It failed.")
+    shop.sql("orders", flag.format("number = 2"), True, "The buyer's bank disputes 1.00 USD.")
+    granted = set(shop.sql("default", GRANTS))
+
+    shop.command("migrate")
+
+    app.loader.import_default_modules()
+    schedule = shop.sql(
+        "default", "SELECT name, task, enabled FROM django_celery_beat_periodictask"
+    )
+    assert all(name == task and task in app.conf.beat_schedule for name, task, _ in schedule)
+    assert [task.rpartition(".")[2] for _, task, enabled in schedule if not enabled] == [
+        "prune_uploads"
+    ]
+    kept = set(shop.sql("default", GRANTS))
+    assert granted <= kept
+    assert all(apps.get_model(label, model) for _, label, model, _ in kept)
+    assert shop.sql("orders", "SELECT flagged, message FROM orders_attention ORDER BY flagged") == [
+        (0, "Cannot undo charge. It failed."),
+        (1, "The buyer's bank disputes 1.00 USD."),
+    ]
