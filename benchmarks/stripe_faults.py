@@ -56,7 +56,7 @@ def weather(size: int, seed: int) -> tuple[dict[str, int], list[str]]:
         "Cents charged, by Stripe's ledger": sum(paid for paid, _ in theirs.values()),
         "Cents charged, by ours": sum(payment.amount for payment in ours if payment.charged),
         "Cents refunded, by Stripe's ledger": sum(back for _, back in theirs.values()),
-        "Cents refunded, by ours": sum(payment.refunded for payment in ours),
+        "Cents refunded, by ours": sum(payment.balance.refunded for payment in ours),
         "Orders charged twice": sum(theirs[order.id][0] > order.total for order in orders),
         "Cents kept for cancelled orders": sum(paid - back for paid, back in cancelled),
         "Disagreements": len(disagreements),

@@ -167,6 +167,17 @@ class Attention(saga.Attention):
     pass
 
 
+class Dismissal(models.Model):
+    """An operator has dealt with a cause that the payment's books still show."""
+
+    order_id = models.UUIDField()
+    cause = models.CharField(max_length=300)
+
+    class Meta:
+        default_permissions = ()
+        constraints = [models.UniqueConstraint(fields=["order_id", "cause"], name="dismissed_once")]
+
+
 class Return(models.Model):
     """Money, and perhaps goods, going back after dispatch."""
 

@@ -2,14 +2,14 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping
-from contextlib import suppress
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import Q
 
-from orders import events
+from orders import attention, events
 from orders.checkout import requests
-from orders.models import Attention, JournalEntry, Order, OutboxEvent, Return, Status
+from orders.models import Attention, JournalEntry, Order, OutboxEvent, Return
 from payments import contract as payments
 from shop.db import bulk
 from shop.errors import Conflict, Invalid, KeyReused
@@ -18,86 +18,57 @@ from shop.values import money
 
 def retry(ids: Collection[UUID], *, actor: str, reason: str) -> int:
     """Try now whatever each order waits on, or a refund that failed after the order settled."""
-    flagged = Attention.objects.filter(cause="refund")
-    unpaid = _unpaid(set(ids).intersection(flagged.values_list("saga_id", flat=True)))
-    orders = bulk.fetch(Order, unpaid, by="id")
-    confirmed = {order.id for order in orders if order.status == Status.CONFIRMED}
-    turned = {o.id for o in orders if o.called_off}
-    return (
-        requests.retry(set(ids) - confirmed - turned, actor=actor, reason=reason)
-        + _undo_again(turned, actor=actor, reason=reason)
-        + sum(_refund_again(order_id, actor=actor, reason=reason) for order_id in confirmed)
-    )
+    about_refunds = Q(cause__startswith="refund") | Q(cause="undo:charge")
+    unpaid = Attention.objects.filter(about_refunds).values_list("saga_id", flat=True)
+    again = _refund_again(set(ids).intersection(unpaid), actor=actor, reason=reason)
+    return len(again) + requests.retry(set(ids) - again, actor=actor, reason=reason)
 
 
-@transaction.atomic(using="orders")
-def _undo_again(ids: Collection[UUID], *, actor: str, reason: str) -> int:
-    """A refund that the bank sent back is tried again only when an operator asks."""
-    count = requests.undo_again(ids, "charge", cause="refund", actor=actor, reason=reason)
-    if count:
-        payments.retry_returns(ids, actor=actor)
-    return count
-
-
-@transaction.atomic(using="orders")
-def _refund_again(order_id: UUID, *, actor: str, reason: str) -> bool:
-    """Trade the order's flag for a new attempt, which raises the flag again if it fails.
-
-    Dismissing locks the order first, so that new flag cannot be wiped with the old one.
-    """
-    if not requests.unflag(
-        [order_id], cause="refund", actor=actor, reason=f"Refund requested again: {reason}"
-    ):
-        return False
-    before = payments.statement(order_id)
-    payments.retry_returns([order_id], actor=actor)
-    after = payments.statement(order_id)
-    assert before is not None
-    assert after is not None
-    requested = len(after.refunds) > len(before.refunds)
-    if after.taken_over_by or not requested:
-        transaction.set_rollback(True, using="orders")
-    return requested
-
-
-def dismiss(order: Order, *, actor: str, reason: str) -> None:
-    """Clear a flag that only asks to be read, such as a dispute's."""
+def _refund_again(ids: Collection[UUID], *, actor: str, reason: str) -> set[UUID]:
+    """Returns those that have a new attempt which no saga will make."""
+    undoing = {order.id for order in bulk.fetch(Order, ids, by="id") if "charge" in order.undos}
+    if undoing:
+        payments.retry_refunds(undoing, actor=actor, in_saga=True)
+    if not (settled := set(ids) - undoing):
+        return set()
     with transaction.atomic(using="orders"):
-        flags = list(Attention.objects.filter(saga_id=order.id).values_list("cause", flat=True))
-        if not sum(requests.unflag([order.id], cause=c, actor=actor, reason=reason) for c in flags):
-            raise Conflict(f"{order} has no flag to dismiss.")
-        if _unpaid([order.id]):
-            raise Conflict("The buyer is still owed a refund. Retry it, or settle it by hand.")
+        again = payments.retry_refunds(settled, actor=actor)
+        bulk.insert([_entry(id, "retry", reason, actor, "requested") for id in again])
+    attention.review(settled)
+    return again
 
 
-def take_over_refund(order: Order, *, actor: str, reason: str) -> int:
-    """Step one of a refund by hand. Returns the amount to pay."""
-    amount = payments.take_over(order.id, actor=actor, reason=reason)
-    _journal(order, "take_over", f"{money.plain(amount, order.currency)}. {reason}", actor)
+def take_over_refund(order: Order, *, amount: int, actor: str, reason: str) -> UUID:
+    """Step one of a refund by hand, of the amount that the operator saw. Returns its id."""
+    refund_id = payments.take_over(order.id, amount=amount, actor=actor, reason=reason)
+    _journal(order, "take_over", amount, reason, actor)
+    return refund_id
+
+
+def record_refund(
+    order: Order, refund_id: UUID, *, handed_back: bool = False, actor: str, reason: str
+) -> int:
+    """Step two: the operator has paid. Returns the amount."""
+    with transaction.atomic(using="orders"):
+        bulk.fetch(Order, [order.pk], lock=True)  # nothing is recorded that cannot be journalled
+        amount = payments.record(
+            order.id, refund_id, handed_back=handed_back, actor=actor, reason=reason
+        )
+        _journal(order, "record_refund", amount, reason, actor)
+    requests.wake([order.id])
+    attention.review([order.id])
     return amount
 
 
-def record_refund(order: Order, *, actor: str, reason: str) -> None:
-    """Step two: the operator has paid."""
+def hand_back_refund(order: Order, refund_id: UUID, *, actor: str, reason: str) -> int:
     with transaction.atomic(using="orders"):
-        (order,) = bulk.fetch(Order, [order.pk], lock=True)
-        _journal(order, "record_refund", reason, actor)
-        payments.record(order.id, actor=actor, reason=reason)
-    if order.status != Status.CONFIRMED:
-        requests.undo_again(
-            [order.id], "charge", cause="refund", actor=actor, reason="Refunded by hand."
-        )
-        requests.wake([order.id])
-    else:
-        with suppress(Conflict):  # another refund of this order is still unpaid
-            dismiss(order, actor=actor, reason="Refunded by hand.")
-
-
-def hand_back_refund(order: Order, *, actor: str, reason: str) -> None:
-    with transaction.atomic(using="orders"):
-        _journal(order, "hand_back", reason, actor)
-        payments.hand_back(order.id, actor=actor, reason=reason)
-    retry([order.id], actor=actor, reason="Handed back to the gateway.")
+        bulk.fetch(Order, [order.pk], lock=True)
+        amount = payments.hand_back(order.id, refund_id, actor=actor, reason=reason)
+        _journal(order, "hand_back", amount, reason, actor)
+    signed = {"actor": actor, "reason": "Handed back to the gateway."}
+    if not _refund_again([order.id], **signed):
+        requests.retry([order.id], **signed)
+    return amount
 
 
 def refundable(order: Order) -> int:
@@ -109,7 +80,8 @@ def refundable(order: Order) -> int:
     outside = sum(
         r.amount for r in statement.refunds if r.kind == "outside" and r.status != "failed"
     )
-    return max(statement.amount - max(statement.owed, returned + outside), 0)
+    unheard = max(returned + outside - statement.balance.promised, 0)
+    return max(statement.balance.refundable - unheard, 0)
 
 
 def restockable(order: Order) -> dict[str, int]:
@@ -136,7 +108,7 @@ def accept_return(
         _check_return(order, amount, restock)
         order.returns.create(id=key, amount=amount, restock=restock, actor=actor, reason=reason)
         goods = "".join(f", {units} of {sku} restocked" for sku, units in restock.items())
-        _journal(order, "return", f"{money.plain(amount, order.currency)}{goods}. {reason}", actor)
+        _journal(order, "return", amount, reason, actor, goods)
         shown = str(money.to_major(amount, order.currency))
         event = events.about(order, "returned", amount=shown, restock=restock, actor=actor)
         OutboxEvent.publish([event])
@@ -156,12 +128,14 @@ def _check_return(order: Order, amount: int, restock: Mapping[str, int]) -> None
             raise Invalid(f"At most {left.get(sku, 0)} of {sku} can come back.", field="restock")
 
 
-def _unpaid(ids: Collection[UUID]) -> set[UUID]:
-    """Those whose buyers are owed money that they have not had."""
-    return {held.order_id for held in payments.holdings(ids) if held.refunded < held.owed}
+def _journal(
+    order: Order, action: str, amount: int, reason: str, actor: str, goods: str = ""
+) -> None:
+    detail = f"{money.plain(amount, order.currency)}{goods}. {reason}"
+    _entry(order.id, action, detail, actor, "done").save()
 
 
-def _journal(order: Order, action: str, detail: str, actor: str) -> None:
-    JournalEntry.objects.create(
-        saga_id=order.id, step="charge", action=action, outcome="done", detail=detail, actor=actor
+def _entry(order_id: UUID, action: str, detail: str, actor: str, outcome: str) -> JournalEntry:
+    return JournalEntry(
+        saga_id=order_id, step="charge", action=action, outcome=outcome, detail=detail, actor=actor
     )

@@ -1,7 +1,8 @@
-"""What orders does with the other contexts' news."""
+"""What orders does with the other contexts' events."""
 
 from collections.abc import Sequence
 
+from orders import attention
 from orders.checkout import requests
 from orders.events import about
 from orders.models import InboxEvent, JournalEntry, Order, OutboxEvent
@@ -15,16 +16,7 @@ def subscribers() -> list[Subscriber]:
     return [
         InboxEvent.subscriber({"shipment.dispatched", "shipment.delivered"}, _track),
         InboxEvent.subscriber({"payment.updated"}, _wake, name="orders.wake"),
-        InboxEvent.subscriber(
-            {
-                "payment.refund_failed",
-                "payment.refund_pending",
-                "payment.refunded",
-                "payment.disputed",
-            },
-            _flag,
-            name="orders.flag",
-        ),
+        Subscriber(name="orders.flag", types=attention.PROMPTED_BY, handle=_review),
     ]
 
 
@@ -56,34 +48,5 @@ def _wake(events: Sequence[Event]) -> None:
     requests.wake({event.order_id for event in events})
 
 
-def _flag(events: Sequence[Event]) -> None:
-    troubles = [(event, why) for event in events if (why := _trouble(event))]
-    bulk.fetch(
-        Order, [event.order_id for event, _ in troubles], by="id", lock=True
-    )  # in lock order
-    for event, why in troubles:
-        requests.flag([event.order_id], cause=_cause(event), message=why)
-
-
-def _cause(event: Event) -> str:
-    if event.type == "payment.disputed":
-        return "dispute"
-    unpaid = event.type == "payment.refund_failed" or event.data["kind"] != "outside"
-    return "refund" if unpaid else "outside_refund"
-
-
-def _trouble(event: Event) -> str:
-    data = event.data
-    amount = f"{data['amount']} {data['currency']}"
-    match event.type:
-        case "payment.refund_failed" if data["final"]:
-            return f"A refund of {amount} failed, so the buyer is still owed it. {data['message']}"
-        case "payment.refunded" if data["kind"] == "outside":
-            return f"{amount} was refunded at the gateway, not by this shop."
-        case "payment.refund_pending" if data["kind"] == "outside":
-            return f"A refund of {amount} was started at the gateway, not by this shop."
-        case "payment.refund_pending":
-            return f"A refund of {amount} has still not gone through at the gateway."
-        case "payment.disputed":
-            return f"The buyer's bank disputes {amount}. {data['message']}"
-    return ""
+def _review(events: Sequence[Event]) -> None:
+    attention.review({event.order_id for event in events})

@@ -7,9 +7,10 @@ from django.db.models import F, QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 
-from payments.models import Payment, Refund
+from payments.models import Dispute, Payment, Refund
 from shop.admin.base import LedgerAdmin
 from shop.admin.columns import list_url, order_link
+from shop.values import money
 
 
 class OwingFilter(admin.SimpleListFilter):
@@ -17,10 +18,16 @@ class OwingFilter(admin.SimpleListFilter):
     parameter_name = "owing"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [("yes", "Still owed to the buyer")]
+        return [("yes", "Still owed to the buyer"), ("disputed", "Disputed")]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        return queryset.filter(refunded__lt=F("owed")) if self.value() else queryset
+        if self.value() == "disputed":
+            return queryset.filter(pk__in=Dispute.objects.values("payment"))
+        if self.value():
+            unpaid = queryset.filter(refunded__lt=F("promised"))
+            covered = [p.pk for p in unpaid.filter(withdrawn__gt=0) if not p.balance.owed]
+            return unpaid.exclude(pk__in=covered)
+        return queryset
 
 
 @admin.register(Payment)
@@ -35,8 +42,10 @@ class PaymentAdmin(LedgerAdmin[Payment]):
         "status",
         "detail",
         "amount",
-        "owed",
         "refunded",
+        "withdrawn",
+        "still_owed",
+        "overpaid",
         "gateway",
         "reference",
     ]
@@ -46,6 +55,12 @@ class PaymentAdmin(LedgerAdmin[Payment]):
 
     def status(self, payment: Payment) -> str:
         return payment.status.label
+
+    def still_owed(self, payment: Payment) -> str:
+        return money.display(payment.balance.owed, payment.currency)
+
+    def overpaid(self, payment: Payment) -> str:
+        return money.display(payment.balance.overpaid, payment.currency)
 
     def buttons(self, request: HttpRequest, obj: Payment | None = None) -> list[tuple[str, str]]:
         if obj and request.user.has_perm("payments.view_refund"):

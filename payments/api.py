@@ -9,10 +9,24 @@ class PaymentSerializer(serializers.ModelSerializer[Payment]):
     status = serializers.ChoiceField(Payment.Status.choices)
     amount = MoneyField()
     refunded = MoneyField()
+    charged_back = MoneyField(source="withdrawn", help_text="In disputes that are open or lost.")
+    owed = MoneyField(source="balance.owed", help_text="What the buyer is still to get back.")
+    overpaid = MoneyField(source="balance.overpaid")
 
     class Meta:
         model = Payment
-        fields = ["order_id", "status", "amount", "refunded", "currency", "gateway", "reference"]
+        fields = [
+            "order_id",
+            "status",
+            "amount",
+            "refunded",
+            "charged_back",
+            "owed",
+            "overpaid",
+            "currency",
+            "gateway",
+            "reference",
+        ]
 
 
 class PaymentDetail(generics.RetrieveAPIView[Payment]):

@@ -1,4 +1,3 @@
-import re
 from typing import Any
 
 from django.apps import AppConfig
@@ -16,7 +15,6 @@ class PaymentsConfig(AppConfig):
     def ready(self) -> None:
         plugins.require_chosen("SHOP_PAYMENTS", gateway.installed())
         checks.register(a_gateway_is_chosen, FIT_TO_TRADE, deploy=True)
-        checks.register(stripe_is_configured, FIT_TO_TRADE, deploy=True)
 
 
 def a_gateway_is_chosen(**kwargs: Any) -> list[checks.CheckMessage]:
@@ -24,20 +22,3 @@ def a_gateway_is_chosen(**kwargs: Any) -> list[checks.CheckMessage]:
         return []
     message = "Set SHOP_PAYMENTS to stripe, or to sandbox for pretend money."
     return [checks.Error(message, id="payments.E001")]
-
-
-def stripe_is_configured(**kwargs: Any) -> list[checks.CheckMessage]:
-    """The messages never quote a value, since it may be a secret in the wrong place."""
-    if settings.SHOP_PAYMENTS != "stripe":
-        return []
-    key, secret = settings.SHOP_STRIPE_SECRET_KEY, settings.SHOP_STRIPE_WEBHOOK_SECRET
-    base, faults = settings.SHOP_STRIPE_API_BASE, []
-    if not re.fullmatch(r"[sr]k_[!-~]+", key):
-        faults.append("Set SHOP_STRIPE_SECRET_KEY to a Stripe key that starts with sk_ or rk_.")
-    if secret and not secret.startswith("whsec_"):
-        faults.append("SHOP_STRIPE_WEBHOOK_SECRET must be a signing secret, which starts whsec_.")
-    if base and not base.startswith(("http://", "https://")):
-        faults.append("SHOP_STRIPE_API_BASE must start with http:// or https://.")
-    if base and key.startswith(("sk_live_", "rk_live_")):
-        faults.append("SHOP_STRIPE_API_BASE is for test doubles. Unset it to use a live key.")
-    return [checks.Error(fault, id="payments.E002") for fault in faults]

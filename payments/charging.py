@@ -14,6 +14,7 @@ from payments.models import OutboxEvent, Payment
 from saga import barrier
 from saga.calls import exchange
 from saga.outcomes import Answers, Failed, Outcome, Refused, Waiting
+from shop.db import clock
 from shop.errors import describe
 from shop.values import money
 
@@ -59,6 +60,7 @@ def note(payment: Payment, remote: RemotePayment) -> list[OutboxEvent]:
     if remote.state is not State.PAID or payment.charged:
         return []
     payment.charged, payment.charge_reference = True, remote.charge_reference
+    payment.charged_at = clock.now()
     return [payment.event("payment.charged")]
 
 

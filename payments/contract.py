@@ -1,27 +1,74 @@
-"""What other code may ask of payments."""
+"""What other code may ask of payments, and what a plugin needs to be a gateway."""
 
+from payments.balance import Balance
 from payments.by_hand import hand_back, record, take_over
 from payments.charging import charge
-from payments.gateway import Charge
-from payments.reading import Holding, Statement, holdings, order_with_reference, statement
+from payments.gateway import (
+    Charge,
+    DisputeState,
+    Gateway,
+    GatewayError,
+    GatewayRefusal,
+    LedgerEntry,
+    NoSuchPayment,
+    RefundState,
+    RemoteDispute,
+    RemotePayment,
+    RemoteRefund,
+    State,
+    rounding_unit,
+)
+from payments.gateway_events import report
+from payments.reading import (
+    DisputeLine,
+    Holding,
+    RefundLine,
+    Statement,
+    has_unsent_events,
+    holdings,
+    order_with_reference,
+    statement,
+    statements,
+    unbalanced,
+)
 from payments.reconciliation import audit
 from payments.refunding import refund
-from payments.returns import retry as retry_returns
-from payments.units import rounding_unit
+from payments.returns import retry as retry_refunds
+from payments.testing import DisputesContract, GatewayContract
 
 __all__ = [
+    "Balance",
     "Charge",
+    "DisputeLine",
+    "DisputeState",
+    "DisputesContract",
+    "Gateway",
+    "GatewayContract",
+    "GatewayError",
+    "GatewayRefusal",
     "Holding",
+    "LedgerEntry",
+    "NoSuchPayment",
+    "RefundLine",
+    "RefundState",
+    "RemoteDispute",
+    "RemotePayment",
+    "RemoteRefund",
+    "State",
     "Statement",
     "audit",
     "charge",
     "hand_back",
+    "has_unsent_events",
     "holdings",
     "order_with_reference",
     "record",
     "refund",
-    "retry_returns",
+    "report",
+    "retry_refunds",
     "rounding_unit",
     "statement",
+    "statements",
     "take_over",
+    "unbalanced",
 ]

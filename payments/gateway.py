@@ -12,6 +12,8 @@ from functools import cache
 from typing import Protocol
 from uuid import UUID
 
+from django.conf import settings
+
 from saga.calls import ProviderError, ProviderRefusal
 from shop import plugins
 
@@ -21,7 +23,7 @@ class GatewayError(ProviderError):
 
 
 class NoSuchPayment(GatewayError):
-    """The provider does not know this reference."""
+    """The provider does not know this reference, or it is not one of this shop's."""
 
 
 class GatewayRefusal(ProviderRefusal):
@@ -41,6 +43,18 @@ class RefundState(StrEnum):
     PENDING = "pending"
     SUCCEEDED = "succeeded"  # a bank can still send it back
     FAILED = "failed"
+
+
+class DisputeState(StrEnum):
+    INQUIRY = "inquiry"  # the bank asks, and has withdrawn nothing
+    OPEN = "open"  # it has withdrawn the amount, until it decides
+    WON = "won"  # the shop has the money back
+    LOST = "lost"
+    CLOSED = "closed"  # it ended with nothing withdrawn
+
+    @property
+    def withdraws(self) -> bool:
+        return self in (DisputeState.OPEN, DisputeState.LOST)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -79,8 +93,9 @@ class RemoteRefund:
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RemoteDispute:
     reference: str
+    state: DisputeState
     amount: int
-    message: str
+    message: str = ""  # for an operator: why, and where and by when to answer
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,10 +107,15 @@ class LedgerEntry:
     currency: str
     paid: int
     refunded: int  # refunds that are pending count too
+    withdrawn: int = 0  # by disputes that are open or lost
 
 
 class Gateway(Protocol):
-    """Called from many threads. Each method raises GatewayError if it gets no clear answer."""
+    """Called from many threads. Each method raises GatewayError if it gets no clear answer.
+
+    Two more methods are optional. `disputes(reference)` lists a payment's disputes as they stand
+    now. The static `rounding_unit(currency)` says how finely it can charge, in minor units.
+    """
 
     def open(self, charge: Charge, *, expires_at: datetime) -> RemotePayment:
         """Create the payment. Moves no money, so one whose reply is lost is harmless."""
@@ -109,10 +129,13 @@ class Gateway(Protocol):
         """Make it unpayable. If it is too late, report it as PAID or PROCESSING."""
 
     def refund(self, reference: str, *, key: UUID, amount: int) -> RemoteRefund:
-        """Make the refund with this key unless it exists, however old, and report its state."""
+        """Make the refund with this key unless it exists, however old, and report its state.
+
+        It fails if it would pass what refunds and disputes have left of the payment.
+        """
 
     def refunds(self, reference: str) -> list[RemoteRefund]:
-        """Every refund of the payment, whoever made it."""
+        """Every refund of the payment, whoever made it. It may be named by `charge_reference`."""
 
     def ledger(self, *, since: datetime | None) -> Iterator[LedgerEntry]:
         """This shop's paid payments that were opened from then on, in any order."""
@@ -127,3 +150,13 @@ def named(name: str) -> Gateway:
     if name not in installed():
         raise GatewayError(f"The gateway {name} is not installed. Its plugin must be.")
     return installed()[name]()
+
+
+def disputes_of(provider: Gateway, reference: str) -> list[RemoteDispute]:
+    return provider.disputes(reference) if hasattr(provider, "disputes") else []
+
+
+def rounding_unit(currency: str) -> int:
+    """How finely the shop's gateway can charge. Its class is asked, so pricing makes no call."""
+    make = installed().get(settings.SHOP_PAYMENTS)
+    return int(getattr(make, "rounding_unit", lambda currency: 1)(currency))

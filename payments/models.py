@@ -1,14 +1,20 @@
+from datetime import timedelta
 from uuid import uuid4
 
 from django.db import models
 from django.db.models import F, Q
 from django.utils import timezone
 
+from payments.balance import Balance
 from saga.barrier import Barrier
+from shop.db import clock
 from shop.events.inbox import Inbox
 from shop.events.outbox import Outbox
 from shop.values import money
 from shop.values.ids import new_id
+
+# A refund, or a payment that cannot be cancelled yet, goes to an operator after this long.
+LONGEST_WAIT = timedelta(days=2)
 
 
 class Payment(Barrier):
@@ -19,8 +25,10 @@ class Payment(Barrier):
         CANCELLED = "cancelled"
         REFUNDING = "refunding"
         REFUNDED = "refunded"
+        CHARGED_BACK = "charged_back", "Charged back"
 
-    changing = ("reference", "charge_reference", "charged", "void", "owed", "refunded")
+    SUMS = Balance.__match_args__[1:]
+    changing = ("reference", "charge_reference", "charged", "charged_at", "void", *SUMS)
 
     order_id = models.UUIDField(primary_key=True)
     gateway = models.CharField(max_length=20, blank=True)
@@ -33,8 +41,13 @@ class Payment(Barrier):
     # What the provider has told us. Each only ever turns true, so a late reply cannot undo it.
     charged = models.BooleanField(default=False)
     void = models.BooleanField(default=False, help_text="It can never be paid.")
-    owed = money.MoneyField(default=0, help_text="All that must go back, or has.")
+    charged_at = models.DateTimeField(null=True, blank=True)
+    # `Balance` says what each is. They are kept here so that one row gives it whole.
+    promised = money.MoneyField(default=0)
     refunded = money.MoneyField(default=0)
+    under_way = money.MoneyField(default=0)
+    withdrawn = money.MoneyField("charged back", default=0)
+    set_apart = money.MoneyField(default=0)
 
     class Meta:
         default_permissions = ("view",)
@@ -47,9 +60,11 @@ class Payment(Barrier):
             ),
         ]
         constraints = [
-            models.CheckConstraint(condition=Q(owed__lte=F("amount")), name="owed_within_amount"),
             models.CheckConstraint(
-                condition=Q(charged=True) | Q(owed=0), name="only_a_charge_is_owed_back"
+                condition=Q(promised__lte=F("amount")), name="owed_within_amount"
+            ),
+            models.CheckConstraint(
+                condition=Q(charged=True) | Q(promised=0), name="only_a_charge_is_owed_back"
             ),
         ]
 
@@ -57,10 +72,16 @@ class Payment(Barrier):
         return f"Payment of order {self.order_id}"
 
     @property
+    def balance(self) -> Balance:
+        return Balance(self.amount * self.charged, *(getattr(self, name) for name in self.SUMS))
+
+    @property
     def status(self) -> "Payment.Status":
         if self.charged:
-            if self.refunded < self.owed:
+            if self.balance.owed:
                 return self.Status.REFUNDING
+            if self.withdrawn:
+                return self.Status.CHARGED_BACK
             return self.Status.REFUNDED if self.refunded >= self.amount else self.Status.CHARGED
         if self.refusal_code == "payment_declined":
             return self.Status.DECLINED
@@ -100,7 +121,7 @@ class Refund(models.Model):
     actor = models.TextField(blank=True)
     bounced = models.BooleanField(default=False, help_text="It failed after being pending.")
     created_at = models.DateTimeField(default=timezone.now)
-    # For the refunds of returns, which no saga follows: when to ask the gateway next.
+    # For a refund that no saga follows, such as a return's: when to ask the gateway next.
     follow_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
@@ -111,14 +132,56 @@ class Refund(models.Model):
             )
         ]
 
+    @property
+    def followed(self) -> bool:
+        return self.follow_at is not None
+
+    @property
+    def overdue(self) -> bool:
+        return self.followed and self.created_at + LONGEST_WAIT <= clock.now()
+
 
 class Dispute(models.Model):
-    """The buyer's bank has questioned a payment. Its course is followed at the gateway."""
+    """The buyer's bank has questioned a payment. Changed only under that payment's lock."""
+
+    class Status(models.TextChoices):
+        UNREAD = "unread"  # known to exist, and taken to be open until the gateway says more
+        INQUIRY = "inquiry"
+        OPEN = "open"
+        WON = "won"
+        LOST = "lost"
+        CLOSED = "closed"
+
+    UNDECIDED = (Status.UNREAD, Status.INQUIRY, Status.OPEN)
+    WITHDRAWING = (Status.UNREAD, Status.OPEN, Status.LOST)
 
     reference = models.CharField(max_length=255, primary_key=True)
     payment = models.ForeignKey(Payment, models.PROTECT, related_name="disputes")
+    status = models.CharField(max_length=7, choices=Status, default=Status.UNREAD)
     amount = money.MoneyField()
+    detail = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        default_permissions = ()
+
+    @property
+    def withdrawn(self) -> int:
+        return int(self.amount) if self.status in self.WITHDRAWING else 0
+
+
+class Movement(models.Model):
+    """Money that moved after the charge, dated when it was booked. Never changed or deleted."""
+
+    class Kind(models.TextChoices):
+        REFUND = "refund"
+        CHARGEBACK = "chargeback"
+
+    payment = models.ForeignKey(Payment, models.PROTECT, related_name="movements")
+    kind = models.CharField(max_length=10, choices=Kind)
+    amount = models.BigIntegerField(help_text="Negative to the buyer, positive if it came back.")
+    reference = models.CharField(max_length=255, blank=True)
+    at = models.DateTimeField(default=clock.now, db_index=True)
 
     class Meta:
         default_permissions = ()
@@ -137,10 +200,11 @@ class Account(models.Model):
         default_permissions = ()
 
 
-class Notice(models.Model):
+class GatewayEvent(models.Model):
     """A gateway's word that something happened to a payment. Kept so that a repeat is ignored."""
 
     id = models.CharField(max_length=255, primary_key=True, help_text="The gateway's event id.")
+    gateway = models.CharField(max_length=20)
     reference = models.CharField(max_length=255)
     received_at = models.DateTimeField(default=timezone.now, db_index=True)
     read_at = models.DateTimeField(null=True, blank=True, help_text="When to read that payment.")
@@ -149,7 +213,9 @@ class Notice(models.Model):
         default_permissions = ()
         indexes = [
             models.Index(
-                fields=["read_at"], condition=Q(read_at__isnull=False), name="notices_to_read"
+                fields=["read_at"],
+                condition=Q(read_at__isnull=False),
+                name="gateway_events_to_read",
             )
         ]
 

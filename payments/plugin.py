@@ -1,14 +1,6 @@
 """The gateways that come with Shop."""
 
-from payments.gateway import Gateway
 from payments.sandbox.gateway import SandboxGateway
+from payments.stripe.gateway import StripeGateway
 
-
-def stripe_gateway() -> Gateway:
-    """A process loads Stripe's SDK only when it first needs it."""
-    from payments.stripe.gateway import StripeGateway
-
-    return StripeGateway()
-
-
-GATEWAYS = {"sandbox": SandboxGateway, "stripe": stripe_gateway}
+GATEWAYS = {"sandbox": SandboxGateway, "stripe": StripeGateway}

@@ -1,13 +1,16 @@
 """What payments holds for an order."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import F, Q, QuerySet
 
-from payments.models import Payment, Refund
+from payments.balance import Balance
+from payments.models import Dispute, OutboxEvent, Payment, Refund
 from shop.db import bulk
 
 
@@ -18,18 +21,29 @@ class Holding:
     currency: str
     charged: bool
     void: bool
-    owed: int
-    refunded: int
+    balance: Balance
 
 
 @dataclass(frozen=True, slots=True)
 class RefundLine:
+    id: UUID
     kind: str
     status: str
     amount: int
     reference: str
     detail: str
     actor: str
+    created_at: datetime
+    followed: bool  # it is sent and asked after without a saga
+    overdue: bool
+
+
+@dataclass(frozen=True, slots=True)
+class DisputeLine:
+    reference: str
+    status: str
+    amount: int
+    detail: str
     created_at: datetime
 
 
@@ -41,38 +55,68 @@ class Statement:
     amount: int
     currency: str
     charged: bool
-    owed: int
-    refunded: int
-    refunds: tuple[RefundLine, ...]
-    taken_over_by: str
+    balance: Balance
+    refunds: tuple[RefundLine, ...]  # oldest first, like disputes
+    disputes: tuple[DisputeLine, ...]
+
+    @property
+    def taken_over(self) -> RefundLine | None:
+        """The refund that an operator has taken over and not yet recorded."""
+        return next(iter(self._by_hand(Refund.Status.REQUESTED)), None)
+
+    @property
+    def handed_back(self) -> list[RefundLine]:
+        return self._by_hand(Refund.Status.FAILED)
+
+    def _by_hand(self, status: str) -> list[RefundLine]:
+        return [r for r in self.refunds if (r.kind, r.status) == (Refund.Kind.BY_HAND, status)]
 
 
 def holdings(order_ids: Collection[UUID] | None = None) -> Iterator[Holding]:
     """The payments of these orders, or of all, by order id."""
-    rows = bulk.scan(bulk.among(Payment, order_ids), *Holding.__match_args__)
-    return (Holding(*row) for row in rows)
+    return _holdings(bulk.among(Payment, order_ids))
+
+
+def unbalanced() -> Iterator[Holding]:
+    """The payments on which something is owed or overpaid."""
+    suspects = Payment.objects.exclude(refunded=F("promised"), withdrawn=0)
+    return (held for held in _holdings(suspects) if held.balance.owed or held.balance.overpaid)
+
+
+def _holdings(payments: QuerySet[Payment]) -> Iterator[Holding]:
+    columns = ("order_id", "amount", "currency", "charged", "void", *Payment.SUMS)
+    for id, amount, currency, charged, void, *sums in bulk.scan(payments, *columns):
+        yield Holding(id, amount, currency, charged, void, Balance(amount * charged, *sums))
 
 
 def statement(order_id: UUID) -> Statement | None:
     """None if payment was never reached."""
-    payment = Payment.objects.filter(pk=order_id).exclude(gateway="").first()
-    if payment is None:
-        return None
-    rows = payment.refunds.order_by("created_at").values_list(*RefundLine.__match_args__)
-    refunds = tuple(RefundLine(*row) for row in rows)
-    taken = (r.actor for r in refunds if r.kind == Refund.Kind.BY_HAND and r.status in Refund.OPEN)
-    return Statement(
-        status=payment.status,
-        gateway=payment.gateway,
-        reference=payment.reference,
-        amount=payment.amount,
-        currency=payment.currency,
-        charged=payment.charged,
-        owed=payment.owed,
-        refunded=payment.refunded,
-        refunds=refunds,
-        taken_over_by=next(taken, ""),
-    )
+    return statements([order_id]).get(order_id)
+
+
+def statements(order_ids: Collection[UUID]) -> dict[UUID, Statement]:
+    payments = [payment for payment in bulk.fetch(Payment, order_ids) if payment.gateway]
+    charged = [payment.pk for payment in payments if payment.charged]
+    refunds, disputes = _lines(Refund, RefundLine, charged), _lines(Dispute, DisputeLine, charged)
+    return {
+        payment.pk: Statement(
+            status=payment.status,
+            gateway=payment.gateway,
+            reference=payment.reference,
+            amount=payment.amount,
+            currency=payment.currency,
+            charged=payment.charged,
+            balance=payment.balance,
+            refunds=tuple(refunds[payment.pk]),
+            disputes=tuple(disputes[payment.pk]),
+        )
+        for payment in payments
+    }
+
+
+def has_unsent_events(order_id: UUID) -> bool:
+    """Whether something has happened to this payment that its subscribers are yet to be given."""
+    return OutboxEvent.objects.filter(order_id=order_id, relayed=False).exists()
 
 
 def order_with_reference(reference: str) -> UUID | None:
@@ -80,3 +124,11 @@ def order_with_reference(reference: str) -> UUID | None:
         return None
     found = Payment.objects.filter(Q(reference=reference) | Q(charge_reference=reference))
     return found.values_list("order_id", flat=True).first()
+
+
+def _lines(model: Any, line: Any, order_ids: Collection[UUID]) -> dict[UUID, list[Any]]:
+    lines = defaultdict(list)
+    rows = bulk.fetch(model, order_ids, by="payment_id")
+    for row in sorted(rows, key=lambda row: row.created_at):
+        lines[row.payment_id].append(line(*(getattr(row, name) for name in line.__match_args__)))
+    return lines

@@ -28,7 +28,16 @@ class Side:
     currency: str
     paid: int
     refunded: int
+    withdrawn: int
     pending: frozenset[str]  # refunds that neither side counts: they may have just ended
+
+    def __str__(self) -> str:
+        paid, refunded, withdrawn = (
+            money.plain(each, self.currency) for each in (self.paid, self.refunded, self.withdrawn)
+        )
+        if self.withdrawn:
+            return f"{paid} paid, {refunded} refunded and {withdrawn} charged back"
+        return f"{paid} paid and {refunded} refunded"
 
 
 def audit(*, since: datetime | None = None) -> Iterator[Finding]:
@@ -64,14 +73,14 @@ def _check_entries(provider: Gateway, entries: list[LedgerEntry]) -> Iterator[Fi
     for entry in entries:
         payment = payments.get(entry.order_id)
         if payment is None or not _is_listed_as(provider, payment, entry.reference):
-            if kept := entry.paid - entry.refunded:
+            if kept := entry.paid - entry.refunded - entry.withdrawn:
                 yield Finding(
                     f"the gateway holds {money.plain(kept, entry.currency)} under "
                     f"{entry.reference}, which is not a payment that we know",
                     entry.order_id,
                 )
-        elif (entry.paid, entry.currency, entry.refunded, True) != (
-            (payment.amount, payment.currency, payment.refunded, payment.charged)
+        elif (entry.paid, entry.currency, entry.refunded, entry.withdrawn) != (
+            (payment.balance.charged, payment.currency, payment.refunded, payment.withdrawn)
         ):
             yield from _look_again(provider, entry.order_id)
 
@@ -103,11 +112,14 @@ def _look_again(provider: Gateway, order_id: UUID) -> Iterator[Finding]:
             for refund in provider.refunds(ours.reference)
             if refund.state != RefundState.FAILED and refund.reference not in ours.pending
         ),
+        withdrawn=sum(
+            dispute.amount
+            for dispute in gateway.disputes_of(provider, ours.reference)
+            if dispute.state.withdraws
+        ),
     )
     if theirs != ours and _at_rest(order_id) == ours:
-        shown = [money.plain(n, s.currency) for s in (theirs, ours) for n in (s.paid, s.refunded)]
-        message = "the gateway shows {} paid and {} refunded, and our records {} and {}"
-        yield Finding(message.format(*shown), order_id)
+        yield Finding(f"the gateway shows {theirs}, and our records {ours}", order_id)
 
 
 def _at_rest(order_id: UUID) -> Side | None:
@@ -122,5 +134,6 @@ def _at_rest(order_id: UUID) -> Side | None:
         currency=payment.currency,
         paid=payment.amount if payment.charged else 0,
         refunded=sum(r.amount for r in there if r.status == Refund.Status.SUCCEEDED),
+        withdrawn=payment.withdrawn,
         pending=frozenset(r.reference for r in there if r.status == Refund.Status.PENDING),
     )

@@ -1,14 +1,14 @@
 """Giving the money back: cancel the payment at the provider, or refund it if it went through."""
 
 from collections.abc import Collection, Mapping, Sequence
-from datetime import timedelta
+from dataclasses import dataclass
 from functools import partial
 from uuid import UUID
 
-from payments import bookkeeping, gateway
+from payments import bookkeeping, disputes, gateway, gateway_events
 from payments.charging import note
-from payments.gateway import GatewayError, RemotePayment, RemoteRefund
-from payments.models import OutboxEvent, Payment, Refund
+from payments.gateway import GatewayError, RemoteDispute, RemotePayment, RemoteRefund
+from payments.models import LONGEST_WAIT, OutboxEvent, Payment, Refund
 from saga import barrier
 from saga.calls import exchange
 from saga.outcomes import Answers, Done, Failed, Outcome, Refused, Waiting
@@ -16,12 +16,17 @@ from shop.errors import describe
 from shop.values import money
 
 READY_TO_REFUND = Waiting("The payment went through.", at_once=True)
-# A refund, or a payment that cannot be cancelled yet, goes to an operator after this long.
-LONGEST_WAIT = timedelta(days=2)
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    refunds: Sequence[RemoteRefund]
+    disputed: Sequence[RemoteDispute]
+    before: disputes.Standing
 
 
 def refund(order_ids: Sequence[UUID]) -> Answers:
-    """The saga's undo. Done only when the payment is known to be void, or refunded in full."""
+    """The saga's undo. Done only when the payment is known to be void, or nothing is owed."""
     with barrier.entered([Payment(order_id=order_id) for order_id in order_ids]) as payments:
         for payment in payments:
             payment.state = Payment.State.UNDONE
@@ -42,8 +47,8 @@ def repay(order_ids: Collection[UUID], *, new_attempts: bool = True) -> Answers:
         return {}
     with bookkeeping.opened(order_ids) as books:
         for book in books:
-            if new_attempts and book.uncovered and not book.bounced:
-                book.add(book.uncovered)
+            if new_attempts and book.balance.payable and not (book.bounced or book.barred):
+                book.add(book.balance.payable)
     calls = {book.payment.order_id: partial(_send, book) for book in books if book.at_gateway}
     resting: Answers = {book.payment.order_id: _progress(book) for book in books}
     return resting | exchange(calls, _commit_refunds)
@@ -68,7 +73,7 @@ def _commit_cancels(replies: Mapping[UUID, RemotePayment | Exception]) -> dict[U
 
 def _after_cancel(payment: Payment) -> Outcome:
     if payment.charged:
-        payment.owed = payment.amount
+        payment.promised = payment.amount
         return READY_TO_REFUND
     if payment.void:
         return Done("Nothing was charged.")
@@ -77,17 +82,19 @@ def _after_cancel(payment: Payment) -> Outcome:
     )
 
 
-def _send(book: bookkeeping.Book) -> list[RemoteRefund]:
+def _send(book: bookkeeping.Book) -> Reply:
     provider, reference = gateway.named(book.payment.gateway), book.payment.reference
     ours = [refund for refund in book.at_gateway if refund.kind == Refund.Kind.GATEWAY]
     sent = [provider.refund(reference, key=refund.id, amount=refund.amount) for refund in ours]
-    # Someone else's refund is pending, or may be why ours failed.
+    before = disputes.standing(book.disputes)
+    # Someone else's refund is pending. That, or a dispute, may also be why ours failed.
     if ours != book.at_gateway or any(r.state is gateway.RefundState.FAILED for r in sent):
-        return sent + provider.refunds(reference)
-    return sent
+        listed = provider.refunds(reference)
+        return Reply(sent + listed, gateway.disputes_of(provider, reference), before)
+    return Reply(sent, [], before)
 
 
-def _commit_refunds(replies: Mapping[UUID, list[RemoteRefund] | Exception]) -> dict[UUID, Outcome]:
+def _commit_refunds(replies: Mapping[UUID, Reply | Exception]) -> dict[UUID, Outcome]:
     outcomes: dict[UUID, Outcome] = {}
     with bookkeeping.opened(replies) as books:
         for book in books:
@@ -95,20 +102,31 @@ def _commit_refunds(replies: Mapping[UUID, list[RemoteRefund] | Exception]) -> d
             if isinstance(reply, Exception):
                 outcomes[book.payment.order_id] = Failed(describe(reply))
             else:
-                book.absorb(reply)
+                book.absorb(reply.refunds)
+                if not disputes.absorb(book, reply.disputed, before=reply.before):
+                    gateway_events.report(book.payment.gateway, book.payment.reference)
                 outcomes[book.payment.order_id] = _progress(book)
     return outcomes
 
 
 def _progress(book: bookkeeping.Book) -> Outcome:
-    payment = book.payment
-    if payment.refunded >= payment.owed:
-        return Done(f"Refunded {money.plain(payment.refunded, payment.currency)}.")
+    if not book.balance.owed:
+        return Done(_settlement(book.payment))
     if book.by_hand:
         return Refused("by_hand", f"{book.by_hand.actor} has taken this refund over.")
     if waiting := book.at_gateway:
         return Waiting("The refund is pending.", waiting[0].created_at + LONGEST_WAIT)
-    if book.bounced:
+    if book.bounced or book.barred:
         return Refused("refund_failed", f"The refund failed: {book.refunds[-1].detail}")
     failures = [r.detail for r in book.refunds if r.status == Refund.Status.FAILED]
     return Failed(f"The refund failed: {failures[-1]}" if failures else "A refund is owed.")
+
+
+def _settlement(payment: Payment) -> str:
+    refunded, withdrawn = (
+        money.plain(amount, payment.currency) for amount in (payment.refunded, payment.withdrawn)
+    )
+    if not payment.withdrawn:
+        return f"Refunded {refunded}."
+    rest = f"Refunded {refunded}" if payment.refunded else "Nothing to refund"
+    return f"{rest}: the buyer's bank has taken back {withdrawn}."

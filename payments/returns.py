@@ -1,15 +1,14 @@
-"""Refunds of dispatched orders. No saga runs for these, so beat follows each until it ends."""
+"""Refunds that no saga runs for, such as a return's. Beat follows each until it ends."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from uuid import UUID
 
-from django.utils import timezone
-
 from payments import bookkeeping, refunding
-from payments.models import Refund
+from payments.models import LONGEST_WAIT, Refund
 from saga.outcomes import Straggler
+from shop.db import clock
 
 BATCH_SIZE = 50
 SOONEST, LATEST = timedelta(seconds=10), timedelta(hours=1)
@@ -28,22 +27,36 @@ def owe(debts: Sequence[Owe]) -> None:
         books = {book.payment.order_id: book for book in opened}
         for debt in debts:
             book = books[debt.order_id]
-            if amount := min(debt.amount, book.payment.amount - book.payment.owed):
-                book.payment.owed += amount
-                book.add(amount, actor=debt.actor, follow_at=timezone.now())
+            payable = book.balance.payable
+            book.promise(debt.amount)
+            if amount := book.balance.payable - payable:
+                book.request(amount, actor=debt.actor)
 
 
-def retry(order_ids: Collection[UUID], *, actor: str) -> None:
-    """Request again whatever a failed refund has left unpaid."""
+def retry(order_ids: Collection[UUID], *, actor: str, in_saga: bool = False) -> set[UUID]:
+    """Request again whatever is unpaid. Returns the orders for which something will be sent.
+
+    `in_saga` says that their sagas are undoing the charge, and need only be got past a refusal.
+    """
     with bookkeeping.opened(order_ids) as books:
-        for book in books:
-            if book.uncovered:
-                book.add(book.uncovered, actor=actor, follow_at=timezone.now())
+        return {book.payment.order_id for book in books if _retry(book, actor, in_saga)}
+
+
+def _retry(book: bookkeeping.Book, actor: str, in_saga: bool) -> bool:
+    payable = book.balance.payable
+    if in_saga:
+        return bool(payable and (book.bounced or book.barred) and book.add(payable, actor=actor))
+    ours = [refund for refund in book.at_gateway if refund.kind == Refund.Kind.GATEWAY]
+    for refund in ours:
+        refund.follow_at = clock.now()
+    if payable:
+        book.request(payable, actor=actor)
+    return bool(payable or ours)
 
 
 def follow() -> None:
     """Send or ask after each refund that is due, less often the older it is."""
-    now = timezone.now()
+    now = clock.now()
     due = Refund.objects.filter(follow_at__lte=now).order_by("follow_at")
     order_ids = set(due.values_list("payment_id", flat=True)[:BATCH_SIZE])
     if not order_ids:
@@ -61,7 +74,7 @@ def _put_off(book: bookkeeping.Book, now: datetime) -> None:
     for refund in book.refunds:
         if refund.follow_at is None:
             continue
-        overdue_at = refund.created_at + refunding.LONGEST_WAIT
+        overdue_at = refund.created_at + LONGEST_WAIT
         if refund.follow_at <= overdue_at <= now:
             book.announce("payment.refund_pending", refund)
         later = now + min(max((now - refund.created_at) / 2, SOONEST), LATEST)

@@ -1,7 +1,6 @@
 from django.conf import settings
 
-from payments import returns
-from payments.stripe import events
+from payments import gateway_events, returns
 from shop.celery import every
 
 
@@ -11,12 +10,10 @@ def follow_refunds() -> None:
 
 
 @every(5 * settings.SHOP_SWEEP_SECONDS)
-def read_stripe_notices() -> None:
-    if settings.SHOP_STRIPE_SECRET_KEY:
-        events.read_due()
+def read_gateway_events() -> None:
+    gateway_events.read_due()
 
 
-@every(settings.SHOP_STRIPE_POLL_SECONDS)
-def poll_stripe() -> None:
-    if settings.SHOP_STRIPE_SECRET_KEY:
-        events.poll()
+@every(3600)
+def prune_gateway_events() -> None:
+    gateway_events.prune()

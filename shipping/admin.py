@@ -9,10 +9,10 @@ from django.template.response import TemplateResponse
 from django.urls import URLPattern
 from django.utils.html import format_html_join
 
-from shipping import fulfilment
-from shipping.models import Shipment
+from shipping import fulfilment, holds
+from shipping.models import Hold, Shipment
 from shop.admin.base import LedgerAdmin
-from shop.admin.operations import OperationForm, operation
+from shop.admin.operations import OperationForm, ReasonForm, operation
 from shop.templatetags.shop import address
 from shop.values import skus
 
@@ -51,6 +51,19 @@ class DispatchForm(OperationForm):
     )
 
 
+class ReleaseForm(ReasonForm):
+    def __init__(self, *args: Any, target: Shipment) -> None:
+        super().__init__(*args, target=target)
+        self.holds = list(holds.standing(target.pk))
+
+    @property
+    def details(self) -> list[str]:
+        return [str(hold) for hold in self.holds]
+
+    def clean(self) -> dict[str, Any]:
+        return self.cleaned_data | {"seen": [hold.pk for hold in self.holds]}
+
+
 @admin.register(Shipment)
 class ShipmentAdmin(LedgerAdmin[Shipment]):
     list_display = ["number", "created_at", "recipient", "method", "status"]
@@ -58,11 +71,13 @@ class ShipmentAdmin(LedgerAdmin[Shipment]):
     search_fields = ["order_number", "order_id", "tracking_number"]
     search_help_text = "An order's number or id, or a tracking number."
     actions = ["print_slips"]
+    change_list_template = "admin/shipping/queue.html"
     fields = [
         "order_number",
         "order_id",
         "status",
         "detail",
+        "hold_history",
         "ship_to",
         "contents",
         "method",
@@ -76,11 +91,16 @@ class ShipmentAdmin(LedgerAdmin[Shipment]):
         """The queue is worked from its oldest end."""
         return ("pk" if request.GET.get("status", Status.READY) == Status.READY else "-pk",)
 
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        on_hold = Shipment.objects.filter(status=Status.ON_HOLD).count
+        return super().changelist_view(request, {"on_hold": on_hold})
+
     def get_list_display(self, request: HttpRequest) -> Any:
         @admin.display(description="")
         def row_buttons(shipment: Shipment) -> str:
             link = '<a class="button" href="{1}?from_list">{0}</a>'
-            return format_html_join(" ", link, self.buttons(request, shipment))
+            buttons = (each for each in self.buttons(request, shipment) if each[0] != "Hold")
+            return format_html_join(" ", link, buttons)
 
         return [*super().get_list_display(request), row_buttons]
 
@@ -94,6 +114,11 @@ class ShipmentAdmin(LedgerAdmin[Shipment]):
 
     def ship_to(self, shipment: Shipment) -> str:
         return address(shipment.address)
+
+    @admin.display(description="holds")
+    def hold_history(self, shipment: Shipment) -> str:
+        history = Hold.objects.filter(order_id=shipment.pk).order_by("pk")
+        return format_html_join("", "{}<br>", zip(history)) or self.get_empty_value_display()
 
     def contents(self, shipment: Shipment) -> str:
         lines = ((item["quantity"], skus.label(item), item["sku"]) for item in shipment.items)
@@ -120,6 +145,23 @@ class ShipmentAdmin(LedgerAdmin[Shipment]):
         """The parcel has reached the buyer."""
         fulfilment.deliver(shipment.pk)
         return f"{shipment} was delivered."
+
+    @operation("Hold", permission=PERMISSION, offered=lambda each: each.status == Status.READY)
+    def hold(self, shipment: Shipment, *, actor: str, reason: str) -> str:
+        """The parcel cannot be dispatched until an operator releases it."""
+        holds.hold(shipment.pk, actor=actor, reason=reason)
+        return f"{shipment} is on hold."
+
+    @operation(
+        "Release",
+        permission="shipping.release_shipment",
+        form=ReleaseForm,
+        offered=lambda shipment: shipment.status == Status.ON_HOLD,
+    )
+    def release(self, shipment: Shipment, **fields: Any) -> str:
+        """The parcel goes back into the queue, in spite of what it was held for."""
+        holds.release(shipment.pk, **fields)
+        return f"{shipment} is ready to dispatch."
 
     def buttons(self, request: HttpRequest, obj: Shipment | None = None) -> list[tuple[str, str]]:
         buttons = super().buttons(request, obj)

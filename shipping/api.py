@@ -63,7 +63,7 @@ class ShipmentDetail(Shipments, generics.RetrieveAPIView[Shipment]):
 
 
 class Dispatch(Shipments):
-    """Records that the parcel has left. 409 unless the shipment is `ready`."""
+    """Records that the parcel has left. 409 unless the shipment is `ready`, as when `on_hold`."""
 
     serializer_class = DispatchSerializer
 

@@ -1,6 +1,7 @@
 """What other code may ask of shipping."""
 
 from shipping.fulfilment import deliver, dispatch
+from shipping.holds import hold, release
 from shipping.shipments import Holding, Ship, cancel_shipment, create_shipment, holdings
 
 __all__ = [
@@ -10,5 +11,7 @@ __all__ = [
     "create_shipment",
     "deliver",
     "dispatch",
+    "hold",
     "holdings",
+    "release",
 ]

@@ -7,6 +7,7 @@ from uuid import UUID
 from django.utils import timezone
 
 from saga import barrier
+from shipping import holds
 from shipping.models import OutboxEvent, Shipment
 from shop.errors import Conflict
 
@@ -14,13 +15,14 @@ Status = Shipment.Status
 
 
 def make_ready(order_ids: Collection[UUID]) -> None:
-    """Their orders are confirmed. One that was cancelled before the news came stays cancelled."""
+    """Their orders are confirmed. One that was cancelled meanwhile stays cancelled."""
     with barrier.locked(Shipment, order_ids) as shipments:
         if missing := set(order_ids) - {shipment.order_id for shipment in shipments}:
             raise LookupError(f"Order {min(missing)} has no shipment.")
         for shipment in shipments:
             if shipment.status == Status.CREATED:
                 shipment.status = Status.READY
+        holds.apply(shipments)
 
 
 def dispatch(order_id: UUID, *, tracking_number: str, actor: str) -> None:
@@ -40,6 +42,8 @@ def _advancing(order_id: UUID, before: Status, after: Status) -> Iterator[Shipme
         if not shipments:
             raise Conflict(f"Order {order_id} has no shipment.")
         (shipment,) = shipments
+        if shipment.status == Status.ON_HOLD:
+            raise Conflict(f"{shipment} is on hold, until an operator releases it.")
         if shipment.status != before:
             raise Conflict(f"{shipment} is {shipment.status}. It must be {before} to be {after}.")
         shipment.status = after

@@ -63,24 +63,30 @@ def about_the_money(order: Order) -> str:
     except outages.Away:
         return _("If you were charged, you will be refunded in full.") if order.called_off else ""
     if paid and paid.charged:
-        return _about_the_charge(paid, owed=paid.amount if order.called_off else paid.owed)
+        return _about_the_charge(paid.balance.in_full if order.called_off else paid.balance, order)
     if "charge" in order.undos:
         return _("We are stopping the payment. If it went through, you will be refunded in full.")
     return _("You have not been charged.")
 
 
-def _about_the_charge(paid: payments.Statement, *, owed: int) -> str:
-    if paid.refunded < owed:
+def _about_the_charge(balance: payments.Balance, order: Order) -> str:
+    if balance.owed:
         words = _("You were charged %(paid)s. We are refunding %(back)s; you need do nothing.")
-    elif paid.refunded:
+    elif balance.refunded:
         words = _(
             "You were charged %(paid)s, and we have refunded %(back)s. "
             "Your bank may take a few days to show it."
         )
     else:
         words = _("You paid %(paid)s.")
-    amounts = {"paid": paid.amount, "back": max(owed, paid.refunded)}
-    return words % {name: money.display(amount, paid.currency) for name, amount in amounts.items()}
+    if balance.withdrawn:
+        words += " " + _("Your bank has taken back %(withdrawn)s for you.")
+    amounts = {
+        "paid": balance.charged,
+        "back": balance.refunded + balance.owed,
+        "withdrawn": balance.withdrawn,
+    }
+    return words % {name: money.display(amount, order.currency) for name, amount in amounts.items()}
 
 
 def _is_clearing(order: Order) -> bool:

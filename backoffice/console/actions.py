@@ -5,14 +5,16 @@ from typing import Any
 from django.db.models import QuerySet
 from django.template.defaultfilters import pluralize
 
-from backoffice.console import forms
-from orders import cancelling, recovery
+from backoffice.console import forms, refund_forms
+from orders import attention, cancelling, recovery
 from orders.models import Order
 from payments.contract import Statement
 from shop.admin.base import ReadOnlyAdmin
 from shop.admin.operations import On, operation
 from shop.errors import Conflict
 from shop.values import money
+
+SETTLE = "orders.settle_order"
 
 
 class OrderOperations(ReadOnlyAdmin[Order]):
@@ -39,26 +41,25 @@ class OrderOperations(ReadOnlyAdmin[Order]):
             raise Conflict("There is nothing to cancel: already dispatched, or already cancelled.")
         return _tally("Cancelling", count, selected, "dispatched or cancelled already")
 
-    @operation("Take over refund", permission="orders.settle_order", form=forms.TakeOverForm)
-    def take_over(self, order: Order, *, actor: str, reason: str) -> str:
+    @operation("Take over refund", permission=SETTLE, form=refund_forms.TakeOverForm)
+    def take_over(self, order: Order, *, amount: int, actor: str, reason: str) -> str:
         """Step 1 of 2 of a refund by hand. Automatic attempts stop, provided that the gateway shows
-        no refund paid, pending or unresolved. Do not pay the buyer until this has succeeded."""
-        amount = money.display(
-            recovery.take_over_refund(order, actor=actor, reason=reason), order.currency
-        )
-        return f"The refund is yours. Pay the buyer {amount}, then record it."
+        none of it paid, pending or disputed. Do not pay the buyer until this has succeeded."""
+        recovery.take_over_refund(order, amount=amount, actor=actor, reason=reason)
+        shown = money.display(amount, order.currency)
+        return f"The refund is yours. Pay the buyer {shown}, then record it."
 
-    @operation("Record refund", permission="orders.settle_order", form=forms.RecordForm)
-    def record(self, order: Order, *, actor: str, reason: str) -> str:
-        """Step 2 of 2 of a refund by hand. The refund counts as paid, and the order settles."""
-        recovery.record_refund(order, actor=actor, reason=reason)
-        return "The refund is recorded."
+    @operation("Record refund", permission=SETTLE, form=refund_forms.RecordForm)
+    def record(self, order: Order, **fields: Any) -> str:
+        """Step 2 of 2 of a refund by hand. The refund counts as paid."""
+        amount = recovery.record_refund(order, **fields)
+        return f"The refund of {money.display(amount, order.currency)} is recorded."
 
-    @operation("Hand refund back", permission="orders.settle_order")
-    def hand_back(self, order: Order, *, actor: str, reason: str) -> str:
-        """Only if nobody has paid the buyer by hand: the gateway will be asked to refund again."""
-        recovery.hand_back_refund(order, actor=actor, reason=reason)
-        return "The refund is back with the gateway."
+    @operation("Hand refund back", permission=SETTLE, form=refund_forms.HandBackForm)
+    def hand_back(self, order: Order, **fields: Any) -> str:
+        """The gateway will be asked to refund whatever the buyer is still owed."""
+        amount = recovery.hand_back_refund(order, **fields)
+        return f"The refund of {money.display(amount, order.currency)} is handed back."
 
     @operation("Refund a return", permission="orders.return_order", form=forms.ReturnForm)
     def accept_return(self, order: Order, **fields: Any) -> str:
@@ -66,11 +67,11 @@ class OrderOperations(ReadOnlyAdmin[Order]):
         new = recovery.accept_return(order, **fields)
         return "The return is recorded." if new else "This return was already recorded."
 
-    @operation("Dismiss flag", permission="orders.retry_order")
-    def dismiss(self, order: Order, *, actor: str, reason: str) -> str:
-        """The order stops needing attention. Nothing else changes."""
-        recovery.dismiss(order, actor=actor, reason=reason)
-        return "The flag is dismissed."
+    @operation("Dismiss flag", permission="orders.retry_order", form=forms.DismissForm)
+    def dismiss(self, order: Order, *, causes: list[str], actor: str, reason: str) -> str:
+        """It no longer asks for attention. No money moves, and a parcel on hold stays so."""
+        attention.dismiss(order, causes, actor=actor, reason=reason)
+        return f"The flag{pluralize(causes, ' is,s are')} dismissed."
 
 
 def _tally(doing: str, count: int, selected: int, why_not: str) -> str:
@@ -78,39 +79,43 @@ def _tally(doing: str, count: int, selected: int, why_not: str) -> str:
     return f"{doing} {count:,} order{pluralize(count)}.{left}"
 
 
-def unpaid(payment: Statement | None) -> int:
-    return max(payment.owed - payment.refunded, 0) if payment else 0
-
-
 def applicable(order: Order, payment: Statement | None) -> dict[str, object]:
     """Which buttons the order's page shows. Each operation checks again, under its lock."""
-    by_hand = forms.taken_over(payment)
-    flagged = order.causes.filter(flagged=True).exists()
+    by_hand, owed = payment and payment.taken_over, payment and payment.balance.owed
+    stuck = owed and (order.undoing or order.needs_attention)
     return {
-        "retry": not by_hand and (order.due_at or (flagged and unpaid(payment))),
+        "retry": not by_hand and (order.due_at or stuck),
         "cancel": not (order.called_off or order.cancel_requested or order.delivery_status),
-        "take_over": not by_hand and unpaid(payment) and (order.undoing or flagged),
-        "record": by_hand,
+        "take_over": not by_hand and stuck,
+        "record": by_hand or (payment and payment.handed_back),
         "hand_back": by_hand,
         "accept_return": order.delivery_status,
-        "dismiss": flagged and not unpaid(payment),
+        "dismiss": attention.dismissable(order),
     }
 
 
 def advice(order: Order, payment: Statement | None) -> str:
-    if by_hand := forms.taken_over(payment):
+    owed = payment.balance.owed if payment else 0
+    shown = money.display(owed, order.currency)
+    if payment and (by_hand := payment.taken_over):
         amount = money.display(by_hand.amount, order.currency)
+        taken = f"{by_hand.actor} has taken over a refund of {amount}"
+        if by_hand.amount > owed:
+            return (
+                f"Do not pay: {taken}, but the buyer is now owed {shown}. "
+                "Hand it back or, if it has been paid already, record it."
+            )
         return (
-            f"{by_hand.actor} has taken over a refund of {amount}, so the gateway will not pay it. "
+            f"{taken}, so the gateway will not pay it. "
             "Nobody else should pay it either. Once it is paid, record it."
         )
     if not order.needs_attention:
         return ""
-    if owed := unpaid(payment):
+    if payment and payment.balance.payable:
         return (
-            f"The buyer is owed {money.display(owed, order.currency)}. Retry if the cause has "
+            f"The buyer is owed {shown}. Retry if the cause has "
             "passed. To pay another way, take the refund over first."
         )
-    if order.causes.filter(flagged=True).exists():
+    if attention.dismissable(order):
         return "Deal with this at the gateway or with the buyer, then dismiss the flag."
     return "Attempts go on by themselves. Once you have fixed the cause, retry to save the wait."

@@ -95,7 +95,6 @@ class OrderAdmin(actions.OrderOperations):
             "title": str(order),
             "opts": self.opts,
             "preserved_filters": self.get_preserved_filters(request),
-            "unpaid": actions.unpaid(payment),
             "advice": actions.advice(order, payment),
             "buttons": [
                 (op.title, self.url(op.name, order))

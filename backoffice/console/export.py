@@ -93,7 +93,7 @@ def _row(order: dict[str, Any], payment: payments.Holding | None) -> list[object
     items = "; ".join(f"{item['quantity']} x {item['sku']}" for item in order["items"])
     typed = (order["customer"], order["email"], address["name"], address["country"])
     typed_too = (address["region"], items, order["coupon"])
-    moved = (payment.amount, payment.refunded) if payment and payment.charged else (0, 0)
+    moved = (payment.amount, payment.balance.refunded) if payment and payment.charged else (0, 0)
     amounts = (*(order[name] for name in AMOUNTS), *moved)
     return [
         order["number"],

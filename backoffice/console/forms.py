@@ -7,9 +7,8 @@ from django import forms
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from orders import recovery
+from orders import attention, recovery
 from orders.models import Order
-from payments import contract as payments
 from shop.admin.base import NAMED
 from shop.admin.operations import OnceForm, ReasonForm
 from shop.values import money
@@ -42,32 +41,25 @@ class CancelForm(SelectionForm):
         ]
 
 
-class TakeOverForm(ReasonForm):
-    @property
-    def summary(self) -> str:
-        statement = payments.statement(self.target.id)
-        owed = statement.owed - statement.refunded if statement else 0
-        return f"{self.target.email} is owed {money.display(owed, self.target.currency)}."
-
-
-class RecordForm(ReasonForm):
+class DismissForm(ReasonForm):
     def __init__(self, *args: Any, target: Order) -> None:
         super().__init__(*args, target=target)
-        self.fields["reason"].help_text = "How it was paid, such as the bank transfer's reference."
+        self.flags = {flag.cause: flag.message for flag in attention.dismissable(target)}
+        if len(self.flags) > 1:
+            self.fields["causes"] = forms.MultipleChoiceField(
+                label="Dealt with", choices=self.flags, widget=forms.CheckboxSelectMultiple
+            )
+            self.order_fields(["causes"])
 
     @property
     def summary(self) -> str:
-        refund = taken_over(payments.statement(self.target.id))
-        if refund is None:
-            return "No refund of this order is taken over."
-        amount = money.display(refund.amount, self.target.currency)
-        return f"Confirm that {amount} has been paid to {self.target.email}."
+        return "" if "causes" in self.fields else "".join(self.flags.values())
 
+    def pinned(self) -> object:
+        return self.flags
 
-def taken_over(statement: payments.Statement | None) -> Any:
-    """The refund that an operator has taken over and not yet recorded, or None."""
-    refunds = statement.refunds if statement else ()
-    return next((r for r in refunds if r.kind == "by_hand" and r.status == "requested"), None)
+    def clean(self) -> dict[str, Any]:
+        return {"causes": list(self.flags)} | self.cleaned_data
 
 
 class ReturnForm(OnceForm):

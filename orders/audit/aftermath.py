@@ -7,12 +7,12 @@ from uuid import UUID
 from django.db.models import Sum
 from django.utils import timezone
 
+from orders import attention
 from orders.audit.checks import GRACE
-from orders.models import Order, Return
+from orders.models import Attention, Dismissal, Order, OutboxEvent, Return
 from payments import contract as payments
 from shop.db import bulk
 from shop.events.event import all_subscribers
-from shop.events.outbox import outboxes
 from shop.models import Delivery
 from shop.values import money
 from shop.values.findings import Finding
@@ -20,19 +20,29 @@ from shop.values.findings import Finding
 PAGE = 2000
 
 
-def unpaid_returns() -> Iterator[Finding]:
-    """Each order whose returns promised money that is neither paid nor on its way."""
+def unheard_returns() -> Iterator[Finding]:
+    """Each order whose returns promised more than its payment's books show."""
     old = Return.objects.filter(created_at__lt=timezone.now() - GRACE)
     totals = bulk.scan(old.values("order__id").annotate(total=Sum("amount")), "order__id", "total")
     while promised := dict(islice(totals, PAGE)):
         for payment in payments.holdings(promised):
-            id, currency = payment.order_id, payment.currency
-            if missing := max(min(int(promised[id]), payment.amount) - payment.owed, 0):
-                shown = money.plain(missing, currency)
+            id, known = payment.order_id, payment.balance.promised
+            if missing := max(min(int(promised[id]), payment.amount) - known, 0):
+                shown = money.plain(missing, payment.currency)
                 yield Finding(f"has a return of {shown} that payments does not know of", id)
-            elif payment.refunded < payment.owed and _is_forgotten(id):
-                shown = money.plain(payment.owed - payment.refunded, currency)
-                yield Finding(f"is owed {shown}, and no refund or operator is seeing to it", id)
+
+
+def unattended_money() -> Iterator[Finding]:
+    """Each debt that nothing is paying, and each excess, that no operator has been shown."""
+    for payment in payments.unbalanced():
+        id, balance, currency = payment.order_id, payment.balance, payment.currency
+        unseen = _unseen_causes(id)
+        if "refund" in unseen:
+            shown = money.plain(balance.owed, currency)
+            yield Finding(f"is owed {shown}, and no refund or operator is seeing to it", id)
+        if "overpaid" in unseen:
+            shown = money.plain(balance.overpaid, currency)
+            yield Finding(f"has had {shown} more back than it was owed, unknown to operators", id)
 
 
 def dead_letters() -> Iterator[Finding]:
@@ -43,18 +53,22 @@ def dead_letters() -> Iterator[Finding]:
         yield Finding(f"its {type} event never reached {subscriber}, and needs a replay", order_id)
 
 
-def _is_forgotten(order_id: UUID) -> bool:
-    """Looks in the order that news of a failed refund travels, so it cannot slip past."""
-    statement = payments.statement(order_id)
-    if statement is None:
-        return False
-    covered = sum(refund.amount for refund in statement.refunds if refund.status != "failed")
-    return not (
-        covered >= statement.owed
-        or outboxes()["payments"]._default_manager.filter(order_id=order_id, relayed=False).exists()
-        or Delivery.objects.filter(
-            order_id=order_id, status=Delivery.Status.PENDING, type="payment.refund_failed"
-        ).exists()
-        or Order.objects.filter(id=order_id, needs_attention=True).exists()
-        or payments.statement(order_id) != statement
-    )
+def _unseen_causes(order_id: UUID) -> set[str]:
+    """Looks in the order that a payment's event travels, so that one cannot slip past."""
+    order, statement = Order.objects.filter(id=order_id).first(), payments.statement(order_id)
+    if order is None or order.due_at or statement is None:
+        return set()
+    deliveries = Delivery.objects.filter(order_id=order_id, subscriber="orders.flag")
+    if (
+        payments.has_unsent_events(order_id)
+        or OutboxEvent.objects.filter(order_id=order_id, relayed=False).exists()
+        or deliveries.exclude(status=Delivery.Status.DELIVERED).exists()
+    ):
+        return set()
+    seen = [
+        *Attention.objects.filter(saga_id=order_id).values_list("cause", flat=True),
+        *Dismissal.objects.filter(order_id=order_id).values_list("cause", flat=True),
+    ]
+    kinds = set(map(attention.kind_of, attention.causes(order, statement)))
+    unseen = kinds - set(map(attention.kind_of, seen))
+    return unseen if unseen and payments.statement(order_id) == statement else set()

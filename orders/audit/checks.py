@@ -33,8 +33,8 @@ def _held(snapshot: OrderSnapshot) -> Iterator[str]:
         yield "stock is still held for it"
     if any(_benefits(snapshot)):
         yield "its coupon or points were not given back"
-    if payment and payment.charged and payment.refunded != payment.amount:
-        paid, back = (money.plain(n, payment.currency) for n in (payment.amount, payment.refunded))
+    if payment and (balance := payment.balance).in_full.owed:
+        paid, back = (money.plain(n, payment.currency) for n in (balance.charged, balance.back))
         yield f"{paid} was charged and {back} refunded"
     if payment and not (payment.charged or payment.void):
         yield "its payment can still be paid"
@@ -52,11 +52,10 @@ def _payment_faults(snapshot: OrderSnapshot, order: Summary) -> Iterator[str]:
     if charged != ((order.total, order.currency) if order.total else None):
         total = money.plain(order.total, order.currency)
         yield f"is confirmed for {total}, but was charged {money.plain(*charged) if charged else 0}"
-    if payment and payment.refunded > payment.owed:
-        yield "has been refunded more than it was owed"
-    dispatched = snapshot.shipment and snapshot.shipment.dispatched_at
-    all_owed = payment and payment.owed == payment.amount  # a part may be a gesture of goodwill
-    if all_owed and not dispatched and not order.needs_attention:
+    parcel = snapshot.shipment
+    leaving = not (parcel and (parcel.dispatched_at or parcel.status == "on_hold"))
+    all_owed = payment and payment.balance.promised == payment.amount  # a part may be goodwill
+    if all_owed and leaving and not order.needs_attention:
         yield "is confirmed and will be shipped, but its money is going back"
 
 

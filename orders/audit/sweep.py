@@ -32,7 +32,8 @@ def audit(
             if repr(snapshot) in first:
                 yield from (Finding(fault, snapshot.order_id) for fault in faults(snapshot, now))
         progress(len(page))
-    yield from aftermath.unpaid_returns()
+    yield from aftermath.unheard_returns()
+    yield from aftermath.unattended_money()
     yield from aftermath.dead_letters()
     yield from inventory.audit()
     yield from promotions.audit()

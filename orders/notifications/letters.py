@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import partial
 
 from orders import reasons
 from orders.models import Order, Status
@@ -63,15 +64,22 @@ def _confirmation(order: Order) -> Letter:
 
 def _cancellation(order: Order, payment: payments.Holding | None) -> Letter:
     why = f"Your order is cancelled. {reasons.of(order).explanation}"
-    if payment is None or not payment.charged:
-        paid = "You have not been charged for this order."
-    else:
-        paid = f"You were charged {money.display(payment.amount, order.currency)}"
-        if owed := max(payment.amount - payment.refunded, 0):
-            paid += f", and we still owe you {money.display(owed, order.currency)}. Our staff know."
-        else:
-            paid += f", and we have refunded all of it. {BANKS_ARE_SLOW}"
+    paid = "You have not been charged for this order."
+    if payment and payment.charged:
+        paid = _settlement(payment.balance.in_full, order.currency)
     return Letter(f"Order {order.number} is cancelled", [why, paid], with_items=True)
+
+
+def _settlement(balance: payments.Balance, currency: str) -> str:
+    show = partial(money.display, currency=currency)
+    charged = f"You were charged {show(balance.charged)}"
+    bank = f" Your bank has taken back {show(balance.withdrawn)} for you." * bool(balance.withdrawn)
+    if balance.owed:
+        return f"{charged}, and we still owe you {show(balance.owed)}.{bank} Our staff know."
+    if not balance.refunded:
+        return f"{charged}.{bank} That leaves nothing for us to refund."
+    how_much = show(balance.refunded) if bank else "all of it"
+    return f"{charged}, and we have refunded {how_much}. {BANKS_ARE_SLOW}{bank}"
 
 
 def _refund(order: Order, event: Event) -> Letter:

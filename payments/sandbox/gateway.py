@@ -5,23 +5,27 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from typing import Any
 from urllib.parse import urljoin
 from uuid import UUID
 
 from django.conf import settings
-from django.db.models import OuterRef, Subquery, Sum
+from django.db.models import OuterRef, QuerySet, Subquery, Sum
 
+from payments import gateway_events
 from payments.gateway import (
     Charge,
+    DisputeState,
     GatewayError,
     LedgerEntry,
     RefundState,
+    RemoteDispute,
     RemotePayment,
     RemoteRefund,
     State,
 )
 from payments.sandbox import ledger
-from payments.sandbox.models import SandboxPayment, SandboxRefund
+from payments.sandbox.models import SandboxDispute, SandboxPayment, SandboxRefund
 from shop import switches
 from shop.db import bulk
 from shop.db.connections import OUTAGES, release_connections
@@ -37,7 +41,7 @@ class SandboxGateway:
     def confirm(self, reference: str, charge: Charge) -> RemotePayment:
         with _network():
             moved = ledger.move(reference, [State.OPEN])
-            payment = moved or ledger.get(reference)
+            payment = _after_the_bank(moved or ledger.get(reference))
         if moved and payment.method == "pm_hang":
             time.sleep(settings.SHOP_GATEWAY_TIMEOUT_SECONDS)
             raise GatewayError("The sandbox did not answer in time.")
@@ -47,13 +51,12 @@ class SandboxGateway:
 
     def read(self, reference: str) -> RemotePayment:
         with _network():
-            return _payment(ledger.get(reference))
+            return _payment(_after_the_bank(ledger.get(reference)))
 
     def cancel(self, reference: str) -> RemotePayment:
         with _network():
-            return _payment(
-                ledger.move(reference, PAYABLE, State.CANCELLED) or ledger.get(reference)
-            )
+            cancelled = ledger.move(reference, PAYABLE, State.CANCELLED)
+            return _payment(cancelled or _after_the_bank(ledger.get(reference)))
 
     def refund(self, reference: str, *, key: UUID, amount: int) -> RemoteRefund:
         with _network():
@@ -63,16 +66,38 @@ class SandboxGateway:
         with _network():
             return [_refund(each) for each in SandboxRefund.objects.filter(payment_id=reference)]
 
+    def disputes(self, reference: str) -> list[RemoteDispute]:
+        with _network():
+            return [
+                RemoteDispute(reference=each.pk, state=DisputeState(each.state), amount=each.amount)
+                for each in SandboxDispute.objects.filter(payment_id=reference)
+            ]
+
     def ledger(self, *, since: datetime | None) -> Iterator[LedgerEntry]:
-        refunds = SandboxRefund.objects.filter(payment=OuterRef("pk")).exclude(state="failed")
-        total = refunds.values("payment").annotate(total=Sum("amount")).values("total")
-        paid = SandboxPayment.objects.filter(state=State.PAID.value).annotate(back=Subquery(total))
+        withdrawing = [state.value for state in DisputeState if state.withdraws]
+        paid = SandboxPayment.objects.filter(state=State.PAID.value).annotate(
+            refunded=_total(SandboxRefund.objects.exclude(state="failed")),
+            withdrawn=_total(SandboxDispute.objects.filter(state__in=withdrawing)),
+        )
         if since:
             paid = paid.filter(created_at__gte=since)
-        for order_id, reference, currency, amount, back in bulk.scan(
-            paid, "order_id", "reference", "currency", "amount", "back"
+        for order_id, reference, currency, amount, *back in bulk.scan(
+            paid, "order_id", "reference", "currency", "amount", "refunded", "withdrawn"
         ):
-            yield LedgerEntry(reference, order_id, currency, amount, int(back or 0))
+            yield LedgerEntry(reference, order_id, currency, amount, *(int(n or 0) for n in back))
+
+
+def _total(rows: QuerySet[Any]) -> Subquery:
+    of_payment = rows.filter(payment=OuterRef("pk")).values("payment")
+    return Subquery(of_payment.annotate(total=Sum("amount")).values("total"))
+
+
+def _after_the_bank(payment: SandboxPayment) -> SandboxPayment:
+    """Done on every look, so that the shop cannot hear of the charge and miss its chargeback."""
+    if payment.method == "pm_chargeback" and payment.state == State.PAID:
+        dispute = ledger.dispute(payment.reference, payment.amount, DisputeState.LOST)
+        gateway_events.report("sandbox", payment.reference, event_id=dispute.reference)
+    return payment
 
 
 @contextmanager

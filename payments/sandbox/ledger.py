@@ -8,8 +8,8 @@ from uuid import UUID
 from django.conf import settings
 from django.db import transaction
 
-from payments.gateway import Charge, GatewayError, RefundState, State
-from payments.sandbox.models import SandboxPayment, SandboxRefund
+from payments.gateway import Charge, DisputeState, NoSuchPayment, RefundState, State
+from payments.sandbox.models import SandboxDispute, SandboxPayment, SandboxRefund
 from shop import switches
 from shop.db import bulk
 from shop.db.batcher import Batcher
@@ -21,6 +21,7 @@ VERDICTS = {
     "pm_lost_reply": State.PAID,
     "pm_hang": State.PAID,
     "pm_refund_fails": State.PAID,
+    "pm_chargeback": State.PAID,
     "pm_3ds": State.NEEDS_BUYER,
 }
 
@@ -45,7 +46,7 @@ def create(charge: Charge) -> SandboxPayment:
 def get(reference: str) -> SandboxPayment:
     if payment := _find(reference):
         return payment
-    raise GatewayError(f"The sandbox has no payment {reference}.")
+    raise NoSuchPayment(f"The sandbox has no payment {reference}.")
 
 
 def move(reference: str, among: Sequence[State], to: State | None = None) -> SandboxPayment | None:
@@ -90,7 +91,16 @@ def refund(reference: str, key: UUID, amount: int) -> SandboxRefund:
     if key in earlier:
         return earlier[key]
     refunded = sum(r.amount for r in earlier.values() if r.state == RefundState.SUCCEEDED)
-    possible = payment.state == State.PAID and refunded + amount <= payment.amount
+    withdrawn = sum(d.amount for d in payment.disputes.all() if DisputeState(d.state).withdraws)
+    possible = payment.state == State.PAID and refunded + withdrawn + amount <= payment.amount
     fails = not possible or payment.method == "pm_refund_fails" or switches.is_down("refunds")
     state = RefundState.FAILED if fails else RefundState.SUCCEEDED
     return payment.refunds.create(key=key, amount=amount, state=state)
+
+
+def dispute(reference: str, amount: int, state: DisputeState) -> SandboxDispute:
+    """The buyer's bank opens the payment's one dispute, or moves it on."""
+    return SandboxDispute.objects.update_or_create(
+        reference=reference.replace("sbx_", "sbx_dp_"),
+        defaults={"payment_id": reference, "amount": amount, "state": state},
+    )[0]

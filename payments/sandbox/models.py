@@ -25,3 +25,13 @@ class SandboxRefund(models.Model):
 
     class Meta:
         default_permissions = ()
+
+
+class SandboxDispute(models.Model):
+    reference = models.CharField(max_length=48, primary_key=True)
+    payment = models.ForeignKey(SandboxPayment, models.PROTECT, related_name="disputes")
+    amount = models.BigIntegerField()
+    state = models.CharField(max_length=7)
+
+    class Meta:
+        default_permissions = ()

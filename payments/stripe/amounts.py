@@ -1,6 +1,7 @@
-"""Our minor units and Stripe's, which differ for some currencies. Nothing is ever rounded."""
+"""Our minor units and Stripe's, which differ for some currencies. No charge is ever rounded."""
 
 from decimal import Decimal
+from math import ceil
 
 from payments.gateway import GatewayError, GatewayRefusal
 from shop.values import money
@@ -25,11 +26,27 @@ def to_stripe(amount: int, currency: str) -> int:
 
 
 def from_stripe(amount: int, currency: str) -> int:
-    currency = currency.upper()
-    minor = Decimal(amount).scaleb(money.places(currency) - _places(currency))
-    if minor % 1:
+    if (minor := _in_minor_units(amount, currency)) % 1:
         raise GatewayError(f"Stripe's amount {amount} is a fraction of the smallest {currency}.")
     return int(minor)
+
+
+def gone_back(amount: int, currency: str) -> tuple[int, str]:
+    """A refund's or dispute's amount, and a remark for an operator if it had to be rounded.
+
+    Stripe has fractions of some currencies that we count whole, such as HUF. Rounding up keeps
+    later refunds within what is left.
+    """
+    minor, currency = _in_minor_units(amount, currency), currency.upper()
+    if not minor % 1:
+        return int(minor), ""
+    exact, counted = Decimal(amount).scaleb(-_places(currency)), money.plain(ceil(minor), currency)
+    return ceil(minor), f"At Stripe it is {exact} {currency}, which counts here as {counted}."
+
+
+def _in_minor_units(amount: int, currency: str) -> Decimal:
+    currency = currency.upper()
+    return Decimal(amount).scaleb(money.places(currency) - _places(currency))
 
 
 def _places(currency: str) -> int:

@@ -1,4 +1,4 @@
-"""The line to Stripe: its SDK behind a circuit breaker, and what each of its errors means to us."""
+"""Stripe's SDK behind a circuit breaker, and what each of its errors means to us."""
 
 import logging
 import re
@@ -10,13 +10,13 @@ from django.conf import settings
 
 from payments.gateway import GatewayError
 from payments.stripe import account
+from payments.stripe.errors import Rejection, StoredFailure
+from payments.stripe.objects import Json
 from saga.breaker import Breaker
 from shop.network import deadline, http
 
 stripe.enable_telemetry = False
 logging.getLogger("stripe").setLevel(logging.WARNING)  # below that it logs whole replies
-
-Json = dict[str, Any]
 
 PAGE_SIZE = 100  # the most that Stripe gives
 CONNECT_SECONDS = 3
@@ -24,19 +24,6 @@ LONGEST_REST_SECONDS = 60
 FAILURES_TO_OPEN = 10  # in a row, so that a Stripe which is only unsteady stays in use
 PROBE_SECONDS = 3
 SECRETS = re.compile(r"\b(?:[sr]k|whsec)_\S+|\w+_secret_\w+")
-
-
-class Rejection(GatewayError):
-    """Stripe did nothing with this request. An earlier one may have worked, so read the object."""
-
-    def __init__(self, error: stripe.CardError | stripe.InvalidRequestError) -> None:
-        super().__init__(SECRETS.sub("[hidden]", error.user_message or "Stripe gave no reason."))
-        self.code, self.param = error.code or "", error.param or ""
-        self.by_card = isinstance(error, stripe.CardError)
-
-
-class StoredFailure(GatewayError):
-    """This idempotency key once met a 500, and Stripe repeats that for as long as it keeps it."""
 
 
 class StripeClient:
@@ -92,7 +79,12 @@ class StripeClient:
         match error:
             case stripe.CardError() | stripe.InvalidRequestError():
                 self.breaker.answered()
-                return Rejection(error)
+                return Rejection(
+                    SECRETS.sub("[hidden]", error.user_message or "Stripe gave no reason."),
+                    code=error.code or "",
+                    param=error.param or "",
+                    by_card=isinstance(error, stripe.CardError),
+                )
             case stripe.AuthenticationError():
                 why = "Stripe does not accept SHOP_STRIPE_SECRET_KEY."
                 self.breaker.failed(why, conclusive=True)

@@ -4,12 +4,13 @@ Only refunds use idempotency keys of ours. Opening moves no money and an intent 
 once, so a repeat of those is harmless, while a reused key could replay a 500 for a day.
 """
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from time import sleep
+from typing import Any
 from uuid import UUID
 
 from payments.gateway import (
@@ -26,9 +27,16 @@ from payments.gateway import (
 )
 from payments.stripe import account, params
 from payments.stripe.account import ORDER, REFUND, SHOP, label
-from payments.stripe.amounts import to_stripe
-from payments.stripe.client import Json, Rejection, StoredFailure, StripeClient
-from payments.stripe.objects import from_dispute, from_intent, from_refund, from_session
+from payments.stripe.amounts import THREE_DECIMALS, gone_back, to_stripe
+from payments.stripe.errors import Rejection, StoredFailure
+from payments.stripe.objects import (
+    Json,
+    from_dispute,
+    from_intent,
+    from_refund,
+    from_session,
+    has_gone_back,
+)
 from shop.values import money
 
 KEYS_FOR_A_FULL_REFUND = 4
@@ -37,6 +45,8 @@ PAGE_RETRY_SECONDS = (0.2, 1, 2, 4, 8)
 
 class StripeGateway:
     def __init__(self) -> None:
+        from payments.stripe.client import StripeClient  # which loads the SDK
+
         self.marker = account.load().marker
         self.client = StripeClient()
         self.api = self.client.api
@@ -70,6 +80,8 @@ class StripeGateway:
 
     def read(self, reference: str) -> RemotePayment:
         found = self._retrieve(reference)
+        if label(found, SHOP) != self.marker:
+            raise NoSuchPayment(f"{reference} is not a payment of this shop.")
         return from_session(found) if _is_session(reference) else from_intent(found)
 
     def cancel(self, reference: str) -> RemotePayment:
@@ -96,45 +108,53 @@ class StripeGateway:
             return self._refund_labelled(intent["id"], key) or _refused(key, amount, str(why))
 
     def refunds(self, reference: str) -> list[RemoteRefund]:
-        if _is_session(reference):
-            intent = self._intent(reference)
-            return self.refunds(intent["id"]) if intent else []
-        found = self.client.each(self.api.refunds.list, {"payment_intent": reference})
-        return [from_refund(refund) for refund in found][::-1]
+        return [from_refund(each) for each in self._of_payment(self.api.refunds.list, reference)]
+
+    def disputes(self, reference: str) -> list[RemoteDispute]:
+        return [from_dispute(each) for each in self._of_payment(self.api.disputes.list, reference)]
 
     def ledger(self, *, since: datetime | None) -> Iterator[LedgerEntry]:
-        """A refund is younger than its payment, so one window serves for both lists."""
+        """Refunds and disputes are younger than their payment, so one window serves every list.
+
+        The account may hold other software's payments, whose amounts are never converted.
+        """
         window = {"created": {"gte": int(since.timestamp())}} if since else {}
-        refunded: Counter[str] = Counter()
-        for refund in self.client.each(self.api.refunds.list, window, persist=_persist):
-            if (remote := from_refund(refund)).state is not RefundState.FAILED:
-                refunded[refund["payment_intent"]] += remote.amount
+        refunds = self._gone_back(self.api.refunds.list, window)
+        disputes = self._gone_back(self.api.disputes.list, window)
         for intent in self.client.each(self.api.payment_intents.list, window, persist=_persist):
-            if intent["status"] == "succeeded" and (order_id := self._order_in(intent)):
+            ours = intent["status"] == "succeeded" and label(intent, SHOP) == self.marker
+            if ours and (order_id := label(intent, ORDER)):
                 paid = from_intent(intent)
+                refunded, withdrawn = (
+                    sum(gone_back(amount, paid.currency)[0] for amount in of.get(intent["id"], ()))
+                    for of in (refunds, disputes)
+                )
                 yield LedgerEntry(
-                    paid.reference, order_id, paid.currency, paid.amount, refunded[paid.reference]
+                    paid.reference, order_id, paid.currency, paid.amount, refunded, withdrawn
                 )
 
-    # Beyond the protocol: what `notices` asks about payments that no saga is following.
+    @staticmethod
+    def rounding_unit(currency: str) -> int:
+        return 10 if currency in THREE_DECIMALS else 1
 
     def events(self, types: Collection[str], *, since: datetime) -> Iterator[Json]:
+        """Beyond the protocol: for the poll that makes up for lost webhooks."""
         wanted = {"types": sorted(types), "created": {"gte": int(since.timestamp())}}
         return self.client.each(self.api.events.list, wanted)
 
-    def order_of(self, intent_id: str) -> UUID | None:
-        """None if the payment is not this shop's."""
-        try:
-            return self._order_in(self._retrieve(intent_id))
-        except NoSuchPayment:
-            return None
+    def _of_payment(self, listing: Callable[[Any], Any], reference: str) -> list[Json]:
+        """Oldest first."""
+        if _is_session(reference):
+            intent = self._intent(reference)
+            return self._of_payment(listing, intent["id"]) if intent else []
+        return list(self.client.each(listing, {"payment_intent": reference}))[::-1]
 
-    def disputes(self, intent_id: str) -> list[RemoteDispute]:
-        found = self.client.each(self.api.disputes.list, {"payment_intent": intent_id})
-        return [from_dispute(dispute) for dispute in found]
-
-    def _order_in(self, intent: Json) -> UUID | None:
-        return label(intent, ORDER) if label(intent, SHOP) == self.marker else None
+    def _gone_back(self, listing: Callable[[Any], Any], window: Json) -> dict[str, list[int]]:
+        """The amounts of refunds or of disputes, by intent, in Stripe's units."""
+        amounts = defaultdict(list)
+        for each in filter(has_gone_back, self.client.each(listing, window, persist=_persist)):
+            amounts[each["payment_intent"]].append(each["amount"])
+        return amounts
 
     def _retrieve(self, reference: str) -> Json:
         sessions, intents = self.api.checkout.sessions, self.api.payment_intents

@@ -6,9 +6,18 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
-from payments.gateway import RefundState, RemoteDispute, RemotePayment, RemoteRefund, State
+from payments.gateway import (
+    DisputeState,
+    RefundState,
+    RemoteDispute,
+    RemotePayment,
+    RemoteRefund,
+    State,
+)
 from payments.stripe.account import ORDER, REFUND, label
-from payments.stripe.amounts import from_stripe
+from payments.stripe.amounts import from_stripe, gone_back
+
+Json = dict[str, Any]
 
 CLOCK_SKEW_SECONDS = 60
 
@@ -24,6 +33,11 @@ REFUND_STATES = {
     "succeeded": RefundState.SUCCEEDED,
     "failed": RefundState.FAILED,
     "canceled": RefundState.FAILED,
+}
+DISPUTE_STATES = {
+    "won": DisputeState.WON,
+    "lost": DisputeState.LOST,
+    "warning_closed": DisputeState.CLOSED,
 }
 
 
@@ -71,23 +85,41 @@ def from_session(session: Mapping[str, Any]) -> RemotePayment:
 def from_refund(refund: Mapping[str, Any]) -> RemoteRefund:
     state = REFUND_STATES.get(refund["status"], RefundState.PENDING)
     reason = (refund.get("failure_reason") or refund["status"]).replace("_", " ")
+    amount, remark = gone_back(refund["amount"], refund["currency"])
     return RemoteRefund(
         reference=refund["id"],
         key=label(refund, REFUND),
         state=state,
-        amount=from_stripe(refund["amount"], refund["currency"]),
-        message=f"Stripe's reason: {reason}." if state is RefundState.FAILED else "",
+        amount=amount,
+        message=f"Stripe's reason: {reason}." if state is RefundState.FAILED else remark,
     )
 
 
 def from_dispute(dispute: Mapping[str, Any]) -> RemoteDispute:
-    due_by = (dispute.get("evidence_details") or {}).get("due_by")
-    deadline = f" by {datetime.fromtimestamp(due_by, UTC):%F %R} UTC" if due_by else ""
-    return RemoteDispute(
-        reference=dispute["id"],
-        amount=from_stripe(dispute["amount"], dispute["currency"]),
-        message=(
-            f"Its reason: {dispute['reason'].replace('_', ' ')}. "
-            f"Answer {dispute['id']} in Stripe's dashboard{deadline}."
-        ),
-    )
+    state = _dispute_state(dispute)
+    amount, remark = gone_back(dispute["amount"], dispute["currency"])
+    sentences = [f"Its reason: {dispute['reason'].replace('_', ' ')}.", remark]
+    if state in (DisputeState.INQUIRY, DisputeState.OPEN):
+        due_by = (dispute.get("evidence_details") or {}).get("due_by")
+        deadline = f" by {datetime.fromtimestamp(due_by, UTC):%F %R} UTC" if due_by else ""
+        sentences.append(f"Answer {dispute['id']} in Stripe's dashboard{deadline}.")
+    if dispute.get("is_charge_refundable") is False and state.withdraws:
+        sentences.append("Stripe takes no refund of this payment.")
+    message = " ".join(filter(None, sentences))
+    return RemoteDispute(reference=dispute["id"], state=state, amount=amount, message=message)
+
+
+def has_gone_back(thing: Mapping[str, Any]) -> bool:
+    """Whether a refund or dispute has taken its amount from the shop, or is about to."""
+    if thing["object"] == "dispute":
+        return _dispute_state(thing).withdraws
+    return REFUND_STATES.get(thing["status"]) is not RefundState.FAILED
+
+
+def _dispute_state(dispute: Mapping[str, Any]) -> DisputeState:
+    status = dispute["status"]
+    if status == "prevented":  # settled before it became a chargeback, with or without the money
+        moved = sum(each["amount"] for each in dispute.get("balance_transactions") or ())
+        return DisputeState.LOST if moved < 0 else DisputeState.CLOSED
+    undecided = DisputeState.INQUIRY if status.startswith("warning_") else DisputeState.OPEN
+    return DISPUTE_STATES.get(status, undecided)

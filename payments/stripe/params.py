@@ -49,6 +49,7 @@ def session(charge: Charge, marker: UUID, expires_at: datetime) -> "SessionCreat
             }
         ],
         "allowed_payment_method_types": ["card"],
+        "managed_payments": {"enabled": False},  # on in some accounts, and forbids the next line
         "adaptive_pricing": {"enabled": False},
         "client_reference_id": str(charge.order_id),
         "metadata": _labels(charge, marker),

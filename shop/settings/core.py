@@ -26,6 +26,7 @@ INSTALLED_APPS = [
     "saga",
     *SHOP_CONTEXTS,
     "payments.sandbox",
+    "payments.stripe",
     "storefront",
     "backoffice",
     "backoffice.console.apps.ConsoleConfig",

@@ -73,9 +73,12 @@ SHOP_WEBHOOK_TYPES = (
     "payment.refunded",
     "payment.refund_failed",
     "payment.disputed",
+    "payment.dispute_closed",
     "shipment.created",
     "shipment.refused",
     "shipment.cancelled",
+    "shipment.held",
+    "shipment.released",
     "shipment.dispatched",
     "shipment.delivered",
 )

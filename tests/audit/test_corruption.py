@@ -9,7 +9,7 @@ from django.db import router, transaction
 from django.db.models import F
 
 from inventory.models import Movement, Reservation, Stock
-from orders import recovery
+from orders import attention, recovery
 from orders.audit.checks import GRACE
 from orders.models import Order
 from payments.models import Payment, Refund
@@ -48,10 +48,10 @@ DAMAGE_TO_ORDERS = [
     ("confirmed", Payment, MORE["amount"], "but was charged 450.01 USD"),
     ("confirmed", Payment, {"currency": "EUR"}, "but was charged 450.00 EUR"),
     ("confirmed", Payment, {"reference": "sbx_other"}, "not a payment that we know"),
-    ("confirmed", Payment, {"refunded": 1}, "refunded more than it was owed"),
+    ("confirmed", Payment, {"refunded": 1}, "0.01 USD more back than it was owed"),
     ("refunded", Payment, {"refunded": 0}, "was charged and 0.00 USD refunded"),
     ("declined", Payment, {"void": False}, "can still be paid"),
-    ("returned", Payment, {"owed": 0, "refunded": 0}, "a return of 10.00 USD that payments"),
+    ("returned", Payment, {"promised": 0, "refunded": 0}, "a return of 10.00 USD that payments"),
     ("confirmed", Shipment, DELETE, "has no shipment"),
     ("confirmed", Shipment, {"status": "cancelled"}, "has no shipment"),
     ("confirmed", Shipment, {"status": "created"}, "never became ready"),
@@ -159,5 +159,5 @@ def test_a_failed_refund_is_named_only_if_nobody_has_been_told(world, orders):
     (finding,) = world.findings()
     assert finding.startswith(f"Order {orders.returned.id}: is owed 10.00 USD")
 
-    rows_of(Order, orders.returned).update(needs_attention=True)
+    attention.review([orders.returned.id])
     assert world.findings() == []

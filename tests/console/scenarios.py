@@ -8,6 +8,7 @@ from inventory.models import Stock
 from orders.checkout import requests
 from promotions import points
 from promotions.models import Account
+from shipping import holds
 from shipping.models import Shipment
 from tests.admin.staff import letters
 
@@ -29,7 +30,9 @@ def orders_order_record(ann, stuck):
     return stuck, {}
 
 
-orders_order_hand_back = orders_order_record
+def orders_order_hand_back(ann, stuck):
+    ann.do("take_over", stuck)
+    return stuck, {"unpaid": True}
 
 
 def orders_order_accept_return(dispatched):
@@ -65,6 +68,16 @@ def promotions_account_adjust_any():
 
 def shipping_shipment_dispatch(world):
     return Shipment.objects.get(pk=world.buy().id), {"tracking_number": "T1"}
+
+
+def shipping_shipment_hold(world):
+    return Shipment.objects.get(pk=world.buy().id), {}
+
+
+def shipping_shipment_release(world):
+    order = world.buy()
+    holds.hold(order.id, actor="tests", reason="Check the address.")
+    return Shipment.objects.get(pk=order.id), {}
 
 
 def shipping_shipment_deliver(dispatched):

@@ -12,6 +12,7 @@ from payments.gateway import GatewayError
 from payments.models import Refund
 from payments.sandbox.models import SandboxRefund
 from shop import switches
+from shop.errors import Conflict
 from tests.support.faults import Killed, databases_down, die
 
 
@@ -48,7 +49,7 @@ def test_take_over_then_record_settles_the_order(world, ann, stuck):
     assert payments.statement(order.id).status == "refunded"
     assert list(JournalEntry.objects.filter(actor="staff:ann").values_list("action", "detail")) == [
         ("take_over", "650.00 USD. The card is closed."),
-        ("record_refund", "Transfer 42"),
+        ("record_refund", "650.00 USD. Transfer 42"),
     ]
     assert world.findings() == []
 
@@ -59,7 +60,7 @@ def test_the_gateway_is_not_asked_again_until_the_refund_is_handed_back(world, a
     world.advance(900, tick=300)
     assert (world.kept(refused), world.fresh(refused).needs_attention) == ((65000, 0), True)
 
-    ann.do("hand_back", refused)
+    ann.do("hand_back", refused, unpaid="on")
     world.run()
     assert (world.kept(refused), world.fresh(refused).status) == ((65000, 65000), "cancelled")
 
@@ -79,7 +80,7 @@ def test_take_over_is_refused_while_the_gateway_cannot_be_read(gateway, ann, stu
     gateway.down = True
 
     assert "The gateway cannot show" in ann.do("take_over", stuck).text
-    assert payments.statement(stuck.id).taken_over_by == ""
+    assert payments.statement(stuck.id).taken_over is None
 
 
 def test_take_over_is_refused_if_a_worker_starts_a_refund_meanwhile(world, gateway, ann, refused):
@@ -101,7 +102,7 @@ def test_only_one_operator_takes_over_and_it_is_recorded_once(ann, staff, stuck)
     assert "staff:ann has already taken this refund over." in bob.do("take_over", stuck).text
     assert [ann.do("record", stuck).status_code for _ in range(2)] == [302, 200]
     assert ann.do("hand_back", stuck).status_code == 200
-    assert payments.statement(stuck.id).refunded == 65000
+    assert payments.statement(stuck.id).balance.refunded == 65000
     assert JournalEntry.objects.filter(actor="staff:ann").count() == 2
 
 
@@ -174,14 +175,60 @@ def test_recording_one_refund_does_not_hide_another_that_failed(world, ann, disp
 
 
 def test_a_retry_that_loses_a_race_with_a_take_over_keeps_the_flag(world, dispatched, monkeypatch):
-    order, retry_returns = dispatched(payment_method="pm_refund_fails"), payments.retry_returns
+    order, retry_refunds = dispatched(payment_method="pm_refund_fails"), payments.retry_refunds
     fail_a_return(world, order, 1000)
 
     def too_late(ids, actor):
-        payments.take_over(order.id, actor="bob", reason="Mine.")
-        retry_returns(ids, actor=actor)
+        payments.take_over(order.id, amount=1000, actor="bob", reason="Mine.")
+        return retry_refunds(ids, actor=actor)
 
-    monkeypatch.setattr(payments, "retry_returns", too_late)
+    monkeypatch.setattr(payments, "retry_refunds", too_late)
     recovery.retry([order.id], actor="ann", reason="Again.")
 
     assert world.fresh(order).needs_attention
+
+
+def test_a_stale_record_page_never_marks_another_refund_paid(world, ann, staff, dispatched):
+    order = dispatched(payment_method="pm_refund_fails")
+    bob = staff("bob", "view_order", "settle_order")
+    fail_a_return(world, order, 10000)
+    ann.do("take_over", order)
+    form, first = ann.open("record", order), payments.statement(order.id).taken_over
+    bob.do("record", order, "Transfer 1")
+    fail_a_return(world, order, 40000)
+    bob.do("take_over", order, "Mine.")
+
+    assert "Nothing was done" in form().text
+    with pytest.raises(Conflict, match=r"bob has already recorded this refund of 100\.00 USD"):
+        recovery.record_refund(order, first.id, actor="ann", reason="Past the page's own check.")
+    assert payments.statement(order.id).balance.owed == 40000
+    assert [entry.detail for entry in order.timeline.filter(actor="staff:bob")] == [
+        "100.00 USD. Transfer 1",
+        "400.00 USD. Mine.",
+    ]
+
+
+def test_handing_back_names_who_took_it_over_and_asks_whether_it_is_unpaid(ann, staff, refused):
+    ann.do("take_over", refused)
+    reply = staff("bob", "view_order", "settle_order").do("hand_back", refused)
+
+    assert "staff:ann took over a refund of $650.00." in reply.text
+    assert "the buyer would be paid twice" in reply.text
+    assert payments.statement(refused.id).taken_over
+
+
+def test_a_payment_made_after_a_hand_back_is_recorded_as_overpaid(world, ann, staff, refused):
+    ann.do("take_over", refused)
+    form, mine = ann.open("record", refused), payments.statement(refused.id).taken_over
+    staff("bob", "view_order", "settle_order").do("hand_back", refused, unpaid="on")
+    world.run()
+    assert "Handed back by staff:bob" in form("Transfer 42").text
+    with pytest.raises(Conflict, match="Handed back by staff:bob"):
+        recovery.record_refund(refused, mine.id, actor="ann", reason="Past the page's own check.")
+
+    assert ann.buttons(refused) == ["Record refund"]
+    ann.do("record", refused, "Transfer 42")
+    world.run()
+    assert world.attention(refused) == "The buyer has been overpaid by 650.00 USD."
+    assert "<dt>Overpaid</dt>" in ann.page(refused).text
+    assert (world.kept(refused), world.findings()) == ((65000, 65000), [])

@@ -83,10 +83,10 @@ def test_a_buyer_who_paid_is_told_of_the_charge_and_the_refund(world, smtp):
 
 def test_nobody_is_told_of_a_refund_before_it_is_made(world, smtp):
     order = world.buy(payment_method="pm_refund_fails", address={"line1": "REFUSE"})
-    recovery.take_over_refund(order, **STAFF)
+    refund_id = recovery.take_over_refund(order, amount=order.total, **STAFF)
     world.advance(5)
     assert smtp.messages == []
-    recovery.record_refund(world.fresh(order), **STAFF)
+    recovery.record_refund(order, refund_id, **STAFF)
     world.advance(5)
 
     assert "Our staff have refunded $32,000.00 to you directly" in smtp.body("Refund")

@@ -72,7 +72,7 @@ def test_no_event_names_a_member_of_staff(world, receiver, endpoint):
         world.fresh(returned), key=uuid4(), amount=100, restock={}, actor="staff:zelda", reason="."
     )
     stuck = world.buy(payment_method="pm_refund_fails", address={"line1": "REFUSE"})
-    recovery.take_over_refund(stuck, actor="staff:zelda", reason=".")
+    recovery.take_over_refund(stuck, amount=stuck.total, actor="staff:zelda", reason=".")
     world.advance(5)
 
     assert {"order.returned", "order.needs_attention"} <= set(receiver.types)

@@ -43,7 +43,11 @@ class Storm:
         held = {holding.order_id: holding for holding in payments.holdings()}
         for order in Order.objects.all():
             payment, theirs = held.get(order.id), self.double.kept(order.id)
-            ours = (payment.amount, payment.refunded) if payment and payment.charged else (0, 0)
+            ours = (
+                (payment.amount, payment.balance.refunded)
+                if payment and payment.charged
+                else (0, 0)
+            )
             right = {"confirmed": [(order.total, 0)], "cancelled": [(0, 0), (order.total,) * 2]}
             if ours != theirs or theirs not in right.get(order.status, []) or order.needs_attention:
                 yield f"{order} is {order.status}: we have {ours}, and Stripe {theirs}"

@@ -6,9 +6,11 @@ from uuid import UUID, uuid4
 import pytest
 from django.utils import timezone
 
+from orders.models import Order
 from payments import contract as payments
 from payments import gateway, returns
-from tests.gateways.support import GOOD
+from payments.models import GatewayEvent
+from tests.gateways.support import GOOD, send_webhooks
 
 
 def findings(**window):
@@ -91,7 +93,36 @@ def test_a_page_that_was_paid_a_moment_ago_is_no_finding(world, double):
     world.advance(2)
     double.requests.clear()
     assert findings() == []
-    assert [request.name for request in double.requests] == ["list_refund", "list_payment_intent"]
+    assert [request.name for request in double.requests] == [
+        "list_refund",
+        "list_dispute",
+        "list_payment_intent",
+    ]
+
+
+def test_other_softwares_fractional_refund_does_not_stop_the_audit(world, double, intent):
+    params = {"amount": 500_000, "currency": "huf", "payment_method": GOOD, "confirm": "true"}
+    theirs = double.account.create_intent(params)
+    double.account.create_refund({"payment_intent": theirs["id"], "amount": 123_450})
+    double.account.dispute(theirs["id"], amount=50)
+    send_webhooks(double)
+    world.run()
+
+    assert findings() == []
+    assert not GatewayEvent.objects.exclude(read_at=None).exists()
+
+
+def test_a_fractional_refund_of_our_payment_is_flagged_and_rounded_up(world, double):
+    order = world.place({"MOUSE": 1}, payment_method=GOOD)
+    Order.objects.update(currency="HUF")
+    world.run()
+    intent = double.charges(order.id)[0]["id"]
+    double.account.create_refund({"payment_intent": intent, "amount": 123_450})
+    send_webhooks(double)
+    world.run()
+
+    assert "it is 1234.50 HUF, which counts here as 1235 HUF" in world.attention(order)
+    assert findings() == []
 
 
 def test_an_audit_that_cannot_reach_stripe_does_not_pass(double, intent):

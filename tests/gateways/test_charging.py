@@ -1,5 +1,6 @@
 """Orders that are paid at Stripe, whatever happens to the requests."""
 
+import re
 from datetime import timedelta
 from unittest import mock
 
@@ -132,7 +133,7 @@ def test_a_payment_that_is_not_the_orders_does_not_confirm_it(world, double, cha
 
     order = world.fresh(order)
     assert (order.status, order.needs_attention) == ("compensating", True)
-    assert "which is not this payment" in order.attention
+    assert re.search("is not (this payment|a payment of this shop)", world.attention(order))
 
 
 def test_an_intent_that_was_changed_at_stripe_is_not_confirmed(world, double):

@@ -6,12 +6,13 @@ from uuid import uuid4
 
 import pytest
 
-from orders import recovery
+from orders import attention, recovery
 from orders.cancelling import cancel
+from orders.models import Attention
 from payments import contract as payments
-from payments.models import Notice
-from payments.stripe import events
-from payments.tasks import poll_stripe
+from payments import gateway_events
+from payments.models import GatewayEvent
+from payments.stripe.tasks import poll_events
 from tests.gateways.support import GOOD, WEBHOOK, post_webhook, send_webhooks
 
 LAPTOP = 3_200_000
@@ -19,14 +20,14 @@ LAPTOP = 3_200_000
 
 @pytest.fixture(params=["webhooks", "polling", "both"])
 def hear(request, world, double):
-    """Let the news reach the shop, each piece more than once."""
+    """Let the events reach the shop, each more than once."""
 
     def hear():
         if request.param != "polling":
             send_webhooks(double, times=2)
         for _ in range(2):
             if request.param != "webhooks":
-                poll_stripe()
+                poll_events()
             world.advance(5, tick=5)
 
     return hear
@@ -69,7 +70,7 @@ def test_a_webhook_needs_a_fresh_signature_of_its_own_body(world, double):
     bad = [None, "nonsense", "t=1,v1=é", double.sign(b"{}"), double.sign(body, age_seconds=301)]
 
     assert [post_webhook(body, signature).status_code for signature in bad] == [400] * len(bad)
-    assert not Notice.objects.exists()
+    assert not GatewayEvent.objects.exists()
     assert post_webhook(body, good).status_code == 204
 
 
@@ -96,7 +97,7 @@ def test_a_refund_that_fails_weeks_later_goes_to_an_operator(world, double, hear
     world.clock.shift(timedelta(weeks=3))
     double.account.end_refund(double.account.all["refund"][0]["id"], "failed")
     hear()
-    assert "the buyer is still owed it" in world.fresh(order).attention
+    assert "the buyer is still owed it" in world.attention(order)
     assert world.events(order).count("payment.refund_failed") == 1
 
     recovery.retry([order.id], actor="tests", reason="The buyer's card works again.")
@@ -110,9 +111,7 @@ def test_a_dashboard_refund_is_recorded_and_shown(world, double, hear):
     double.account.create_refund({"payment_intent": intent(double, order), "amount": 1000})
     hear()
 
-    assert (
-        world.fresh(order).attention == "10.00 USD was refunded at the gateway, not by this shop."
-    )
+    assert world.attention(order) == "10.00 USD was refunded at the gateway, not by this shop."
     assert [(r.kind, r.amount) for r in payments.statement(order.id).refunds] == [("outside", 1000)]
     assert world.findings() == []
 
@@ -124,7 +123,7 @@ def test_a_dashboard_refund_is_shown_while_it_is_pending(world, double):
     send_webhooks(double)
     world.advance(5)
 
-    assert "not by this shop" in world.fresh(order).attention
+    assert "not by this shop" in world.attention(order)
     assert world.findings() == []
 
 
@@ -132,36 +131,36 @@ def test_a_dispute_is_shown_once(world, double, hear):
     order = world.buy(payment_method=GOOD)
     dispute = double.account.dispute(intent(double, order))
     hear()
-    attention = world.fresh(order).attention
-    assert "disputes 32000.00 USD. Its reason: product not received." in attention
-    assert dispute["id"] in attention
+    message = world.attention(order)
+    assert "disputes 32000.00 USD. Its reason: product not received." in message
+    assert dispute["id"] in message
 
-    recovery.dismiss(world.fresh(order), actor="tests", reason="Answered.")
-    Notice.objects.update(read_at=order.created_at)
+    attention.dismiss(order, [Attention.objects.get().cause], actor="tests", reason="Answered.")
+    GatewayEvent.objects.update(read_at=order.created_at)
     hear()
     assert not world.fresh(order).needs_attention
 
 
-def test_news_of_a_charge_that_we_have_yet_to_hear_of_is_kept(world, double):
+def test_an_event_about_a_charge_that_we_have_yet_to_hear_of_is_kept(world, double):
     order = pay_on_the_page(world, double)
     double.account.create_refund({"payment_intent": intent(double, order)})
-    poll_stripe()
-    events.read_due()
+    poll_events()
+    gateway_events.read_due()
     assert payments.statement(order.id).refunds == ()
 
     world.advance(20, tick=5)
-    assert payments.statement(order.id).refunded == LAPTOP
+    assert payments.statement(order.id).balance.refunded == LAPTOP
     assert world.fresh(order).needs_attention
 
 
-def test_news_outlasts_an_outage(world, double):
+def test_an_event_outlasts_an_outage(world, double):
     order = world.buy(payment_method=GOOD)
     double.account.dispute(intent(double, order))
     world.clock.shift(3600)
     double.weather = lambda request: "drop"
-    poll_stripe()
+    poll_events()
     double.weather = lambda request: None if request.name == "list_event" else "drop"
-    poll_stripe()
+    poll_events()
     world.advance(60, tick=20)
     assert not world.fresh(order).needs_attention
 
@@ -170,7 +169,7 @@ def test_news_outlasts_an_outage(world, double):
     assert world.fresh(order).needs_attention
 
 
-def test_another_shops_news_is_read_once_and_ignored(world, double):
+def test_another_shops_event_is_read_once_and_ignored(world, double):
     labels = {"shop_id": str(uuid4()), "order_id": str(uuid4())}
     params = {"amount": 900, "currency": "usd", "payment_method": GOOD, "confirm": "true"}
     theirs = double.account.create_intent(params | {"metadata": labels})
@@ -181,16 +180,19 @@ def test_another_shops_news_is_read_once_and_ignored(world, double):
     assert [request.name for request in double.requests] == ["read"]
 
 
-def test_a_quiet_shop_polls_with_one_request_and_forgets_old_notices(world, double):
+def test_a_quiet_shop_polls_with_one_request_and_forgets_old_events(world, double):
     order = world.buy(payment_method=GOOD)
     double.account.dispute(intent(double, order))
     for _ in range(2):
-        poll_stripe()
-        world.advance(events.KEPT_FOR.total_seconds(), tick=events.KEPT_FOR.total_seconds())
-    poll_stripe()
+        poll_events()
+        world.advance(
+            gateway_events.KEPT_FOR.total_seconds(), tick=gateway_events.KEPT_FOR.total_seconds()
+        )
+    poll_events()
+    gateway_events.prune()
     double.requests.clear()
-    poll_stripe()
+    poll_events()
     world.advance(10, tick=5)
 
     assert [request.name for request in double.requests] == ["list_event"]
-    assert not Notice.objects.exists()
+    assert not GatewayEvent.objects.exists()

@@ -111,10 +111,11 @@ def test_no_secret_reaches_logs_the_journal_alerts_or_replies(world, double, cap
 def test_calls_past_the_bound_queue_without_a_thread_and_the_queue_has_an_end(monkeypatch):
     answer, started = threading.Event(), []
     asked = {uuid4(): lambda: started.append(1) or answer.wait(60) for _ in range(10)}
-    monkeypatch.setattr(calls, "_places", threading.Semaphore(6))
+    places = threading.Semaphore(6)
+    monkeypatch.setattr(calls, "_places", lambda provider: places)
     monkeypatch.setattr(calls, "release_connections", lambda: None)
     with ThreadPoolExecutor(2) as threads:
-        monkeypatch.setattr(calls, "threads", threads)
+        monkeypatch.setattr(calls, "threads", lambda provider: threads)
         answers = calls.exchange(asked, lambda replies: dict.fromkeys(replies, Done()))
         at_once = len(started)
         answer.set()

@@ -7,10 +7,9 @@ import pytest
 
 from orders import recovery
 from orders.cancelling import cancel
-from payments import bookkeeping, returns
+from payments import bookkeeping, gateway_events, returns
 from payments import contract as payments
 from payments.gateway import RefundState, RemoteRefund
-from payments.stripe import events
 from tests.gateways.support import GOOD, send_webhooks
 
 LAPTOP = 3_200_000
@@ -59,7 +58,7 @@ def test_a_partial_refund_is_paid_once_even_after_its_key_is_forgotten(world, do
         double.arrive(request)
 
     assert double.kept(order.id) == (LAPTOP, 500)
-    assert payments.statement(order.id).refunded == 500
+    assert payments.statement(order.id).balance.refunded == 500
 
 
 def test_a_partial_refund_keeps_its_key_after_a_500_since_stripe_may_yet_make_it(
@@ -122,11 +121,11 @@ def bounced(world, double, order):
 
 def test_a_pending_refund_that_fails_waits_for_an_operator(world, double, bounced):
     assert (bounced.status, bounced.needs_attention) == ("compensating", True)
-    assert "expired or canceled card" in bounced.attention
+    assert "expired or canceled card" in world.attention(bounced)
     assert double.count("create_refund") == 1
 
-    assert recovery.take_over_refund(bounced, **OPERATOR) == LAPTOP
-    recovery.record_refund(bounced, **OPERATOR)
+    refund_id = recovery.take_over_refund(bounced, amount=LAPTOP, **OPERATOR)
+    recovery.record_refund(bounced, refund_id, **OPERATOR)
     world.run()
     assert (world.fresh(bounced).status, double.kept(bounced.id)) == ("cancelled", (LAPTOP, 0))
     assert world.findings() == []
@@ -163,19 +162,11 @@ def test_a_cancellation_waits_for_someone_elses_pending_refund(world, double, or
     assert (world.fresh(order).status, double.count("create_refund")) == ("cancelled", 1)
 
 
-def test_a_disputed_charge_cannot_be_refunded_and_the_operator_is_told(world, double, order):
-    double.account.dispute(double.charges(order.id)[0]["id"])
-    undo(world, order)
-    world.advance(1200, tick=300)
-
-    assert "charged back" in world.fresh(order).attention
-
-
 def test_a_refund_whose_reply_was_lost_is_not_taken_for_someone_elses(world, double, order):
     double.plan("create_refund", "lose")
     undo(world, order)
     send_webhooks(double)
-    events.read_due()
+    gateway_events.read_due()
     world.run()
 
     order = world.fresh(order)
@@ -191,4 +182,4 @@ def test_a_refund_that_one_call_made_and_another_was_refused_counts(order, refus
         book.add(500, id=made.key)
         book.absorb([refused, made, made] if refused_first else [made, refused, made])
 
-    assert payments.statement(order.id).refunded == 500
+    assert payments.statement(order.id).balance.refunded == 500

@@ -1,17 +1,21 @@
 """Starting with Stripe, and what keeps these tests honest about it."""
 
 import json
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 import stripe
 from django.conf import settings as test_settings
 
 from payments import gateway
-from payments.apps import stripe_is_configured
 from payments.gateway import GatewayError
-from payments.stripe.client import Rejection
+from payments.stripe.apps import stripe_is_configured
+from payments.stripe.errors import Rejection
+from payments.stripe.events import AFTERMATH, PROGRESS
+from shop.network import deadline
 from tests.gateways.double import Double
 from tests.gateways.support import GOOD
 from tests.support.live import LiveShop
@@ -52,11 +56,25 @@ def test_the_server_does_not_start_without_a_key(tmp_path):
 def test_a_shop_on_the_sandbox_never_loads_the_sdk(tmp_path):
     script = (
         "import sys, django; django.setup(); import shop.urls, payments.tasks as tasks;"
-        "tasks.poll_stripe(); tasks.read_stripe_notices(); print('stripe' in sys.modules)"
+        "import payments.stripe.tasks as polling;"
+        "polling.poll_events(); tasks.read_gateway_events(); print('stripe' in sys.modules)"
     )
     environment = LiveShop(tmp_path, DJANGO_SETTINGS_MODULE="shop.settings").environment
 
     assert subprocess.check_output([sys.executable, "-c", script], env=environment) == b"False\n"
+
+
+def test_the_manual_names_the_events_to_forward_and_each_that_the_shop_reads():
+    manual = Path("docs/stripe.md").read_text()
+
+    assert re.findall(r"`stripe listen (\S+) --forward-to", manual) == ["--all-snapshot"]
+    assert [type for type in PROGRESS | AFTERMATH if f"`{type}`" not in manual] == []
+
+
+def test_an_account_with_managed_payments_can_use_stripes_page(world, double):
+    double.account.managed_payments = True
+
+    assert world.buy(payment_method="").action_url.startswith(double.url)
 
 
 def test_a_test_has_no_key_unless_it_has_the_double():
@@ -111,7 +129,9 @@ def test_the_double_takes_only_what_the_sdks_types_list(double, params, complain
 
 def test_the_double_keeps_a_500_and_its_parameters_for_a_day(world, double):
     def create(params=INTENT):
-        return gateway.named("stripe").api.payment_intents.create(params, {"idempotency_key": "k"})
+        intents = gateway.named("stripe").api.payment_intents
+        with deadline.within(10):
+            return intents.create(params, {"idempotency_key": "k"})
 
     double.plan("create_intent", "500")
     for _ in range(2):

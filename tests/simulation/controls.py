@@ -7,13 +7,18 @@ from uuid import uuid4
 
 from django.db import connections
 
+from orders import recovery
 from orders.models import Order
 from payments import charging
+from payments import contract as payments
+from payments.balance import Balance
+from payments.models import Dispute
 from payments.sandbox.gateway import SandboxGateway
 from saga import barrier
 from saga.outcomes import Done
 from saga.rules import Rules
 from saga.runner import Runner
+from shipping import holds
 from shop.db import bulk
 from shop.events.inbox import Inbox
 
@@ -99,3 +104,35 @@ def no_provider_idempotency():
         return replace(real(gateway, reference, key=uuid4(), amount=amount), key=key)
 
     return mock.patch.object(SandboxGateway, "refund", refund)
+
+
+def no_disputes_in_the_balance():
+    """What a bank has withdrawn does not count as money that the buyer has had back."""
+    return mock.patch.object(Dispute, "withdrawn", 0)
+
+
+def no_overpayment_alert():
+    return mock.patch.object(Balance, "overpaid", 0)
+
+
+def no_holds():
+    return mock.patch.object(holds, "apply")
+
+
+def no_pinned_refund():
+    """A record marks whichever refund is taken over now, and not the one that its page showed."""
+    real = payments.record
+
+    def record(order_id, refund_id, **fields):
+        current = payments.statement(order_id).taken_over
+        return real(order_id, current.id if current else refund_id, **fields)
+
+    return mock.patch.object(payments, "record", record)
+
+
+def no_key_on_returns():
+    """A return that is sent again counts as another."""
+    real = recovery.accept_return
+    return mock.patch.object(
+        recovery, "accept_return", lambda order, **form: real(order, **form | {"key": uuid4()})
+    )

@@ -5,19 +5,45 @@ Each complaint starts with its kind.
 """
 
 from collections import Counter, defaultdict
+from unittest import mock
 
 from django.conf import settings
 
 from inventory.models import Stock
-from orders.models import Order
+from orders import recovery
+from orders.models import JournalEntry, Order
+from payments.bookkeeping import Book
 from payments.models import Payment
-from payments.sandbox.models import SandboxPayment, SandboxRefund
+from payments.sandbox.models import SandboxDispute, SandboxPayment, SandboxRefund
 from promotions.models import Account, Coupon
 from shipping.models import Shipment
 from shop.events.outbox import outboxes
 from tests.simulation.people import UNDELIVERABLE
 
 ORDER_FIELDS = ("id", "status", "reason_code", "due_at", "needs_attention", "delivery_status")
+
+
+def watching_refunds(people, alarms):
+    """Judges each refund as the shop starts it, or gives it to an operator to pay.
+
+    A bank may be quicker than its events, so here only the disputes that are stored count.
+    """
+    add = Book.add
+
+    def judge(book, amount, **fields):
+        payment = book.payment
+        refunds = amount + sum(r.amount for r in book.refunds if r.status != "failed")
+        taken = sum(d.amount for d in book.disputes if d.status in ("open", "lost"))
+        story = people.by_id.get(payment.pk)
+        due = story.returned if story and payment.state != "undone" else payment.amount
+        if fields.get("kind") != "outside" and refunds > min(due, payment.amount - taken):
+            alarms.append(
+                f"refund: {amount} makes {refunds} of {payment.amount}, with {due} due and "
+                f"{taken} charged back (order {payment.pk})"
+            )
+        return add(book, amount, **fields)
+
+    return mock.patch.object(Book, "add", judge)
 
 
 class Oracle:
@@ -36,6 +62,10 @@ class Oracle:
         refunds = SandboxRefund.objects.filter(state="succeeded")
         for id, amount in refunds.values_list("payment__order_id", "amount"):
             self.refunded[id] += amount
+        lost = SandboxDispute.objects.filter(state="lost")
+        self.lost = Counter(dict(lost.values_list("payment__order_id", "amount")))
+        alerts = JournalEntry.objects.filter(action="attention", outcome="needed")
+        self.alerts = set(alerts.values_list("saga_id", "detail"))
         self.events = defaultdict(list)
         for outbox in outboxes().values():
             for event in outbox.objects.values_list("id", "order_id", "type", named=True):
@@ -78,10 +108,22 @@ class Oracle:
             yield f"request: it was cancelled as {order.reason_code}, for no cause"
 
     def _money(self, story, order):
-        paid, back = self.paid[order.id], self.refunded[order.id] + story.paid_by_hand
-        due = (story.order.total, story.returned) if order.status == "confirmed" else (paid, paid)
-        if (paid, back) != due:
-            yield f"money: it is {order.status}, with {paid} paid and {back} back, not {due}"
+        paid, lost = self.paid[order.id], self.lost[order.id]
+        refunded = self.refunded[order.id] + story.paid_by_hand
+        price, due = (
+            (story.order.total, story.returned) if order.status == "confirmed" else (paid, paid)
+        )
+        if paid != price or not due - lost <= refunded <= due + story.paid_anyway:
+            yield (
+                f"money: it is {order.status}, with {paid} paid, {refunded} refunded and "
+                f"{lost} charged back, where {price} and {due} were due"
+            )
+        excess = max(refunded - due, refunded + lost - paid)
+        alert = f"The buyer has been overpaid by {excess / 100:.2f} USD."
+        if excess > 0 and (order.id, alert) not in self.alerts:
+            yield f"excess: no operator was told that {excess} too much went back"
+        if (offered := recovery.refundable(story.order)) > max(paid - refunded - lost, 0):
+            yield f"refund: {offered} is on offer, with {refunded + lost} of {paid} gone back"
         if order.id in self.payable:
             yield f"money: it is {order.status}, and can still be paid"
 
@@ -90,9 +132,18 @@ class Oracle:
         if order.status != "confirmed":
             allowed = (None, "cancelled", "refused")
         else:
-            allowed = (order.delivery_status or "ready",)
+            allowed = (order.delivery_status,) if order.delivery_status else self._waiting(story)
+        told = Counter(event.type for event in self.events[order.id])
+        if self._left(story) and told["shipment.held"] > told["shipment.released"]:
+            yield "parcel: it left while it was on hold"
         if parcel not in allowed:
             yield f"parcel: it is {parcel}, and its order {order.delivery_status or order.status}"
+
+    def _waiting(self, story):
+        if story.order.id not in self.people.surprised:
+            return ("ready",)
+        stays = self.lost[story.order.id] and not story.released
+        return ("on_hold",) if stays else ("ready", "on_hold")
 
     def _events(self, story, order):
         events, cancelled = self.events[order.id], order.status == "cancelled"

@@ -1,4 +1,4 @@
-"""Buyers, the warehouse and operators. Each remembers what it did, for the oracle to check."""
+"""Buyers and the warehouse. Each remembers what it did, for the oracle to check."""
 
 import random
 from collections import Counter
@@ -16,21 +16,19 @@ from orders.models import Order
 from orders.placing import Purchase, place
 from orders.pricing import Item
 from payments import contract as payments
-from payments import gateway
 from payments.gateway import GatewayError, State
-from payments.gateway_events import announce_update, record_aftermath
+from payments.gateway_events import announce_update
 from payments.sandbox import ledger
-from payments.sandbox.models import SandboxRefund
 from promotions import points
 from promotions.models import Coupon
 from shipping import contract as shipping
 from shipping.models import Shipment
 from shop.db import bulk
 from shop.db.connections import OUTAGES
-from shop.delivery import dead_letters
 from shop.errors import Rejected
-from shop.models import Delivery
 from shop.values.addresses import Address
+from tests.simulation.bank import Bank
+from tests.simulation.staff import Staff, signed_by
 from tests.support.faults import Killed
 
 PRICES = {"PEN": 199, "BOOK": 1250, "RARE": 9999}
@@ -53,6 +51,8 @@ class Story:
     returned: int = 0
     restocked: Counter = field(default_factory=Counter)
     paid_by_hand: int = 0
+    paid_anyway: int = 0  # of that, after a colleague had handed the refund back
+    released: bool = False
 
 
 @dataclass(frozen=True)
@@ -62,20 +62,23 @@ class Habits:
     cancelling: float = 0
     shipping: float = 0
     methods: tuple[int, ...] = (1, 0, 0, 0, 0, 0)  # a weight for each of METHODS
+    disputing: float = 0
+    repeating: float = 0  # the share of their confirmations that staff send again
 
     @classmethod
     def draw(cls, dice):
         methods = (60, *(dice.choice([0, 2, 5, 20]) for _ in METHODS[1:]))
-        return cls(dice.choice([0.05, 0.15, 0.5]), dice.choice([0.1, 0.2, 0.5]), methods)
+        cancelling, shipping = dice.choice([0.05, 0.15, 0.5]), dice.choice([0.1, 0.2, 0.5])
+        return cls(cancelling, shipping, methods, dice.choice([0, 0.05, 0.3]), dice.random())
 
 
-class People:
+class People(Bank, Staff):
     def __init__(self, scheduler, seed):
         self.scheduler, self.dice = scheduler, random.Random(f"people {seed}")
         self.habits = Habits.draw(self.dice)
         self.stories, self.by_id = [], {}
         self.supplied, self.granted, self.coupons = Counter(), Counter(), {}
-        self.bounced = set()
+        self.surprised = set()  # orders whose money the bank has moved, which the shop hears later
         self.in_hand = Counter()  # operators at work, by order
 
     def open_shop(self, orders):
@@ -134,6 +137,8 @@ class People:
             self.scheduler.spawn("buyer cancels", partial(self.cancel_sometime, story))
         if self.chance(self.habits.shipping):
             self.scheduler.spawn("warehouse", partial(self.fulfil, story))
+        if self.chance(self.habits.disputing):
+            self.scheduler.spawn("bank disputes", partial(self.dispute, story))
 
     def place(self, story):
         story.order, _ = self.persist(partial(place, story.purchase, caller="shop", key=story.key))
@@ -141,7 +146,7 @@ class People:
         self.by_id[story.order.id] = story
 
     def pay_late(self, story):
-        """On the provider's page, which knows nothing of our deadline. Its news may never come."""
+        """On the provider's page, which knows nothing of our deadline. Its event may never come."""
         self.linger(10, 60, 120)
         payment = self.persist(partial(payments.statement, story.order.id))
         if payment and payment.reference:
@@ -165,8 +170,10 @@ class People:
     def restock(self):
         sku, change, key = self.dice.choice(list(PRICES)), self.dice.randint(-4, 8), str(uuid4())
         with suppress(Rejected):
-            self.persist(partial(adjust, sku, change, actor="warehouse", reason="Count", key=key))
+            confirmation = partial(adjust, sku, change, actor="warehouse", reason="Count", key=key)
+            self.persist(confirmation)
             self.supplied[sku] += change
+            self.send_again(confirmation)
 
     def fulfil(self, story):
         self.linger(15, 40, 90)
@@ -191,77 +198,17 @@ class People:
             self.persist(send)
 
     def take_back(self, story, amount, units):
-        form = {"key": uuid4(), "amount": amount, "restock": units}
-        with suppress(Rejected):
-            self.persist(lambda: recovery.accept_return(story.order, **form, **_signed("support")))
-            story.returned += amount
-            story.restocked.update(units)
-
-    # The provider
-
-    def review_a_refund(self):
-        """The bank may send one back. Either way a webhook is sent until the shop takes it."""
-        if not (refunds := list(SandboxRefund.objects.select_related("payment").order_by("pk"))):
-            return
-        refund = self.dice.choice(refunds)
-        order_id, reference = refund.payment.order_id, refund.payment.reference
-        if self.chance(0.6):
-            self.bounced.add(order_id)
-            SandboxRefund.objects.filter(pk=refund.pk).update(state="failed")
-
-        def webhook():
-            remotes = gateway.named("sandbox").refunds(reference)
-            taken = record_aftermath(order_id, reference, remotes, [])
-            return taken and all(remote.state != "pending" for remote in remotes)
-
-        while not self.persist(webhook):
-            self.linger(20)
-
-    # Operators, who know only what the console shows them
-
-    def operate(self):
-        dead_letters.replay(Delivery.objects.all(), **_signed("operator"))
-        for id in Order.objects.filter(needs_attention=True).values_list("id", flat=True):
-            if id in self.by_id and self.in_hand[id] < 2:
-                self.scheduler.spawn("operator", partial(self.attend_to, self.by_id[id]))
-
-    def attend_to(self, story):
-        id, signed = story.order.id, _signed(f"operator {uuid4()}")
-        self.in_hand[id] += 1
+        form = {"key": uuid4(), "amount": amount, "restock": units} | signed_by("support")
+        confirmation = partial(recovery.accept_return, story.order, **form)
+        story.returned += amount
         try:
-            payment = payments.statement(id)
-            if not payment or payment.refunded >= payment.owed:
-                with suppress(Rejected):
-                    recovery.dismiss(story.order, **signed)
-                recovery.retry([id], **signed)
-            elif self.chance(0.3):
-                recovery.retry([id], **signed)
-            else:
-                self.refund_by_hand(story, signed)
-        finally:
-            self.in_hand[id] -= 1
-
-    def refund_by_hand(self, story, signed):
-        def my_share():
-            refunds = payments.statement(story.order.id).refunds
-            mine = (r for r in refunds if r.actor == signed["actor"] and r.kind == "by_hand")
-            return sum(refund.amount for refund in mine if refund.status == "requested")
-
-        with suppress(Rejected, Killed, *OUTAGES):
-            recovery.take_over_refund(story.order, **signed)
-        if not (amount := self.persist(my_share)):
-            return
-        self.linger(2, 40)
-        finish = recovery.hand_back_refund
-        if self.chance(0.8):
-            story.paid_by_hand += amount
-            finish = recovery.record_refund
-        self.persist(lambda: my_share() and finish(_fresh(story), **signed))
+            self.persist(confirmation)
+        except Rejected:
+            story.returned -= amount
+        else:
+            story.restocked.update(units)
+            self.send_again(confirmation)
 
 
 def _fresh(story):
     return bulk.fetch(Order, [story.order.pk])[0]
-
-
-def _signed(actor):
-    return {"actor": actor, "reason": "Simulated"}

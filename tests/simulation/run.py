@@ -18,14 +18,14 @@ from django.utils import timezone
 from orders.audit import audit
 from orders.audit.checks import GRACE
 from orders.models import JournalEntry, Order
-from payments.models import Payment, Refund
+from payments.models import GatewayEvent, Payment, Refund
 from shop.db.connections import OUTAGES
 from shop.events.event import Subscriber, Undelivered
 from shop.events.outbox import outboxes
 from shop.models import Delivery
 from tests.simulation import boundaries
 from tests.simulation.faults import Storm
-from tests.simulation.oracle import Oracle
+from tests.simulation.oracle import Oracle, watching_refunds
 from tests.simulation.people import People
 from tests.simulation.scheduler import Livelock, Scheduler
 
@@ -50,6 +50,7 @@ class Run(Scheduler):
         self.faults.scheduler, self.people = self, People(self, self.seed)
         self.heard, self.alarms = set(), []
         boundaries.install(self)
+        self.patch(watching_refunds(self.people, self.alarms))
         witness = Subscriber(
             name="witness", types=None, handle=self._hear, retry_seconds=(5,), discardable=True
         )
@@ -66,10 +67,10 @@ class Run(Scheduler):
         return None
 
     def audit_in_passing(self):
-        """It may report an outage, or a refund that came back. All else is a false alarm."""
+        """It may report an outage, or what a bank has just done. All else is a false alarm."""
         for finding in audit():
             unreadable = finding.subject.startswith("Gateway")
-            if not unreadable and finding.order_id not in self.people.bounced:
+            if not unreadable and finding.order_id not in self.people.surprised:
                 self.alarms.append(f"false alarm: {finding}")
 
     def settle(self):
@@ -175,6 +176,7 @@ def _seconds_until_work_is_due():
     moments = [
         *Order.objects.exclude(due_at=None).values_list("due_at", flat=True),
         *Refund.objects.exclude(follow_at=None).values_list("follow_at", flat=True),
+        *GatewayEvent.objects.exclude(read_at=None).values_list("read_at", flat=True),
         *Delivery.objects.filter(status="pending").values_list("due_at", flat=True),
     ]
     return (min(moments) - timezone.now()).total_seconds() if moments else None

@@ -25,7 +25,13 @@ START = datetime(2030, 1, 1, tzinfo=UTC)
 TURN_SECONDS = 0.001
 MOST_TURNS = 200_000
 # The periodic tasks that the guarantees rest on, and on which beats each is sent.
-BEATS = {"dispatch": 1, "drain_outboxes": 3, "resume_deliveries": 2, "follow_refunds": 2}
+BEATS = {
+    "dispatch": 1,
+    "drain_outboxes": 3,
+    "resume_deliveries": 2,
+    "follow_refunds": 2,
+    "read_gateway_events": 2,
+}
 
 
 class Scheduler(World):

@@ -34,6 +34,16 @@ CASES = [
         "money stock",
     ),
     (controls.no_provider_idempotency, Rates.only(lost_reply=0.4), Habits(shipping=1), "money"),
+    (controls.no_disputes_in_the_balance, Rates.only(), Habits(0.8, disputing=0.8), "refund"),
+    (controls.no_overpayment_alert, Rates.only(), Habits(0.8, disputing=0.8), "excess"),
+    (controls.no_holds, Rates.only(), Habits(disputing=0.5), "parcel"),
+    (
+        controls.no_pinned_refund,
+        Rates.only(),
+        Habits(shipping=1, methods=(0, 0, 0, 1, 0, 0), repeating=1),
+        "money",
+    ),
+    (controls.no_key_on_returns, Rates.only(), Habits(shipping=1, repeating=1), "money"),
 ]
 
 

@@ -6,6 +6,7 @@ import pytest
 
 from orders import recovery
 from orders.pricing import Item
+from payments import contract as payments
 from shipping import contract as shipping
 from tests.simulation.faults import Calm
 from tests.simulation.people import HOME
@@ -37,7 +38,7 @@ def order(world):
     shipping.dispatch(order.id, tracking_number="T1", actor="ann")
     world.run()
     take_back(world, order)
-    assert recovery.take_over_refund(order, **SIGNED) == 100
+    recovery.take_over_refund(order, amount=100, **SIGNED)
     return world.fresh(order)
 
 
@@ -48,14 +49,14 @@ def take_back(world, order):
 
 def test_paying_one_refund_by_hand_does_not_hide_another_that_failed(world, order):
     take_back(world, order)
-    recovery.record_refund(order, **SIGNED)
+    recovery.record_refund(order, payments.statement(order.id).taken_over.id, **SIGNED)
 
     assert world.fresh(order).needs_attention
 
 
 def test_a_retry_during_a_take_over_does_not_lose_the_refund(world, order):
     recovery.retry([order.id], **SIGNED)
-    recovery.hand_back_refund(order, **SIGNED)
+    recovery.hand_back_refund(order, payments.statement(order.id).taken_over.id, **SIGNED)
     world.advance(10, tick=5)
 
     assert world.fresh(order).needs_attention

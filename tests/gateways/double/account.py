@@ -42,6 +42,7 @@ class Account:
         self.objects = {}
         self.all = defaultdict(list)  # by kind, oldest first
         self.refunds_start_as = "succeeded"
+        self.managed_payments = False  # whether the account has it on by default
         self._unlisted = {}  # what Stripe remembers of an object and does not show
 
     def get(self, id):
@@ -130,6 +131,9 @@ class Account:
     # Checkout Sessions
 
     def create_session(self, params):
+        managed = params.get("managed_payments", {}).get("enabled", str(self.managed_payments))
+        if managed.lower() == "true" and "adaptive_pricing" in params:
+            raise invalid("Managed Payments does not take it.", param="adaptive_pricing")
         prices = [(line["price_data"], int(line["quantity"])) for line in params["line_items"]]
         total = sum(int(price["unit_amount"]) * quantity for price, quantity in prices)
         _check_amount(total, currency := prices[0][0]["currency"])
@@ -187,20 +191,27 @@ class Account:
             self._close(page, "complete")
         return True
 
-    def dispute(self, intent_id):
+    # The buyer's bank
+
+    def dispute(self, intent_id, *, amount=None, status="needs_response"):
         intent = self.get(intent_id)
         dispute = self._new(
             "dp",
             "dispute",
             payment_intent=intent_id,
-            amount=intent["amount"],
+            amount=amount or intent["amount"],
             currency=intent["currency"],
             reason="product_not_received",
-            status="needs_response",
             evidence_details={"due_by": int(time.time()) + 7 * 86400},
+            **_dispute_at(status),
         )
         self._emit("charge.dispute.created", dispute)
         return dispute
+
+    def move_dispute(self, id, status):
+        (dispute := self.get(id)).update(_dispute_at(status))
+        closed = status in ("won", "lost", "warning_closed")
+        self._emit(f"charge.dispute.{'closed' if closed else 'updated'}", dispute)
 
     # Refunds
 
@@ -210,7 +221,8 @@ class Account:
         amount = int(params.get("amount", left))
         if intent["status"] != "succeeded":
             raise invalid("This PaymentIntent has no successful charge to refund.")
-        if any(each["payment_intent"] == intent["id"] for each in self.all["dispute"]):
+        disputes = (each for each in self.all["dispute"] if each["payment_intent"] == intent["id"])
+        if not all(each["is_charge_refundable"] for each in disputes):
             raise invalid("This charge has been charged back.", "charge_disputed")
         if not left:
             raise invalid("This charge has already been refunded.", "charge_already_refunded")
@@ -248,6 +260,10 @@ class Account:
 
     def _emit(self, type, subject):
         self._new("evt", "event", type=type, data={"object": copy.deepcopy(subject)})
+
+
+def _dispute_at(status):
+    return {"status": status, "is_charge_refundable": status.startswith(("warning_", "won"))}
 
 
 def _check_amount(amount, currency):

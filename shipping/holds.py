@@ -1,0 +1,66 @@
+"""Keeping a parcel here until an operator lets it go."""
+
+from collections.abc import Collection, Sequence
+from uuid import UUID, uuid4
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from saga import barrier
+from shipping.models import Hold, OutboxEvent, Shipment
+from shop.db import bulk, clock
+from shop.errors import Conflict
+
+Status = Shipment.Status
+STILL_HERE = (Status.CREATED, Status.READY, Status.ON_HOLD)
+
+
+def standing(order_id: UUID) -> QuerySet[Hold]:
+    return Hold.objects.filter(order_id=order_id, released_at=None).order_by("pk")
+
+
+def place(holds: Sequence[Hold]) -> None:
+    """Safe to repeat, and to do before the shipment exists.
+
+    The holds commit first. So either we then find the shipment, or making it ready finds them.
+    """
+    if not holds:
+        return
+    with transaction.atomic(using="shipping"):
+        bulk.insert(sorted(holds, key=lambda h: (h.order_id, h.cause)), skip_existing=True)
+    with barrier.locked(Shipment, {hold.order_id for hold in holds}) as shipments:
+        apply(shipments)
+
+
+def apply(shipments: Sequence[Shipment]) -> None:
+    """Stop those of these locked shipments that are ready and have a hold."""
+    ready = {each.order_id: each for each in shipments if each.status == Status.READY}
+    holds = bulk.fetch(Hold, ready, by="order_id")
+    held = sorted({hold.order_id for hold in holds if not hold.released_at})
+    for order_id in held:
+        ready[order_id].status = Status.ON_HOLD
+    OutboxEvent.publish(OutboxEvent.about(order_id, "shipment.held") for order_id in held)
+
+
+def hold(order_id: UUID, *, actor: str, reason: str) -> None:
+    with barrier.locked(Shipment, [order_id]) as shipments:
+        if not shipments:
+            raise Conflict(f"Order {order_id} has no shipment.")
+        if shipments[0].status not in STILL_HERE:
+            raise Conflict(f"{shipments[0]} is {shipments[0].status}, so it cannot be held.")
+        Hold.objects.create(order_id=order_id, cause=uuid4().hex, actor=actor, reason=reason)
+        apply(shipments)
+
+
+def release(order_id: UUID, *, seen: Collection[int], actor: str, reason: str) -> None:
+    """`seen` are the holds that the operator was shown. One that came since stops the release."""
+    with barrier.locked(Shipment, [order_id]) as shipments:
+        if not shipments or shipments[0].status != Status.ON_HOLD:
+            raise Conflict("This shipment is not on hold.")
+        if newer := standing(order_id).exclude(pk__in=seen).first():
+            raise Conflict(f"There is a new reason to hold it. {newer.reason}")
+        standing(order_id).filter(pk__in=seen).update(
+            released_at=clock.now(), released_by=actor, release_reason=reason
+        )
+        shipments[0].status = Status.READY
+        OutboxEvent.publish([OutboxEvent.about(order_id, "shipment.released")])
