@@ -12,6 +12,7 @@ from django.db.models import BigIntegerField, DecimalField, IntegerField, Model,
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 
 from shop.admin import editing, sending
+from shop.admin.inlines import Surviving
 from shop.values.number_fields import CountField, NumberField
 
 M = TypeVar("M", bound=Model)
@@ -74,12 +75,12 @@ class CarefulAdmin(admin.ModelAdmin[M]):
         return super().get_object(request, *args, **kwargs)
 
     def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
-        return editing.merging(super().get_form(request, *args, **kwargs))
+        return _with(editing.Merging, super().get_form(request, *args, **kwargs))
 
     def get_formsets_with_inlines(self, request: HttpRequest, obj: Any = None) -> Iterator[Any]:
         for formset, inline in super().get_formsets_with_inlines(request, obj):
-            formset.form = editing.merging(formset.form)
-            yield formset, inline
+            formset.form = _with(editing.Merging, formset.form)
+            yield _with(Surviving, formset), inline
 
     def get_formset_kwargs(self, request: HttpRequest, obj: Any, inline: Any, prefix: str) -> Any:
         kwargs = super().get_formset_kwargs(request, obj, inline, prefix)
@@ -94,6 +95,11 @@ class CarefulAdmin(admin.ModelAdmin[M]):
             (editing.OPENED, editing.opened([context["adminform"].form, *inlines])),
         ]
         return super().render_change_form(request, context, *args, **kw)
+
+
+def _with(mixin: type, given: Any) -> Any:
+    """The mixin comes first, so that it sees what the class sets up for itself."""
+    return type(given)(given.__name__, (mixin, given), {"__module__": given.__module__})
 
 
 def _read_numbers(page: Any) -> None:

@@ -10,7 +10,6 @@ from typing import Any
 
 from django import forms
 from django.forms.formsets import DELETION_FIELD_NAME
-from django.forms.utils import ErrorDict
 
 from shop.admin.sending import fingerprint
 
@@ -26,8 +25,7 @@ class Merging(forms.ModelForm[Any]):
         super().__init__(*args, **kwargs)
         self.queries: dict[str | None, str] = {}
         self.fingerprints: dict[str, str] = {}  # for the page that is sent next
-        was = _read(self.data.get(OPENED, ""), self.prefix or "")
-        self.deleted_meanwhile = bool(was) and self.instance._state.adding
+        self.row = f"{(self.prefix or '').rpartition('-')[0]}:{self.instance.pk}"
         editable = {
             name: field
             for name, field in self.fields.items()
@@ -35,16 +33,11 @@ class Merging(forms.ModelForm[Any]):
         }
         for field in editable.values():  # or Back would put old typing beside new fingerprints
             field.widget.attrs.setdefault("autocomplete", "off")
-        if self.deleted_meanwhile:
-            self._leave_deleted(editable, was)
-        elif not self.instance._state.adding:
-            self._merge(editable, was)
+        if not self.instance._state.adding:
+            self._merge(editable, _read(self.data.get(OPENED, ""), self.row))
 
     def full_clean(self) -> None:
-        if self.deleted_meanwhile:
-            self._errors, self.cleaned_data = ErrorDict(renderer=self.renderer), {}
-        else:
-            super().full_clean()
+        super().full_clean()
         for name, query in self.queries.items():
             self.add_error(name, query)
 
@@ -67,14 +60,6 @@ class Merging(forms.ModelForm[Any]):
         if was and was != self.fingerprints and data.pop(self.add_prefix(DELETION_FIELD_NAME), ""):
             self.queries[None] = "Someone else has changed this. Delete it again if you mean to."
 
-    def _leave_deleted(self, fields: dict[str, forms.Field], was: dict[str, str]) -> None:
-        """An inline's row has gone. It stays gone, but an edit of it is not dropped silently."""
-        for name, field in fields.items():
-            sent = self._sent(name, _inputs(field.widget, self.add_prefix(name), None))
-            self.fingerprints[name] = sent or ""
-            if sent and sent != was.get(name):
-                self.queries[None] = "Someone else has deleted this. Save again to go on."
-
     def _sent(self, name: str, inputs: Inputs) -> str | None:
         """None for a file that was left alone: a browser sends nothing for it."""
         widget = self.fields[name].widget
@@ -84,19 +69,14 @@ class Merging(forms.ModelForm[Any]):
         return _fingerprint({key: self.data.getlist(key) for key in inputs})
 
 
-def merging(form: Any) -> Any:
-    """`Merging` comes first, so that it sees the fields that the form adds for itself."""
-    return type(form)(form.__name__, (Merging, form), {"__module__": form.__module__})
-
-
 def opened(page: Iterable[Any]) -> str:
     """What a page with these forms must carry."""
-    return json.dumps({form.prefix or "": getattr(form, "fingerprints", {}) for form in page})
+    return json.dumps({form.row: form.fingerprints for form in page if isinstance(form, Merging)})
 
 
-def _read(text: str, prefix: str) -> dict[str, str]:
+def _read(text: str, row: str) -> dict[str, str]:
     try:
-        return dict(json.loads(text)[prefix])
+        return dict(json.loads(text)[row])
     except (ValueError, LookupError, TypeError, RecursionError):
         return {}
 

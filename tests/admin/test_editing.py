@@ -7,10 +7,11 @@ from django.contrib import admin
 from django.contrib.auth.models import Group, Permission, User
 from django.urls import reverse
 
-from catalog.models import Product, ShippingMethod, TaxRate
+from catalog.models import Product, ProductGroup, ShippingMethod, TaxRate
 from promotions.models import Coupon
 from shop.models import ApiKey, WebhookEndpoint
 from tests.admin.staff import errors, filled, login
+from tests.admin.test_confirming import at_once
 
 NOON = datetime(2099, 1, 1, 12, tzinfo=UTC)
 
@@ -130,8 +131,59 @@ def test_the_same_change_by_both_is_no_conflict(root):
     assert root.post(address(laptop), form | {"price": "15"}).status_code == 302
 
 
+@pytest.fixture
+def shirt(world):
+    group = ProductGroup.objects.create(handle="shirt", name="Shirt")
+    for size in "SML":
+        group.variants.create(sku=size, name="Shirt", price=1000, options=[["Size", size]])
+    return group
+
+
+def prices(group):
+    return dict(group.variants.values_list("sku", "price"))
+
+
+def test_inline_rows_are_merged_and_queried_too(root, shirt):
+    form = filled(root.get(address(shirt))) | {"variants-1-price": "12", "variants-2-price": "13"}
+    shirt.variants.exclude(sku="M").update(price=1100)
+
+    query = root.post(address(shirt), form)
+    assert query.text.count("changed this to “11.00”") == 1
+    root.post(address(shirt), filled(query))
+    assert prices(shirt) == {"S": 1100, "M": 1200, "L": 1300}
+
+
+def test_a_row_that_was_deleted_meanwhile_stays_deleted_and_the_rest_is_saved(root, shirt):
+    typed = {"variants-0-price": "12", "variants-2-price": "13"}
+    form = filled(root.get(address(shirt))) | typed
+    shirt.variants.filter(sku="S").delete()
+    shirt.variants.filter(sku="M").update(price=1100)
+
+    query = root.post(address(shirt), form)
+    assert "has removed a row" in query.text
+    root.post(address(shirt), filled(query))
+    assert prices(shirt) == {"M": 1100, "L": 1300}
+
+
+def test_a_row_that_has_changed_is_not_deleted_unseen(root, shirt):
+    form = filled(root.get(address(shirt))) | {"variants-0-DELETE": "on"}
+    shirt.variants.filter(sku="S").update(price=1100)
+
+    assert "Delete it again" in root.post(address(shirt), form).text
+    assert "S" in prices(shirt)
+
+
+def test_two_people_who_save_at_once_both_keep_their_edits(root):
+    url, people = address(Product.objects.get(sku="LAPTOP")), [root, login("Operators", name="o")]
+    edits = [{"price": "12"}, {"name": "Slim"}]
+    at_once(*((p, url, filled(p.get(url)) | typed) for p, typed in zip(people, edits, strict=True)))
+
+    assert Product.objects.values_list("price", "name").get(sku="LAPTOP") == (1200, "Slim")
+
+
 @pytest.mark.embedded
-@pytest.mark.parametrize("opened", ["", "[]", '{"": 1}', '{"": {"price": []}}', "[" * 5000])
+@pytest.mark.parametrize("opened", ["", "[]", '{":PK": 1}', '{":PK": {"price": []}}', "[" * 5000])
 def test_a_damaged_form_is_no_server_error(root, opened):
-    url = address(Product.objects.get(sku="LAPTOP"))
+    url = address(laptop := Product.objects.get(sku="LAPTOP"))
+    opened = opened.replace("PK", str(laptop.pk))
     assert root.post(url, filled(root.get(url)) | {"_opened": opened}).status_code in (200, 302)
