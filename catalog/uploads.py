@@ -11,9 +11,9 @@ from typing import Any, TypeAlias
 from uuid import UUID
 
 from django.db import transaction
-from django.utils import timezone
 
 from catalog import models
+from shop.db import clock
 
 State: TypeAlias = models.Upload.State
 
@@ -87,7 +87,7 @@ def keep_plan(upload_id: UUID, plan: Mapping[str, str]) -> None:
 
 def move(upload_id: UUID, *, leaving: str, **changes: Any) -> bool:
     """False, with nothing changed, if the upload is no longer in the state `leaving`."""
-    return bool(_rows.filter(pk=upload_id, state=leaving).update(seen_at=timezone.now(), **changes))
+    return bool(_rows.filter(pk=upload_id, state=leaving).update(seen_at=clock.now(), **changes))
 
 
 def confirm(upload_id: UUID, *, actor: str) -> bool:

@@ -1,7 +1,7 @@
 from django.db import models
-from django.utils import timezone
 
 from saga.barrier import Barrier
+from shop.db import clock
 from shop.events.inbox import Inbox
 from shop.events.outbox import Outbox
 from shop.values.skus import MAX_SKU_LENGTH, validate_sku
@@ -54,7 +54,7 @@ class Movement(models.Model):
     reason = models.TextField(blank=True)
     actor = models.TextField(blank=True)
     key = models.TextField(blank=True, help_text="The actor's idempotency key.")
-    at = models.DateTimeField(default=timezone.now)
+    at = models.DateTimeField(default=clock.now)
 
     class Meta:
         default_permissions = ("view",)

@@ -11,9 +11,9 @@ from typing import Any
 
 import orjson
 from django.db import connections, transaction
-from django.utils import timezone
 
 from inventory.models import MAX_STOCK, Movement
+from shop.db import clock
 
 COUNTED = """
     WITH counted AS (SELECT key AS sku, CAST(value AS bigint) AS on_hand FROM {pairs}(%s))
@@ -66,7 +66,7 @@ class Stocktake:
         return self.run(DIFFERING)
 
     def record(self, *, actor: str, reason: str) -> None:
-        now = connections["inventory"].ops.adapt_datetimefield_value(timezone.now())
+        now = connections["inventory"].ops.adapt_datetimefield_value(clock.now())
         self.run(RECORD, Movement.Kind.ADJUSTED.value, reason, actor, now)
         self.run(SET)
 

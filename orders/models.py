@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from saga import models as saga
 from saga.models import Phase, Saga
+from shop.db import clock
 from shop.events.inbox import Inbox
 from shop.events.outbox import Outbox
 from shop.values.money import MoneyField
@@ -56,7 +57,7 @@ class Order(Saga):
     fingerprint = models.CharField(max_length=64, blank=True)
     secret = models.CharField(max_length=32, default=new_secret)
     origin = models.TextField(help_text="The address that the shop was served at.")
-    created_at = models.DateTimeField(default=timezone.now)
+    created_at = models.DateTimeField(default=clock.now)
 
     customer = models.CharField(max_length=255, blank=True)
     email = models.EmailField()
@@ -99,6 +100,11 @@ class Order(Saga):
                 fields=["reason_code", "number"],
                 condition=~Q(reason_code=""),
                 name="orders_by_reason",
+            ),
+            models.Index(
+                fields=["network", "reason_code", "created_at"],
+                condition=~Q(network=""),
+                name="orders_by_network",
             ),
         ]
         constraints = [
@@ -187,7 +193,7 @@ class Return(models.Model):
     restock = models.JSONField(default=dict, help_text="Units by SKU.")
     reason = models.TextField()
     actor = models.TextField()
-    created_at = models.DateTimeField(default=timezone.now)
+    created_at = models.DateTimeField(default=clock.now)
 
     class Meta:
         default_permissions = ()
@@ -200,8 +206,8 @@ class AuditRun(models.Model):
         FAILED = "failed"
 
     status = models.CharField(max_length=8, choices=Status, default=Status.RUNNING)
-    started_at = models.DateTimeField(default=timezone.now)
-    updated_at = models.DateTimeField("last progress", default=timezone.now)
+    started_at = models.DateTimeField(default=clock.now)
+    updated_at = models.DateTimeField("last progress", default=clock.now)
     gateway_since = models.DateTimeField("gateway compared since")
     orders_checked = models.PositiveBigIntegerField(default=0)
     finding_count = models.PositiveBigIntegerField("findings", default=0)

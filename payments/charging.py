@@ -6,7 +6,6 @@ from functools import partial
 from uuid import UUID
 
 from django.conf import settings
-from django.utils import timezone
 
 from payments import gateway
 from payments.gateway import Charge, Gateway, GatewayError, GatewayRefusal, RemotePayment, State
@@ -113,7 +112,7 @@ def _absorb(
         return Failed(describe(reply))
     if payment.reference not in ("", reply.reference):
         return OVERTAKEN
-    if reply.lapsed and timezone.now() < _expires_at(payment):
+    if reply.lapsed and clock.now() < _expires_at(payment):
         payment.reference = ""  # it can never be paid, so it is safe to forget
         return LAPSED
     payment.reference = reply.reference

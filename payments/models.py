@@ -3,7 +3,6 @@ from uuid import uuid4
 
 from django.db import models
 from django.db.models import F, Q
-from django.utils import timezone
 
 from payments.balance import Balance
 from saga.barrier import Barrier
@@ -120,7 +119,7 @@ class Refund(models.Model):
     detail = models.TextField(blank=True)
     actor = models.TextField(blank=True)
     bounced = models.BooleanField(default=False, help_text="It failed after being pending.")
-    created_at = models.DateTimeField(default=timezone.now)
+    created_at = models.DateTimeField(default=clock.now)
     # For a refund that no saga follows, such as a return's: when to ask the gateway next.
     follow_at = models.DateTimeField(null=True, blank=True)
 
@@ -160,7 +159,7 @@ class Dispute(models.Model):
     status = models.CharField(max_length=7, choices=Status, default=Status.UNREAD)
     amount = money.MoneyField()
     detail = models.TextField(blank=True)
-    created_at = models.DateTimeField(default=timezone.now)
+    created_at = models.DateTimeField(default=clock.now)
 
     class Meta:
         default_permissions = ()
@@ -193,7 +192,7 @@ class Account(models.Model):
     gateway = models.CharField(max_length=20, primary_key=True)
     # Labels our payments there. It lives with them, so no change of address or key can lose it.
     marker = models.UUIDField(default=uuid4)
-    polled_at = models.DateTimeField(default=timezone.now)
+    polled_at = models.DateTimeField(default=clock.now)
     alerted_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
@@ -206,7 +205,7 @@ class GatewayEvent(models.Model):
     id = models.CharField(max_length=255, primary_key=True, help_text="The gateway's event id.")
     gateway = models.CharField(max_length=20)
     reference = models.CharField(max_length=255)
-    received_at = models.DateTimeField(default=timezone.now, db_index=True)
+    received_at = models.DateTimeField(default=clock.now, db_index=True)
     read_at = models.DateTimeField(null=True, blank=True, help_text="When to read that payment.")
 
     class Meta:

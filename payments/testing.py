@@ -11,8 +11,6 @@ It runs under pytest, or beside `unittest.TestCase` as a second base. It imports
 from datetime import datetime, timedelta
 from uuid import UUID, uuid4
 
-from django.utils import timezone
-
 from payments import gateway
 from payments.gateway import (
     Charge,
@@ -24,6 +22,7 @@ from payments.gateway import (
     RemoteRefund,
     State,
 )
+from shop.db import clock
 
 ON_ITS_PAGE = ""  # the payment method of a buyer who pays on the provider's page
 AMOUNT = 1999
@@ -57,7 +56,7 @@ class GatewayContract:
             email="buyer@example.com",
             return_url="http://127.0.0.1/orders/1/",
         )
-        later = timezone.now() + timedelta(minutes=30)
+        later = clock.now() + timedelta(minutes=30)
         self.reference = self.gateway.open(self.charge, expires_at=later).reference
         return self.gateway.read(self.reference)
 
@@ -167,7 +166,7 @@ class GatewayContract:
 
     def test_the_ledger_keeps_to_its_window(self) -> None:
         self.attempt(self.good_method)
-        now, hour = timezone.now(), timedelta(hours=1)
+        now, hour = clock.now(), timedelta(hours=1)
 
         assert (self.books(now - hour), self.books(now + hour)) == ([(AMOUNT, 0, 0)], [])
 

@@ -8,13 +8,12 @@ from uuid import UUID
 
 from django.db.models import Count, F, OuterRef, Q, Subquery
 from django.db.models.functions import Coalesce
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from promotions.models import Coupon, Redemption, canonical
 from saga import barrier
 from saga.outcomes import Answers
-from shop.db import bulk
+from shop.db import bulk, clock
 from shop.errors import Invalid
 from shop.values.findings import Finding
 
@@ -38,7 +37,7 @@ class Redeem:
 
 def terms(code: str) -> Terms:
     """Raises Invalid unless the coupon is valid now. Whether a use is left is for `redeem`."""
-    now = timezone.now()
+    now = clock.now()
     for coupon in bulk.fetch(Coupon, [canonical(code)], by="code"):
         if coupon.valid_until and coupon.valid_until < now:
             raise Invalid(_("This coupon has expired."), field="coupon")

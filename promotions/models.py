@@ -1,9 +1,9 @@
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
 from django.db.models import F, Q
-from django.utils import timezone
 
 from saga.barrier import Barrier
+from shop.db import clock
 from shop.events.inbox import Inbox
 from shop.values.money import MoneyField
 
@@ -112,7 +112,7 @@ class PointsEntry(models.Model):
     reason = models.TextField(blank=True)
     actor = models.TextField(blank=True)
     key = models.TextField(blank=True, help_text="The actor's idempotency key.")
-    at = models.DateTimeField(default=timezone.now)
+    at = models.DateTimeField(default=clock.now)
 
     class Meta:
         verbose_name_plural = "points entries"

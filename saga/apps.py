@@ -1,3 +1,5 @@
+from functools import partial
+
 from django.apps import AppConfig, apps
 
 from shop import plugins
@@ -9,9 +11,11 @@ class SagaConfig(AppConfig):
 
     def ready(self) -> None:
         """Registers the engine's tasks, and checks every flow and the tables that it writes."""
-        from saga import barrier, chains, models
+        from saga import barrier, chains, claims, models
+        from shop import health
 
-        chains.engines()
+        for engine in chains.engines():
+            health.flows[engine.flow.name] = partial(claims.oldest_due, engine.flow)
         written = (models.Saga, models.Journal, models.Attention, barrier.Barrier)
         for model in apps.get_models():
             if issubclass(model, written):

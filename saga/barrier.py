@@ -11,10 +11,9 @@ from typing import ClassVar, TypeVar
 from uuid import UUID
 
 from django.db import models, transaction
-from django.utils import timezone
 
 from saga.outcomes import Answers, Done, Outcome, Refused
-from shop.db import bulk
+from shop.db import bulk, clock
 from shop.db.router import alias_of
 
 B = TypeVar("B", bound="Barrier")
@@ -37,7 +36,7 @@ class Barrier(models.Model):
     state = models.CharField(max_length=8, choices=State, default=State.OPEN)
     refusal_code = models.CharField(max_length=32, blank=True)
     detail = models.TextField(blank=True)
-    created_at = models.DateTimeField(default=timezone.now)
+    created_at = models.DateTimeField(default=clock.now)
 
     class Meta:
         abstract = True

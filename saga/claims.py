@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID, uuid4
 
@@ -39,6 +39,12 @@ def claim(flow: Flow[S]) -> list[Cohort]:
     for cohort in cohorts:
         metrics.cohort_size.record(cohort.size, {"flow": flow.name})
     return cohorts
+
+
+def oldest_due(flow: Flow[S]) -> datetime | None:
+    waiting = flow.model._default_manager.filter(due_at__isnull=False).order_by("due_at")
+    due_at: datetime | None = waiting.values_list("due_at", flat=True).first()
+    return due_at
 
 
 def _form(due: Sequence[Saga], rules: Rules, room: int) -> list[Cohort]:

@@ -11,9 +11,9 @@ from django.apps import apps
 from django.core.exceptions import ImproperlyConfigured
 from django.db import models
 from django.db.models import Q
-from django.utils import timezone
 
 from saga.outcomes import MAX_NAME_LENGTH
+from shop.db import clock
 from shop.values.ids import new_id
 
 
@@ -141,7 +141,7 @@ class Journal(models.Model):
     """An attempt, a decision or a request. Committed with the change that it explains."""
 
     saga_id = models.UUIDField(db_index=True)
-    at = models.DateTimeField(default=timezone.now)
+    at = models.DateTimeField(default=clock.now)
     step = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
     action = models.CharField(max_length=32)
     outcome = models.CharField(max_length=16)
@@ -162,7 +162,7 @@ class Attention(models.Model):
     cause = models.CharField(max_length=300)
     message = models.TextField()
     flagged = models.BooleanField(default=False)  # raised from outside: no step will end it
-    raised_at = models.DateTimeField(default=timezone.now)
+    raised_at = models.DateTimeField(default=clock.now)
     alerted = models.BooleanField(default=False)
 
     class Meta:

@@ -4,11 +4,10 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from uuid import UUID
 
-from django.utils import timezone
-
 from saga import barrier
 from shipping import holds
 from shipping.models import OutboxEvent, Shipment
+from shop.db import clock
 from shop.errors import Conflict
 
 Status = Shipment.Status
@@ -28,12 +27,12 @@ def make_ready(order_ids: Collection[UUID]) -> None:
 def dispatch(order_id: UUID, *, tracking_number: str, actor: str) -> None:
     with _advancing(order_id, Status.READY, Status.DISPATCHED) as shipment:
         shipment.tracking_number = tracking_number
-        shipment.dispatched_at, shipment.dispatched_by = timezone.now(), actor
+        shipment.dispatched_at, shipment.dispatched_by = clock.now(), actor
 
 
 def deliver(order_id: UUID) -> None:
     with _advancing(order_id, Status.DISPATCHED, Status.DELIVERED) as shipment:
-        shipment.delivered_at = timezone.now()
+        shipment.delivered_at = clock.now()
 
 
 @contextmanager

@@ -1,32 +1,19 @@
 """A visitor's tries at paying: one at a time, and few enough that they cannot corner the stock."""
 
-from django.conf import settings
 from django.db.models import QuerySet
-from django.utils import timezone
-from django.utils.translation import gettext as _
 
 from orders.cancelling import cancel
 from orders.checkout import requests
-from orders.models import Order, Status
+from orders.models import Order
 from orders.placing import Purchase, place, placed_by
 from orders.waiting import wait_for
-from shop.errors import Conflict
+from shop.db import clock
+from storefront import limits
 from storefront.progress import is_paid
 from storefront.visitors import Visitor
 
 # How long a page waits for the saga. After that it shows how far the order has got.
 PATIENCE_SECONDS = 3
-
-
-class TooManyUnpaid(Conflict):
-    def __init__(self) -> None:
-        super().__init__(
-            _(
-                "Too many checkouts from your network are waiting to be paid (the limit is %d). "
-                "Pay for or cancel one of them, or try again later."
-            )
-            % settings.SHOP_UNPAID_CHECKOUTS
-        )
 
 
 def paid_with(visitor: Visitor, form_key: str) -> Order | None:
@@ -41,7 +28,7 @@ def attempt(visitor: Visitor, purchase: Purchase, *, form_key: str) -> Order:
     key = f"{form_key}:{purchase.fingerprint}"
     mine = placed_by(visitor.caller)
     order = mine.filter(idempotency_key=key).first() or _resume_or_cancel(mine, purchase)
-    order = order or _place_within_limit(visitor, purchase, key)
+    order = order or _place_within_limits(visitor, purchase, key)
     visitor.follow(order)
     return order
 
@@ -62,11 +49,11 @@ def once_acted_on(order: Order) -> Order:
 
 def _is_resting(order: Order) -> bool:
     """The saga has done all that it can for now."""
-    return not order.token and (order.due_at is None or order.due_at > timezone.now())
+    return not order.token and (order.due_at is None or order.due_at > clock.now())
 
 
 def _resume_or_cancel(mine: QuerySet[Order], purchase: Purchase) -> Order | None:
-    for order in _unpaid(mine):
+    for order in limits.unpaid(mine):
         if is_paid(order):  # an earlier purchase, which the buyer's bank has yet to clear
             continue
         if order.fingerprint == purchase.fingerprint:
@@ -78,19 +65,14 @@ def _resume_or_cancel(mine: QuerySet[Order], purchase: Purchase) -> Order | None
     return None
 
 
-def _place_within_limit(visitor: Visitor, purchase: Purchase, key: str) -> Order:
-    others = _unpaid(Order.objects.filter(network=visitor.network)).exclude(
-        caller=visitor.caller, idempotency_key=key
-    )
-    if others.count() >= settings.SHOP_UNPAID_CHECKOUTS:
-        raise TooManyUnpaid
+def _place_within_limits(visitor: Visitor, purchase: Purchase, key: str) -> Order:
+    limits.require_few_failures(visitor)
+    limits.require_room(visitor, purchase, key=key)
     order, new = place(purchase, caller=visitor.caller, key=key, network=visitor.network)
-    # Checkouts sent together all pass the first count, but the last one stored sees the rest.
-    if new and others.count() >= settings.SHOP_UNPAID_CHECKOUTS:
-        cancel(order, actor=order.caller, reason="Too many unpaid checkouts from one network.")
-        raise TooManyUnpaid
+    try:
+        if new:  # checkouts sent together all pass the first look, but the last sees the rest
+            limits.require_room(visitor, purchase, key=key)
+    except limits.OverLimit:
+        cancel(order, actor=order.caller, reason="One network's unpaid checkouts hold too much.")
+        raise
     return order
-
-
-def _unpaid(orders: QuerySet[Order]) -> QuerySet[Order]:
-    return orders.filter(status__in=[Status.PENDING, Status.RESERVED], cancel_requested=False)

@@ -38,6 +38,7 @@ class Review:
     has_destination: bool
     suggested_method: str  # the one that is ticked, unless the buyer chose it
     refused: dict[str, str] = field(default_factory=dict)  # why, by the choice that was left out
+    throttled: bool = False  # the coupon was not even looked up
 
     @property
     def contents(self) -> str:

@@ -10,7 +10,6 @@ from django.contrib.auth.decorators import permission_required
 from django.db.models import Count, Min
 from django.http import HttpRequest
 from django.template.response import TemplateResponse
-from django.utils import timezone
 
 from backoffice.console import chart
 from backoffice.console.finding import first_number_at, list_url, placed_between
@@ -20,14 +19,16 @@ from orders.audit import schedule
 from orders.checkout import CHECKOUT
 from orders.models import UNSETTLED, AuditRun, Order, Status
 from saga.flows import Flow, registered
+from shop import health
 from shop.background import heartbeat
+from shop.db import clock
 from shop.delivery import relay
 from shop.events.outbox import outboxes
 from shop.mail import alerts
 from shop.models import Delivery
 
 ORDERS_SHOWN, EVENTS_SHOWN = 8, 50
-OUTBOX_LATE_AFTER = timedelta(seconds=30)
+OUTBOX_LATE_AFTER = timedelta(seconds=health.EVENTS_LATE_SECONDS)
 ROLES: tuple[heartbeat.Role, ...] = ("worker", "beat")
 
 
@@ -39,7 +40,7 @@ class Figure:
 
 
 def context(period_name: str) -> dict[str, Any]:
-    now = timezone.now()
+    now = clock.now()
     period_name = period_name if period_name in chart.PERIODS else "day"
     return {
         "now": now,
@@ -57,8 +58,20 @@ def context(period_name: str) -> dict[str, Any]:
             {"role": role, "seen": heartbeat.last_seen(role), "alive": heartbeat.is_alive(role)}
             for role in ROLES
         ],
+        "problems": _problems(),
         "mail_problem": alerts.delivery_problem(),
     }
+
+
+def _problems() -> list[str]:
+    """Those that the page does not find out by itself."""
+    report = health.report()
+    return [
+        sentence
+        for (kind, name), sentence in report.problems.items()
+        if kind not in (*ROLES, "outboxes")
+        and not (name in outboxes() and report.states[kind, name] == health.DOWN)
+    ]
 
 
 def _needy(flow: Flow[Any]) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from django.utils.http import urlencode
 from orders import reasons
 from orders.checkout import CHECKOUT
 from orders.models import Order
+from shop.db import clock
 from shop.values.ids import first_id_at
 
 NO_SUCH_NUMBER = 2**63 - 1
@@ -109,7 +110,7 @@ class PlacedFilter(admin.SimpleListFilter):
         return queryset.filter(number__gte=first, number__lt=beyond)
 
     def _span(self) -> tuple[datetime, datetime]:
-        value, now = str(self.value()), timezone.now()
+        value, now = str(self.value()), clock.now()
         if value in self.RECENT:
             return now - timedelta(hours=int(value)), now + timedelta(days=1)
         start, _, end = value.partition("-")

@@ -9,8 +9,6 @@ from dataclasses import asdict
 from datetime import timedelta
 from typing import Any
 
-from django.utils import timezone
-
 from backoffice.imports import importing
 from backoffice.imports.comparing import Preview
 from backoffice.imports.report import Faulty, Progress
@@ -18,6 +16,7 @@ from backoffice.imports.table import Options
 from catalog.contract import uploads
 from shop.background.trigger import Trigger, task_trigger
 from shop.celery import every
+from shop.db import clock
 from shop.errors import Rejected, describe
 
 logger = logging.getLogger(__name__)
@@ -43,13 +42,13 @@ _worker = Trigger("imports", _work)
 def run_imports() -> None:
     """An interrupted import is not repeated unasked: by now its counts may be out of date."""
     _worker.notify()
-    for upload in uploads.silent(since=timezone.now() - SILENCE):
+    for upload in uploads.silent(since=clock.now() - SILENCE):
         _finish(upload, uploads.State.FAILED, _interrupted(upload, INTERRUPTED))
 
 
 @every(3600)
 def prune_uploads() -> None:
-    uploads.prune(before=timezone.now() - KEPT)
+    uploads.prune(before=clock.now() - KEPT)
 
 
 trigger = task_trigger(run_imports.name)

@@ -1,6 +1,6 @@
 from django.db import models
-from django.utils import timezone
 
+from shop.db import clock
 from shop.values.ids import new_id
 
 
@@ -24,8 +24,8 @@ class Upload(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
     percent = models.PositiveSmallIntegerField(default=0)
     report = models.JSONField(default=dict)
-    created_at = models.DateTimeField(default=timezone.now)
-    seen_at = models.DateTimeField(default=timezone.now)
+    created_at = models.DateTimeField(default=clock.now)
+    seen_at = models.DateTimeField(default=clock.now)
 
     class Meta:
         verbose_name_plural = "import and export"

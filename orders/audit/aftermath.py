@@ -5,13 +5,12 @@ from itertools import islice
 from uuid import UUID
 
 from django.db.models import Sum
-from django.utils import timezone
 
 from orders import attention
 from orders.audit.checks import GRACE
 from orders.models import Attention, Dismissal, Order, OutboxEvent, Return
 from payments import contract as payments
-from shop.db import bulk
+from shop.db import bulk, clock
 from shop.events.event import all_subscribers
 from shop.models import Delivery
 from shop.values import money
@@ -22,7 +21,7 @@ PAGE = 2000
 
 def unheard_returns() -> Iterator[Finding]:
     """Each order whose returns promised more than its payment's books show."""
-    old = Return.objects.filter(created_at__lt=timezone.now() - GRACE)
+    old = Return.objects.filter(created_at__lt=clock.now() - GRACE)
     totals = bulk.scan(old.values("order__id").annotate(total=Sum("amount")), "order__id", "total")
     while promised := dict(islice(totals, PAGE)):
         for payment in payments.holdings(promised):

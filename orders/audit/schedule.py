@@ -6,12 +6,12 @@ from datetime import datetime, timedelta
 from django.conf import settings
 from django.db import IntegrityError, transaction
 from django.db.models import F, QuerySet
-from django.utils import timezone
 
 from orders.audit.sweep import PAGE, audit
 from orders.models import AuditRun
 from shop.background.trigger import stopping, task_trigger
 from shop.celery import every
+from shop.db import clock
 from shop.db.connections import release_connections
 from shop.errors import describe
 from shop.models import Alert
@@ -45,7 +45,7 @@ def run_audit() -> None:
         raise
     _running(run).update(
         status=Status.FINISHED,
-        updated_at=timezone.now(),
+        updated_at=clock.now(),
         finding_count=run.finding_count,
         findings=run.findings,
     )
@@ -61,7 +61,7 @@ def last_finished() -> AuditRun | None:
 
 def _begin(previous: AuditRun | None) -> AuditRun | None:
     """None if another is running."""
-    now = timezone.now()
+    now = clock.now()
     silent = AuditRun.objects.filter(
         status=Status.RUNNING, updated_at__lt=now - PRESUMED_DEAD_AFTER
     )
@@ -87,7 +87,7 @@ def _sweep(run: AuditRun) -> None:
     def progress(count: int) -> None:
         nonlocal working_since
         checked = F("orders_checked") + count
-        if not _running(run).update(orders_checked=checked, updated_at=timezone.now()):
+        if not _running(run).update(orders_checked=checked, updated_at=clock.now()):
             raise Interrupted("Another audit has taken its place.")
         release_connections()
         worked = time.monotonic() - working_since

@@ -4,14 +4,13 @@ from collections.abc import Callable, Iterator
 from datetime import datetime
 from itertools import islice
 
-from django.utils import timezone
-
 from inventory import contract as inventory
 from orders.audit import aftermath
 from orders.audit.checks import faults
 from orders.audit.snapshot import snapshots
 from payments import contract as payments
 from promotions import contract as promotions
+from shop.db import clock
 from shop.values.findings import Finding
 
 PAGE = 2000
@@ -23,7 +22,7 @@ def audit(
     """`progress` is told of each batch of orders as it is checked."""
     everything = snapshots()
     while page := list(islice(everything, PAGE)):
-        now = timezone.now()
+        now = clock.now()
         suspects = [snapshot.order_id for snapshot in page if any(faults(snapshot, now))]
         # The contexts were read at different moments. An order's states never recur, so a fault
         # is real only if two more readings show the same snapshot.

@@ -1,5 +1,6 @@
 from django.db import models
-from django.utils import timezone
+
+from shop.db import clock
 
 
 class SandboxPayment(models.Model):
@@ -11,7 +12,7 @@ class SandboxPayment(models.Model):
     state = models.CharField(max_length=11)
     verdict = models.CharField(max_length=11, help_text="The state that a confirm will bring.")
     return_url = models.TextField()
-    created_at = models.DateTimeField(default=timezone.now)
+    created_at = models.DateTimeField(default=clock.now)
 
     class Meta:
         default_permissions = ()

@@ -7,9 +7,9 @@ from uuid import UUID
 
 from django.db import transaction
 from django.db.models import Q
-from django.utils import timezone
 
 from payments.models import Account
+from shop.db import clock
 from shop.db.connections import release_connections
 from shop.models import Alert
 
@@ -32,7 +32,7 @@ def label(thing: Mapping[str, Any], key: str) -> UUID | None:
 
 def alert(message: str) -> None:
     """Tell an operator of a fault in the set-up, once, however many calls and workers meet it."""
-    now = timezone.now()
+    now = clock.now()
     quiet = Q(alerted_at=None) | Q(alerted_at__lte=now - ALERT_EVERY)
     try:
         with transaction.atomic(using="payments"):

@@ -6,13 +6,12 @@ from datetime import timedelta
 from typing import TYPE_CHECKING, Any, cast
 
 from django.db import transaction
-from django.utils import timezone
 
 from payments import gateway, gateway_events
 from payments.gateway import GatewayError
 from payments.models import Account, GatewayEvent, Payment
 from payments.stripe import account
-from shop.db import bulk
+from shop.db import bulk, clock
 from shop.db.connections import release_connections
 from shop.errors import describe
 
@@ -58,7 +57,7 @@ def take(event: Mapping[str, Any]) -> None:
 
 def poll() -> None:
     """Take the events that no webhook brought. It costs one request, unless there are many."""
-    now, provider, since = timezone.now(), _stripe(), account.load().polled_at - OVERLAP
+    now, provider, since = clock.now(), _stripe(), account.load().polled_at - OVERLAP
     release_connections()
     try:
         for event in provider.events(AFTERMATH, since=since):

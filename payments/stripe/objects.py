@@ -1,6 +1,5 @@
 """Stripe's objects, in the gateway protocol's words."""
 
-import time
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -16,6 +15,7 @@ from payments.gateway import (
 )
 from payments.stripe.account import ORDER, REFUND, label
 from payments.stripe.amounts import from_stripe, gone_back
+from shop.db import clock
 
 Json = dict[str, Any]
 
@@ -70,7 +70,7 @@ def from_session(session: Mapping[str, Any]) -> RemotePayment:
         state = State.CANCELLED
     else:
         state = State.PROCESSING
-    ran_out = session["expires_at"] <= time.time() + CLOCK_SKEW_SECONDS
+    ran_out = session["expires_at"] <= clock.now().timestamp() + CLOCK_SKEW_SECONDS
     return RemotePayment(
         reference=session["id"],
         state=state,

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 from uuid import UUID
 
 from django.conf import settings
-from django.utils import timezone
 
 from payments.gateway import Charge
 from payments.stripe.account import ORDER, SHOP
 from payments.stripe.amounts import to_stripe
+from shop.db import clock
 
 if TYPE_CHECKING:
     from stripe.params import PaymentIntentCreateParams
@@ -34,7 +34,7 @@ def intent(charge: Charge, marker: UUID) -> "PaymentIntentCreateParams":
 
 def session(charge: Charge, marker: UUID, expires_at: datetime) -> "SessionCreateParams":
     """One line for the whole total, since discounts, shipping and tax are ours to work out."""
-    now = timezone.now()
+    now = clock.now()
     lifetime = min(max(expires_at - now + MARGIN, SHORTEST_PAGE), LONGEST_PAGE)
     params: SessionCreateParams = {
         "mode": "payment",

@@ -7,7 +7,6 @@ from datetime import datetime
 from typing import Any
 
 from celery import beat
-from django.utils import timezone
 from django_celery_beat.models import PeriodicTask, PeriodicTasks
 from django_celery_beat.schedulers import ModelEntry
 
@@ -97,7 +96,7 @@ class PatientScheduler(beat.Scheduler):
 def _is_due(entry: ModelEntry) -> tuple[bool, float]:
     """A last run in the future was noted by a clock that was ahead. It is no reason to wait."""
     is_due, seconds = entry.is_due()
-    if entry.last_run_at > timezone.now() and entry.model.interval:
+    if entry.last_run_at > entry.default_now() and entry.model.interval:
         return True, 0
     return is_due, seconds
 

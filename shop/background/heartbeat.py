@@ -6,8 +6,9 @@ from datetime import datetime
 from typing import Literal
 
 from django.core.cache import cache
-from django.utils import timezone
 from redis import RedisError
+
+from shop.db import clock
 
 Role = Literal["worker", "beat"]
 
@@ -21,7 +22,7 @@ def beat(role: Role) -> None:
     if time.monotonic() - _written_at.get(role, -INTERVAL_SECONDS) >= INTERVAL_SECONDS:
         _written_at[role] = time.monotonic()
         with suppress(RedisError):
-            cache.set(f"heartbeat:{role}", timezone.now(), timeout=None)
+            cache.set(f"heartbeat:{role}", clock.now(), timeout=None)
 
 
 def last_seen(role: Role) -> datetime | None:
@@ -34,4 +35,4 @@ def last_seen(role: Role) -> datetime | None:
 
 def is_alive(role: Role) -> bool:
     seen = last_seen(role)
-    return seen is not None and (timezone.now() - seen).total_seconds() < SILENT_AFTER_SECONDS
+    return seen is not None and (clock.now() - seen).total_seconds() < SILENT_AFTER_SECONDS

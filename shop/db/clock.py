@@ -71,4 +71,4 @@ _clock = Clock("default")
 
 def now() -> datetime:
     """Costs no statement. SQLite's clock is this host's."""
-    return _clock.now() if settings.SHOP_DATABASE_CLOCK else timezone.now()
+    return _clock.now() if settings.SHOP_DATABASE_CLOCK else timezone.now()  # noqa: TID251

@@ -5,8 +5,8 @@ from collections.abc import Collection
 from django.db import DEFAULT_DB_ALIAS, transaction
 from django.db.models import QuerySet, Value
 from django.db.models.functions import Concat
-from django.utils import timezone
 
+from shop.db import clock
 from shop.errors import Conflict
 from shop.events.event import all_subscribers
 from shop.models import Delivery
@@ -24,7 +24,7 @@ def replay(deliveries: QuerySet[Delivery], *, actor: str, reason: str) -> int:
     return dead.update(
         status=Delivery.Status.PENDING,
         attempts=0,
-        due_at=timezone.now(),
+        due_at=clock.now(),
         history=_with_line(f"Replayed by {actor}: {reason}"),
     )
 
@@ -37,7 +37,7 @@ def discard(deliveries: QuerySet[Delivery], *, actor: str, reason: str) -> int:
         raise Conflict(f"{kept} keeps two contexts in agreement: it can only be replayed.")
     return dead.exclude(subscriber__in=essential).update(
         status=Delivery.Status.DISCARDED,
-        due_at=timezone.now(),
+        due_at=clock.now(),
         history=_with_line(f"Discarded by {actor}: {reason}"),
     )
 
@@ -49,11 +49,11 @@ def drop(subscriber: str, statuses: Collection[str], *, reason: str) -> None:
     rows = Delivery.objects.filter(subscriber=subscriber, status__in=statuses)
     Delivery.objects.filter(pk__in=rows.select_for_update(skip_locked=True).values("pk")).update(
         status=Delivery.Status.DISCARDED,
-        due_at=timezone.now(),
+        due_at=clock.now(),
         history=_with_line(f"Dropped: {reason}"),
     )
 
 
 def _with_line(text: str) -> Concat:
     field = Delivery._meta.get_field("history")
-    return Concat("history", Value(f"{timezone.now():%Y-%m-%d %H:%M} {text}\n"), output_field=field)
+    return Concat("history", Value(f"{clock.now():%Y-%m-%d %H:%M} {text}\n"), output_field=field)

@@ -5,11 +5,11 @@ from typing import Any
 
 from django.apps import apps
 from django.db.models import QuerySet
-from django.utils import timezone
 
+from shop.db import clock
 from shop.events.inbox import Inbox
 from shop.events.outbox import outboxes
-from shop.models import Alert, Delivery
+from shop.models import Alert, Delivery, Tally
 from shop.values.ids import first_id_at
 
 KEEP_DELIVERED = timedelta(days=3)
@@ -21,7 +21,7 @@ BATCH_SIZE = 5000
 
 
 def prune() -> None:
-    now = timezone.now()
+    now = clock.now()
     old = first_id_at(now - KEEP_DELIVERED)
     for outbox in outboxes().values():
         _delete(outbox._default_manager.filter(relayed=True, id__lt=old))
@@ -29,6 +29,7 @@ def prune() -> None:
     discarded = Delivery.objects.filter(status=Delivery.Status.DISCARDED, event_id__lt=old)
     _delete(discarded.filter(due_at__lt=now - KEEP_DISCARDED))
     _delete(Alert.objects.filter(mailed_at__lt=now - KEEP_ALERTS))
+    _delete(Tally.objects.filter(expires_at__lt=now))
     expired = now - KEEP_RECEIPTS
     for model in apps.get_models():
         if issubclass(model, Inbox):

@@ -11,12 +11,12 @@ from itertools import takewhile
 from uuid import UUID
 
 from django.db import DEFAULT_DB_ALIAS, transaction
-from django.utils import timezone
+from django.db.models import Min
 
 from shop.background.backoff import backoff
 from shop.background.isolation import isolating
 from shop.background.trigger import Trigger
-from shop.db import bulk
+from shop.db import bulk, clock
 from shop.db.connections import OUTAGES, release_connections
 from shop.delivery import dead_letters
 from shop.errors import describe
@@ -44,9 +44,15 @@ def trigger(name: str) -> Trigger:
 
 
 def notify_those_with_work_due() -> None:
-    due = Delivery.objects.filter(status=Delivery.Status.PENDING, due_at__lte=timezone.now())
+    due = Delivery.objects.filter(status=Delivery.Status.PENDING, due_at__lte=clock.now())
     for name in due.order_by("subscriber").values_list("subscriber", flat=True).distinct():
         trigger(name).notify()
+
+
+def oldest_due() -> datetime | None:
+    pending = Delivery.objects.filter(status=Delivery.Status.PENDING)
+    due_at: datetime | None = pending.aggregate(oldest=Min("due_at"))["oldest"]
+    return due_at
 
 
 def deliver(name: str) -> bool:
@@ -71,7 +77,7 @@ def deliver(name: str) -> bool:
 
 def _claim(subscriber: Subscriber) -> tuple[list[Delivery], bool]:
     """A batch under a lease, and whether more may be due."""
-    now = timezone.now()
+    now = clock.now()
     waiting = Delivery.objects.filter(
         subscriber=subscriber.name, status=Delivery.Status.PENDING, due_at__lte=now
     ).order_by("due_at")
@@ -102,7 +108,7 @@ def _attempt(subscriber: Subscriber, deliveries: Sequence[Delivery]) -> dict[UUI
 def _record(
     subscriber: Subscriber, claimed: Sequence[Delivery], failures: Mapping[UUID, Undelivered]
 ) -> None:
-    now, lease = timezone.now(), claimed[0].due_at
+    now, lease = clock.now(), claimed[0].due_at
     with transaction.atomic(using=DEFAULT_DB_ALIAS):
         # A delivery worker that overran its lease leaves the row to the one that claimed it next.
         deliveries = [

@@ -3,9 +3,8 @@
 from collections.abc import Callable, Collection, Sequence
 
 from django.db import models, transaction
-from django.utils import timezone
 
-from shop.db import bulk
+from shop.db import bulk, clock
 from shop.events.event import Event, Subscriber
 from shop.values.ids import new_id
 
@@ -13,7 +12,7 @@ from shop.values.ids import new_id
 class Inbox(models.Model):
     event_id = models.UUIDField(primary_key=True)
     batch = models.UUIDField()  # tells a transaction which rows are its own
-    received_at = models.DateTimeField(default=timezone.now)
+    received_at = models.DateTimeField(default=clock.now)
 
     class Meta:
         abstract = True

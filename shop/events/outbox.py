@@ -7,10 +7,9 @@ from uuid import UUID
 
 from django.apps import apps
 from django.db import connections, models, transaction
-from django.utils import timezone
 
 from shop.background.trigger import Trigger, task_trigger
-from shop.db import bulk
+from shop.db import bulk, clock
 from shop.telemetry import spans
 from shop.values.ids import new_id
 
@@ -22,7 +21,7 @@ class EventFields(models.Model):
     type = models.CharField(max_length=40)
     order_id = models.UUIDField()
     data = models.JSONField(default=dict)
-    occurred_at = models.DateTimeField(default=timezone.now)
+    occurred_at = models.DateTimeField(default=clock.now)
     traceparent = models.CharField(max_length=55, blank=True)
 
     class Meta:

@@ -8,8 +8,8 @@ from django.contrib.auth.models import User
 from django.db.models import Count, QuerySet
 from django.template.defaultfilters import pluralize
 from django.template.loader import render_to_string
-from django.utils import timezone
 
+from shop.db import clock
 from shop.mail import sending
 from shop.models import Alert, Delivery, Digest
 from shop.values.ids import new_id
@@ -45,7 +45,7 @@ def delivery_problem() -> str:
 
 def mail_digest() -> None:
     """A failure here raises no alert, so a mail server that is down starts no loop."""
-    now = timezone.now()
+    now = clock.now()
     waiting = Alert.objects.filter(mailed_at=None)
     if not (waiting.exists() and _take_turn(now)):
         return
@@ -59,7 +59,7 @@ def mail_digest() -> None:
         Digest.objects.update(error="")
     else:
         error = next((failure.error for failure in failures.values()), "")
-        Digest.objects.update(error=error, due_at=timezone.now() + RETRY_INTERVAL)
+        Digest.objects.update(error=error, due_at=clock.now() + RETRY_INTERVAL)
 
 
 def _take_turn(now: datetime) -> bool:

@@ -4,7 +4,8 @@ from itertools import zip_longest
 from uuid import UUID
 
 from django.db import models
-from django.utils import timezone
+
+from shop.db import clock
 
 logger = logging.getLogger("shop.alerts")
 
@@ -15,7 +16,7 @@ class Alert(models.Model):
     kind = models.CharField(max_length=32)
     message = models.TextField()
     event_id = models.UUIDField(null=True, blank=True, unique=True, editable=False)
-    raised_at = models.DateTimeField(default=timezone.now)
+    raised_at = models.DateTimeField(default=clock.now)
     # Set before a digest is written, so that an alert which commits meanwhile waits for the next.
     gathered = models.BooleanField(default=False, editable=False)
     mailed_at = models.DateTimeField(null=True, blank=True, db_index=True)
@@ -41,7 +42,7 @@ class Alert(models.Model):
 class Digest(models.Model):
     """One row. Whoever moves `due_at` on has the turn to mail the alerts."""
 
-    due_at = models.DateTimeField(default=timezone.now)
+    due_at = models.DateTimeField(default=clock.now)
     error = models.TextField(blank=True, help_text="Why the last one reached nobody.")
 
     class Meta:

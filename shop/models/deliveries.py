@@ -1,8 +1,8 @@
 from typing import Self
 
 from django.db import models
-from django.utils import timezone
 
+from shop.db import clock
 from shop.events.event import Event
 from shop.events.outbox import EventFields, Outbox
 
@@ -21,7 +21,7 @@ class Delivery(EventFields):
     status = models.CharField(max_length=9, choices=Status, default=Status.PENDING)
     attempts = models.PositiveIntegerField(default=0)
     # The next attempt, or the end of the lease during one, or else when the status was reached.
-    due_at = models.DateTimeField(default=timezone.now)
+    due_at = models.DateTimeField(default=clock.now)
     error = models.TextField(blank=True)
     history = models.TextField(blank=True, help_text="What operators did about it.")
 

@@ -6,8 +6,8 @@ import requests
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import models
-from django.utils import timezone
 
+from shop.db import clock
 from shop.network import deadline, http
 from shop.values.ids import new_id
 
@@ -47,7 +47,7 @@ class WebhookEndpoint(models.Model):
     enabled = models.BooleanField(
         default=True, help_text="Events that occur while it is disabled are never sent to it."
     )
-    created_at = models.DateTimeField(default=timezone.now, editable=False)
+    created_at = models.DateTimeField(default=clock.now, editable=False)
 
     def __str__(self) -> str:
         """Without the path, which is itself a credential at some services."""

@@ -12,10 +12,10 @@ from orders.placing import TotalChanged
 from shop.errors import Invalid, Rejected
 from shop.values import money
 from shop.web import pages
-from storefront import attempts
+from storefront import attempts, limits
 from storefront.cart import require_within_limits
 from storefront.forms import CheckoutForm, SeenForm
-from storefront.review import Review, anything_ships, review, rows
+from storefront.review import Review, anything_ships, rows
 from storefront.views import for_visitor, show
 from storefront.visitors import Visitor
 
@@ -34,7 +34,7 @@ def checkout(request: HttpRequest, visitor: Visitor) -> HttpResponse:
     form = _form(request, visitor)
     try:
         require_within_limits(visitor.cart.units)
-        priced = review(form.basket(visitor.cart.items))
+        priced = limits.review_unless_guessing(visitor, form.basket(visitor.cart.items))
     except Invalid:
         return redirect("storefront:cart")  # which says what is wrong, beside the means to fix it
     form.refuse(priced.refused)
@@ -46,7 +46,7 @@ def checkout(request: HttpRequest, visitor: Visitor) -> HttpResponse:
             return _on_to(attempts.attempt(visitor, purchase, form_key=key))
         except Rejected as error:
             problem = error
-    status = 429 if isinstance(problem, attempts.TooManyUnpaid) else 200
+    status = 429 if priced.throttled or isinstance(problem, limits.OverLimit) else 200
     context = {"form": form, "key": key, "review": priced, "rows": rows(visitor)}
     return show(visitor, "checkout", status=status, problem=problem, **context)
 

@@ -17,7 +17,7 @@ from orders.placing import placed_by
 from orders.waiting import wait_for
 from shop.errors import Conflict
 from shop.web import pages
-from storefront import progress
+from storefront import limits, progress
 from storefront.attempts import PATIENCE_SECONDS, ask_gateway, once_acted_on
 from storefront.views import for_visitor, show
 from storefront.visitors import Visitor
@@ -39,7 +39,9 @@ def mine(request: HttpRequest, visitor: Visitor) -> HttpResponse:
 @require_safe
 def order(request: HttpRequest, id: UUID, secret: str) -> HttpResponse:
     """Also where the gateway sends the buyer, paid or not. What it adds to the URL is unread."""
-    return _show(request, ask_gateway(_find(id, secret)))
+    order = _find(id, secret)
+    prompting = order.action_url and limits.may_prompt_gateway(order)
+    return _show(request, ask_gateway(order) if prompting else order)
 
 
 @pages.private

@@ -59,6 +59,15 @@ def test_it_shows_silent_workers_held_up_events_and_dead_letters(world, ann, mon
     assert str(waiting.id) in ann.get("/admin/outbox/").text
 
 
+def test_it_says_when_work_is_not_taken_up_though_every_process_runs(world, ann):
+    world.place()
+    assert "is behind" not in ann.get("/admin/").text
+    world.clock.shift(20)
+    assert "The checkout flow is behind" in ann.get("/admin/").text
+    world.run()
+    assert "is behind" not in ann.get("/admin/").text
+
+
 @pytest.mark.parametrize("alias", ["orders", "payments"])
 def test_it_opens_while_a_database_is_down_and_names_it(ann, alias):
     with databases_down(alias):

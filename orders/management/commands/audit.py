@@ -3,11 +3,11 @@ from datetime import timedelta
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError
-from django.utils import timezone
 from tqdm import tqdm
 
 from orders.audit import audit
 from orders.models import Order
+from shop.db import clock
 from shop.db.connections import OUTAGES
 from shop.errors import describe
 
@@ -24,7 +24,7 @@ class Command(BaseCommand):
         )
 
     def handle(self, *args: Any, gateway_days: int | None, **options: Any) -> None:
-        since = None if gateway_days is None else timezone.now() - timedelta(days=gateway_days)
+        since = None if gateway_days is None else clock.now() - timedelta(days=gateway_days)
         count = 0
         try:
             total = Order.objects.count()

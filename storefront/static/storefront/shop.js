@@ -15,7 +15,8 @@ function refresh(html) {
 async function load(url, options) {
   try {
     const response = await fetch(url, options);
-    return response.ok && !response.redirected ? await response.text() : null;
+    const isPage = response.ok || response.status === 429; // which says what the limit is
+    return isPage && !response.redirected ? await response.text() : null;
   } catch {
     return null; // offline for now, and the page stays as it is
   }

@@ -1,0 +1,30 @@
+import shop.db.clock
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+
+    dependencies = [
+        ('shipping', '0002_holds'),
+    ]
+
+    operations = [
+        # A default lives only in Python, yet SQLite would copy each table for it.
+        migrations.SeparateDatabaseAndState(state_operations=[
+            migrations.AlterField(
+                model_name='inboxevent',
+                name='received_at',
+                field=models.DateTimeField(default=shop.db.clock.now),
+            ),
+            migrations.AlterField(
+                model_name='outboxevent',
+                name='occurred_at',
+                field=models.DateTimeField(default=shop.db.clock.now),
+            ),
+            migrations.AlterField(
+                model_name='shipment',
+                name='created_at',
+                field=models.DateTimeField(default=shop.db.clock.now),
+            ),
+        ]),
+    ]

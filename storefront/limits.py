@@ -1,0 +1,136 @@
+"""What a visitor may not overdo: guessing coupons, trying cards, holding stock, and prompting.
+
+Cookies can be dropped, so limits bind the visitor's network too. Many honest buyers can share
+one, so its limits are wider, and a visitor who keeps their cookies is stopped well before them.
+"""
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from uuid import uuid4
+
+from django.conf import settings
+from django.db.models import QuerySet
+from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext as _
+
+from catalog import contract as catalog
+from orders.models import Order, Status
+from orders.placing import Purchase, placed_by
+from orders.pricing import Basket
+from shop.db import clock
+from shop.errors import Conflict
+from shop.models import Alert, Tally
+from storefront.progress import is_paid
+from storefront.review import Review, review
+from storefront.visitors import Visitor
+
+
+@dataclass(frozen=True, slots=True)
+class Hourly:
+    visitor: int
+    network: int
+
+
+HOUR, MINUTE = timedelta(hours=1), timedelta(minutes=1)
+WRONG_CODES = Hourly(visitor=15, network=100)
+# Checkouts that ended so. A network is allowed one more for each order that it has paid for.
+DECLINED, DECLINES = ["payment_declined"], Hourly(visitor=8, network=25)
+ABANDONED, ABANDONMENTS = ["payment_expired", "cancelled_on_request"], Hourly(20, 100)
+PROMPTS_A_MINUTE = 5  # for one order. Past that, the gateway's own news or the next poll tells.
+
+
+class OverLimit(Conflict):
+    code = "over_limit"
+
+
+def review_unless_guessing(visitor: Visitor, basket: Basket) -> Review:
+    """Past the limit no code is looked up, except one that has already worked for this visitor."""
+    if not basket.coupon:
+        return review(basket)
+    code = salted_hmac("storefront.coupon", basket.coupon.upper(), algorithm="sha256").hexdigest()
+    right = f"right codes:{visitor.id}"
+    if code in Tally.items([right])[right]:
+        return review(basket)
+    wrong = {
+        f"wrong codes:{visitor.id}": WRONG_CODES.visitor,
+        f"wrong codes:{visitor.network}": WRONG_CODES.network,
+    }
+    if not Tally.admit(code, wrong, lasts=HOUR):
+        rest = review(replace(basket, coupon=""))
+        why = _("Too many codes have been tried. Try again in an hour, or go without.")
+        return replace(rest, refused={"coupon": why} | rest.refused, throttled=True)
+    priced = review(basket)
+    if "coupon" not in priced.refused:
+        Tally.remove(code, wrong)
+        Tally.add(code, [right], lasts=HOUR)
+    return priced
+
+
+def may_prompt_gateway(order: Order) -> bool:
+    return Tally.admit(uuid4().hex, {f"prompts:{order.id}": PROMPTS_A_MINUTE}, lasts=MINUTE)
+
+
+def require_few_failures(visitor: Visitor) -> None:
+    """Each checkout is a fresh payment page, on which a stolen card can be tried."""
+    lately = Order.objects.filter(network=visitor.network, created_at__gt=clock.now() - HOUR)
+    lately = lately.exclude(network="")  # as its index does
+    paid = lately.filter(reason_code="", status=Status.CONFIRMED)
+    ended = lately.filter(reason_code__in=[*DECLINED, *ABANDONED])
+    failures = list(ended.values_list("reason_code", "caller"))
+
+    def too_many(reasons: Collection[str], most: Hourly) -> bool:
+        callers = [caller for reason, caller in failures if reason in reasons]
+        if callers.count(visitor.caller) >= most.visitor:
+            return True
+        return (
+            len(callers) >= most.network
+            and len(callers) >= most.network + paid.count()
+            and not placed_by(visitor.caller).filter(status=Status.CONFIRMED).exists()
+        )
+
+    if too_many(DECLINED, DECLINES):
+        _alert(visitor, ended.filter(reason_code__in=DECLINED))
+        raise OverLimit(_("Too many payments have been declined. Try again in an hour."))
+    if too_many(ABANDONED, ABANDONMENTS):
+        raise OverLimit(_("Too many checkouts have been left unpaid. Try again in an hour."))
+
+
+def _alert(visitor: Visitor, declined: QuerySet[Order]) -> None:
+    if Tally.admit(uuid4().hex, {f"alerts:{visitor.network}": 1}, lasts=HOUR):
+        numbers = sorted(declined.values_list("number", flat=True))
+        message = (
+            f"Someone may be testing stolen cards: {len(numbers)} checkouts from one network were "
+            f"declined within an hour, most recently order {numbers[-1]}. More are being refused."
+        )
+        Alert.about("card_testing", [message])
+
+
+def require_room(visitor: Visitor, purchase: Purchase, *, key: str) -> None:
+    """For this purchase, beside the network's other unpaid checkouts."""
+    # Few orders are unpaid, so the index of statuses serves better than the network's.
+    nearby = unpaid(Order.objects.filter(network=visitor.network))
+    rest = nearby.exclude(caller=visitor.caller, idempotency_key=key)
+    others = [order for order in rest if not is_paid(order)]
+    if len(others) >= settings.SHOP_UNPAID_CHECKOUTS:
+        message = _(
+            "Too many checkouts from your network are waiting to be paid (the limit is %d). "
+            "Pay for or cancel one of them, or try again later."
+        )
+        raise OverLimit(message % settings.SHOP_UNPAID_CHECKOUTS)
+    held = sum((Counter(order.units) for order in others), Counter())
+    for item in purchase.items:
+        if held[item.sku] + item.quantity > settings.SHOP_CHECKOUT_UNITS:
+            offer = catalog.offers([item.sku]).get(item.sku)
+            message = _(
+                "Unpaid checkouts from your network can hold at most %(most)d of %(name)s. "
+                "Order fewer, pay for or cancel one of them, or try again later."
+            )
+            name = offer.name if offer else item.sku
+            raise OverLimit(message % {"most": settings.SHOP_CHECKOUT_UNITS, "name": name})
+
+
+def unpaid(orders: QuerySet[Order]) -> QuerySet[Order]:
+    under_way = [Status.PENDING, Status.RESERVED]
+    return orders.filter(status__in=under_way, cancel_requested=False)
