@@ -28,7 +28,7 @@ PROMPTED_BY = {
 }
 # A cause is its kind, a colon, and what tells it from others of that kind.
 DEBTS = {"refund", "slow_refund"}  # these end only when the buyer has the money
-KINDS = {*DEBTS, "dispute", "outside_refund", "overpaid"}
+KINDS = {*DEBTS, "dispute", "outside_refund", "overpaid", "taken_over"}
 
 DISPUTES = {
     "unread": "The buyer's bank disputes {}.",
@@ -45,6 +45,12 @@ def kind_of(cause: str) -> str:
 def causes(order: Order, payment: payments.Statement) -> dict[str, str]:
     """Each cause that stands now, with its message."""
     found = [*_debts(order, payment), *_disputes(order, payment), *_outside_refunds(order, payment)]
+    if (by_hand := payment.taken_over) and by_hand.amount > payment.balance.owed:
+        shown = money.plain(by_hand.amount, payment.currency)
+        warning = (
+            f"{by_hand.actor} has taken over a refund of {shown}, which is more than is now owed."
+        )
+        found.append((f"taken_over:{by_hand.id}", warning))
     if excess := payment.balance.overpaid:
         shown = money.plain(excess, payment.currency)
         found.append((f"overpaid:{excess}", f"The buyer has been overpaid by {shown}."))

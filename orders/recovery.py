@@ -26,15 +26,15 @@ def retry(ids: Collection[UUID], *, actor: str, reason: str) -> int:
 
 def _refund_again(ids: Collection[UUID], *, actor: str, reason: str) -> set[UUID]:
     """Returns those that have a new attempt which no saga will make."""
+    if not ids:
+        return set()
     undoing = {order.id for order in bulk.fetch(Order, ids, by="id") if "charge" in order.undos}
     if undoing:
         payments.retry_refunds(undoing, actor=actor, in_saga=True)
-    if not (settled := set(ids) - undoing):
-        return set()
     with transaction.atomic(using="orders"):
-        again = payments.retry_refunds(settled, actor=actor)
+        again = payments.retry_refunds(set(ids) - undoing, actor=actor)
         bulk.insert([_entry(id, "retry", reason, actor, "requested") for id in again])
-    attention.review(settled)
+    attention.review(ids)
     return again
 
 

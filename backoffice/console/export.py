@@ -45,7 +45,7 @@ COLUMNS: tuple[str, ...] = (
     "name",
 )
 COLUMNS += ("country", "region", "items", "coupon", "points", "tax_included", "currency", *AMOUNTS)
-COLUMNS += ("charged", "refunded")
+COLUMNS += ("charged", "refunded", "charged_back")
 
 
 def placed_on(first: date, last: date) -> QuerySet[Order]:
@@ -93,7 +93,8 @@ def _row(order: dict[str, Any], payment: payments.Holding | None) -> list[object
     items = "; ".join(f"{item['quantity']} x {item['sku']}" for item in order["items"])
     typed = (order["customer"], order["email"], address["name"], address["country"])
     typed_too = (address["region"], items, order["coupon"])
-    moved = (payment.amount, payment.balance.refunded) if payment and payment.charged else (0, 0)
+    balance = payment.balance if payment else payments.Balance()
+    moved = (balance.charged, balance.refunded, balance.withdrawn)
     amounts = (*(order[name] for name in AMOUNTS), *moved)
     return [
         order["number"],

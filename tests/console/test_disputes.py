@@ -61,6 +61,16 @@ def test_a_refund_that_was_taken_over_is_not_to_be_paid_once_it_is_disputed(worl
     assert "overpaid by 650.00 USD" in world.attention(stuck)
 
 
+def test_a_chargeback_alerts_whoever_was_about_to_pay_by_hand(world, ann, stuck):
+    ann.do("take_over", stuck)
+    bank(world, stuck, "lost")
+    assert (world.fresh(stuck).status, kinds(world, stuck)) == ("cancelled", ["taken_over"])
+
+    ann.do("hand_back", stuck, unpaid="on")
+    world.run()
+    assert (kinds(world, stuck), world.kept(stuck)) == ([], (65000, 0))
+
+
 def test_a_take_over_is_refused_for_a_dispute_that_only_the_gateway_knows_of(ann, stuck):
     form = ann.open("take_over", stuck)
     ledger.dispute(payments.statement(stuck.id).reference, 5000, DisputeState.OPEN)

@@ -30,6 +30,12 @@ def test_it_shows_what_was_charged_and_refunded(world, ann):
     ]
 
 
+def test_it_shows_what_was_charged_back(world, ann):
+    world.buy({"MOUSE": 1}, payment_method="pm_chargeback")
+
+    assert [row["charged_back"] for row in rows(ann.get(URL, ALWAYS))] == ["650.00"]
+
+
 def test_text_stays_text(world, ann):
     world.buy(customer="=1+1", email="+zoe@example.com", address={"name": 'Zoë "Z", 山田;=2'})
     (row,) = rows(ann.get(URL, ALWAYS))
