@@ -71,6 +71,8 @@ def test_orders_go_through_the_example_plugin(installed, tmp_path):
 
     with with_example_plugin(installed, tmp_path) as shop:
         shop.start().add_product("PEN", price="2.00", stock=5)
+        post = {"name": "Post", "price": "1.00", "countries": ["US"]}
+        shop.request("PUT", "/api/shipping-methods/post/", post).raise_for_status()
         trusted, throwaway = buy(), buy(email="x@throwaway.example")
         assert shop.settled(throwaway)["reason"]["code"] == "fraud_suspected"
         assert shop.settled(trusted)["status"] == "confirmed"
