@@ -49,6 +49,7 @@ class StockDetail(generics.RetrieveAPIView[Stock]):
     queryset = Stock.objects.all()
     serializer_class = StockSerializer
     lookup_field = "sku"
+    example = {"on_hand": 40}
 
     @extend_schema(responses={200: StockSerializer, 201: StockSerializer})
     def put(self, request: Request, sku: str) -> Response:

@@ -22,8 +22,9 @@ class Progress:
     poll_seconds: int = 0  # 0 once there is nothing more to hear
 
 
-def milestones() -> list[str]:
-    return [_("Placed"), _("Paid"), _("Confirmed"), _("Dispatched"), _("Delivered")]
+def milestones(order: Order) -> list[str]:
+    of_the_parcel = [_("Dispatched"), _("Delivered")] if order.ships else []
+    return [_("Placed"), _("Paid"), _("Confirmed"), *of_the_parcel]
 
 
 def is_paid(order: Order) -> bool:
@@ -39,12 +40,16 @@ def progress(order: Order) -> Progress:
     if order.called_off:
         why = str(reasons.of(order).headline), reasons.in_detail(order)
         return Progress(*why, "ended", poll_seconds=0 if order.settled else 2)
+    if order.delivery_status and not order.ships:
+        return Progress(_("Order confirmed"), _("Thank you. Your order is complete."), "good", 3)
     if order.delivery_status == Order.Delivery.DELIVERED:
         return Progress(_("Delivered"), _("Your parcel has arrived."), "good", 5)
     if order.delivery_status:
         return Progress(_("On its way"), _("Your parcel has been dispatched."), "good", 4, 60)
     if order.cancel_requested:
-        explanation = _("We will cancel it unless the parcel has already left.")
+        explanation = _("This takes only a moment.")
+        if order.ships:
+            explanation = _("We will cancel it unless the parcel has already left.")
         return Progress(_("Cancelling your order"), explanation, "working", poll_seconds=1)
     if order.status == Status.CONFIRMED:
         explanation = _("Thank you. The tracking number will be here once it is dispatched.")
@@ -105,7 +110,9 @@ def _before_confirmation(order: Order) -> Progress:
         explanation = _("Your bank is processing the payment. There is no need to pay again.")
         return Progress(_("Payment in progress"), explanation, "working", 1, 5)
     if order.status == Status.PAID:
-        explanation = _("We are arranging delivery. You can close this page.")
+        explanation = _("We are confirming your order. You can close this page.")
+        if order.ships:
+            explanation = _("We are arranging delivery. You can close this page.")
         return Progress(_("Payment received"), explanation, "working", 2, 1)
     if order.failing_since:
         explanation = _(

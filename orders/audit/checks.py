@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from orders.audit.snapshot import OrderSnapshot, Summary
-from orders.models import Status, units_of
+from orders.models import Status, to_ship, units_of
 from shop.values import money
 
 # How long an event may take to have its effect, or a due saga to be claimed.
@@ -53,7 +53,8 @@ def _payment_faults(snapshot: OrderSnapshot, order: Summary) -> Iterator[str]:
         total = money.plain(order.total, order.currency)
         yield f"is confirmed for {total}, but was charged {money.plain(*charged) if charged else 0}"
     parcel = snapshot.shipment
-    leaving = not (parcel and (parcel.dispatched_at or parcel.status == "on_hold"))
+    stopped_or_gone = parcel and (parcel.dispatched_at or parcel.status == "on_hold")
+    leaving = to_ship(order.items) and not stopped_or_gone
     all_owed = payment and payment.balance.promised == payment.amount  # a part may be goodwill
     if all_owed and leaving and not order.needs_attention:
         yield "is confirmed and will be shipped, but its money is going back"
@@ -63,7 +64,9 @@ def _goods_faults(snapshot: OrderSnapshot, order: Summary, now: datetime) -> Ite
     stock, shipment = snapshot.stock, snapshot.shipment
     if not stock or stock.state != "done" or stock.lines != units_of(order.items):
         yield "is confirmed, but its stock is not held"
-    if not shipment or shipment.status in ("cancelled", "refused"):
+    if not to_ship(order.items):
+        yield from _unshipped_faults(snapshot, order, now)
+    elif not shipment or shipment.status in ("cancelled", "refused"):
         yield "is confirmed, but has no shipment"
     elif shipment.dispatched_at is None:
         if shipment.status == "created" and (order.settled_at or now) < now - GRACE:
@@ -75,3 +78,12 @@ def _goods_faults(snapshot: OrderSnapshot, order: Summary, now: datetime) -> Ite
             yield "was dispatched, but its stock is still reserved"
         if not order.delivery_status:
             yield "was dispatched, but the order does not show it"
+
+
+def _unshipped_faults(snapshot: OrderSnapshot, order: Summary, now: datetime) -> Iterator[str]:
+    if snapshot.shipment:
+        yield "has nothing to ship, but has a shipment"
+    if not order.delivery_status:
+        yield "has nothing to ship, but does not count as dispatched"
+    if snapshot.stock and not snapshot.stock.dispatched and (order.settled_at or now) < now - GRACE:
+        yield "has nothing to ship, but its stock is still reserved"

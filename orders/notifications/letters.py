@@ -54,9 +54,10 @@ def _was_only_an_attempt(order: Order, payment: payments.Holding | None) -> bool
 def _confirmation(order: Order) -> Letter:
     total = money.display(order.total, order.currency)
     paid = f"You have been charged {total}." if order.total else "There was nothing to pay."
+    more = "We will write again when it is dispatched." if order.ships else ""
     return Letter(
         f"Order {order.number} is confirmed",
-        [f"Thank you for your order. {paid} We will write again when it is dispatched."],
+        [f"Thank you for your order. {paid} {more}".strip()],
         with_items=True,
         with_prices=True,
     )

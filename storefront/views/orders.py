@@ -98,7 +98,7 @@ def _show(request: HttpRequest, order: Order) -> HttpResponse:
         "order": order,
         "lines": [item | {"amount": item["unit_price"] * item["quantity"]} for item in order.items],
         "progress": progress.progress(order),
-        "milestones": progress.milestones(),
+        "milestones": progress.milestones(order),
         "about_the_money": progress.about_the_money(order),
         "can_cancel": progress.can_cancel(order),
         "cart_size": Visitor(request).cart.size if settings.SHOP_STOREFRONT else 0,

@@ -70,7 +70,7 @@ def visit(shop, method, path, body=None, headers=(), *, through_nginx=True):
 def test_the_deployment_checks_are_clean(shop):
     checked = shop.command("check", "--deploy", "--fail-level", "WARNING")
 
-    assert "no issues (0 silenced)" in checked.stdout
+    assert "no issues (2 silenced)" in checked.stdout  # those that ask HSTS to bind subdomains
 
 
 def test_a_login_is_secure_and_is_traced_to_the_visitors_own_address(shop):

@@ -9,7 +9,7 @@ from unittest import mock
 
 from django.conf import settings
 
-from inventory.models import Stock
+from inventory.models import Reservation, Stock
 from orders import recovery
 from orders.models import JournalEntry, Order
 from payments.bookkeeping import Book
@@ -18,7 +18,7 @@ from payments.sandbox.models import SandboxDispute, SandboxPayment, SandboxRefun
 from promotions.models import Account, Coupon
 from shipping.models import Shipment
 from shop.events.outbox import outboxes
-from tests.simulation.people import UNDELIVERABLE
+from tests.simulation.people import SWITCHED, UNDELIVERABLE, UNTRACKED
 
 ORDER_FIELDS = ("id", "status", "reason_code", "due_at", "needs_attention", "delivery_status")
 
@@ -85,6 +85,8 @@ class Oracle:
         yield from self._points(sold)
 
     def _left(self, story):
+        if not story.ships:
+            return self.orders[story.order.id].status == "confirmed"
         return self.parcels.get(story.order.id) in ("dispatched", "delivered")
 
     def _ending(self, story, order):
@@ -94,16 +96,17 @@ class Oracle:
         if order.due_at or order.needs_attention or order.status not in ("confirmed", "cancelled"):
             yield f"unsettled: it is {order.status}"
         elif order.status == "confirmed":
-            if story.told_cancelling and not self._left(story):
+            if story.told_cancelling and not (story.ships and self._left(story)):
                 yield "request: it was asked to cancel, and its parcel is still here"
-            if purchase.address == UNDELIVERABLE:
+            if story.ships and purchase.address == UNDELIVERABLE:
                 yield "request: it is confirmed, though the carrier refused it"
         elif not {
             "cancelled_on_request": story.asked_to_cancel,
+            "out_of_stock": any(item.sku != UNTRACKED for item in purchase.items),
             "coupon_refused": purchase.coupon,
             "points_refused": purchase.points,
             "payment_declined": purchase.payment_method == "pm_declined",
-            "shipping_refused": purchase.address == UNDELIVERABLE,
+            "shipping_refused": story.ships and purchase.address == UNDELIVERABLE,
         }.get(order.reason_code, True):
             yield f"request: it was cancelled as {order.reason_code}, for no cause"
 
@@ -129,7 +132,11 @@ class Oracle:
 
     def _parcel(self, story, order):
         parcel = self.parcels.get(order.id)
-        if order.status != "confirmed":
+        if not story.ships:
+            allowed = (None,)
+            if bool(order.delivery_status) != self._left(story):
+                yield f"parcel: there is none, and it is {order.status} {order.delivery_status}"
+        elif order.status != "confirmed":
             allowed = (None, "cancelled", "refused")
         else:
             allowed = (order.delivery_status,) if order.delivery_status else self._waiting(story)
@@ -155,7 +162,8 @@ class Oracle:
             "inventory.reserved": min(told["inventory.reserved"], 1) if cancelled else 1,
             "inventory.released": cancelled and told["inventory.reserved"],
             "payment.charged": self.paid[order.id] > 0,
-            "shipment.dispatched": self._left(story),
+            "order.dispatched": self._left(story),
+            "shipment.dispatched": story.ships and self._left(story),
         }
         for type, times in expected.items():
             if told[type] != times:
@@ -166,9 +174,16 @@ class Oracle:
 
     def _stock(self, sold):
         available, reserved = self.people.supplied.copy(), Counter()
+        # Only a reservation knows on which side of a switch it fell. Its units must then add up.
+        counted = dict(
+            Reservation.objects.filter(counted__isnull=False).values_list("order_id", "counted")
+        )
         for story in sold:
-            available.update(story.restocked)
+            available.update({sku: n for sku, n in story.restocked.items() if sku != UNTRACKED})
+            took_none = {UNTRACKED, *{SWITCHED}.difference(counted.get(story.order.id, [SWITCHED]))}
             for item in story.purchase.items:
+                if item.sku in took_none:
+                    continue
                 available[item.sku] -= item.quantity
                 reserved[item.sku] += item.quantity * (not self._left(story))
         for sku, *levels in Stock.objects.values_list("sku", "available", "reserved"):

@@ -31,7 +31,9 @@ from tests.simulation.bank import Bank
 from tests.simulation.staff import Staff, signed_by
 from tests.support.faults import Killed
 
-PRICES = {"PEN": 199, "BOOK": 1250, "RARE": 9999}
+PRICES = {"PEN": 199, "BOOK": 1250, "RARE": 9999, "TICKET": 2500, "SONG": 99, "POSTER": 700}
+DO_NOT_SHIP = {"TICKET", "SONG"}
+UNTRACKED, SWITCHED = "SONG", "POSTER"  # never counted, and counted now and then
 CUSTOMERS = [f"C{n}" for n in range(6)]
 METHODS = ["pm_ok", "pm_declined", "pm_lost_reply", "pm_refund_fails", "pm_3ds", ""]
 HOME = Address(**EXAMPLE["address"])
@@ -53,6 +55,10 @@ class Story:
     paid_by_hand: int = 0
     paid_anyway: int = 0  # of that, after a colleague had handed the refund back
     released: bool = False
+
+    @property
+    def ships(self):
+        return any(item.sku not in DO_NOT_SHIP for item in self.purchase.items)
 
 
 @dataclass(frozen=True)
@@ -83,9 +89,13 @@ class People(Bank, Staff):
 
     def open_shop(self, orders):
         """Everything is scarce enough to run out."""
-        Product.objects.bulk_create(Product(sku=s, name=s, price=p) for s, p in PRICES.items())
+        Product.objects.bulk_create(
+            Product(sku=s, name=s, price=p, ships=s not in DO_NOT_SHIP) for s, p in PRICES.items()
+        )
         self.supplied.update(PEN=3 * orders + 5, BOOK=orders + 5, RARE=orders // 12 + 1)
+        self.supplied.update(TICKET=orders // 4 + 1, SONG=1, POSTER=orders // 8 + 1)
         inventory.set_on_hand(self.supplied, actor="warehouse")
+        inventory.set_tracked({UNTRACKED: False}, actor="warehouse")
         self.coupons = {"TENTH": orders // 10 + 1, "FREE": 2}
         Coupon.objects.create(code="TENTH", percent_off=10, max_uses=self.coupons["TENTH"])
         Coupon.objects.create(code="FREE", percent_off=100, max_uses=self.coupons["FREE"])
@@ -116,7 +126,7 @@ class People(Bank, Staff):
 
     def any_story(self):
         dice = self.dice
-        skus = dice.choices(list(PRICES), [5, 4, 1], k=dice.choice([1, 1, 2, 3]))
+        skus = dice.choices(list(PRICES), [5, 4, 1, 1.5, 1.5, 1.5], k=dice.choice([1, 1, 2, 3]))
         return self.story(
             items=tuple(Item(sku, dice.randint(1, 2)) for sku in skus),
             customer=dice.choice(CUSTOMERS),
@@ -175,9 +185,12 @@ class People(Bank, Staff):
             self.supplied[sku] += change
             self.send_again(confirmation)
 
+    def switch_tracking(self):
+        self.persist(partial(inventory.set_tracked, {SWITCHED: self.chance(0.5)}, actor="owner"))
+
     def fulfil(self, story):
         self.linger(15, 40, 90)
-        if not self.persist(lambda: bulk.fetch(Shipment, [story.order.id])):
+        if story.ships and not self.persist(lambda: bulk.fetch(Shipment, [story.order.id])):
             return
         if self.chance(self.habits.cancelling):
             self.scheduler.spawn("buyer cancels", partial(self.cancel, story))
@@ -189,6 +202,7 @@ class People(Bank, Staff):
         for _ in range(self.dice.choice([0, 1, 2, 3])):
             self.linger(20, 60)
             units = {self.dice.choice(story.purchase.items).sku: self.dice.randint(0, 1)}
+            units.pop(SWITCHED, None)  # nobody can tell whether it will be counted on arrival
             self.take_back(story, story.order.total // self.dice.randint(1, 6), units)
 
     def dispatch(self, story):

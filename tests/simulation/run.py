@@ -156,6 +156,7 @@ def _plan(run, dice, orders):
         run.spawn("buyer", run.people.shop, after=dice.choice(rushes) + dice.random())
     for name, work, times in [
         ("stock count", run.people.restock, 4),
+        ("tracking switched", run.people.switch_tracking, 6),
         ("operator looks", run.people.operate, 5),
         ("bank", run.people.review_a_refund, 3),
         ("audit", run.audit_in_passing, 1),
