@@ -1,5 +1,6 @@
 """The `shop` console script."""
 
+import io
 import os
 import sys
 from collections.abc import Iterator
@@ -15,6 +16,8 @@ from shop import plugins
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "shop.settings")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe may be ASCII, and a product's name not
+        sys.stdout.reconfigure(errors="backslashreplace")
     start_django()  # Django would hide a bad setting behind "unknown command"
     with _in_one_line():
         execute_from_command_line()

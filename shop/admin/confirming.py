@@ -19,7 +19,8 @@ from shop.errors import Conflict, Rejected
 from shop.models import Receipt
 
 CHECK_AGAIN = (
-    "Nothing was done. This page shows what is true now: confirm again if you still mean it."
+    "Nothing was done this time. This page shows what is true now: "
+    "confirm again if you still mean it."
 )
 
 

@@ -3,39 +3,21 @@
 A new operation fails here until `scenarios.py` says how to reach it.
 """
 
-from inspect import signature
-
 import pytest
-from django.contrib import admin
 from django.db import connections
 from django.test.testcases import LiveServerThread
 from playwright.sync_api import expect
 
-from backoffice.console.flows import SagaAdmin
 from catalog.models import Product
 from orders.models import Order
 from promotions.models import Coupon
-from shop.admin.base import ShopAdmin
-from shop.admin.operations import On
 from shop.models import ApiKey, WebhookEndpoint
-from tests.console import scenarios
+from tests.console.operations import count_runs, operations, scenario
 from tests.support.receivers import Receiver
 
 pytestmark = pytest.mark.embedded
 
 SUBMIT = "#content-main form [type=submit].default"
-
-
-def operations():
-    """Each by its button, and those of a selection from the list too."""
-    for page in admin.site._registry.values():
-        if not isinstance(page, ShopAdmin) or type(page) is SagaAdmin:  # of the tests' own flows
-            continue
-        for op in page.operations(*On):
-            name = f"{page.opts.app_label}_{page.opts.model_name}_{op.name}"
-            yield pytest.param(page, op, name, False, id=name)
-            if op.on is On.SELECTION:
-                yield pytest.param(page, op, name, True, id=f"{name} from the list")
 
 
 @pytest.fixture(scope="module")
@@ -73,12 +55,6 @@ def receiver(settings):
     settings.SHOP_WEBHOOKS_ALLOW_PRIVATE = True
     with Receiver() as receiver:
         yield receiver
-
-
-def scenario(request, name):
-    if not (set_up := getattr(scenarios, name, None)):
-        pytest.fail(f"Add a function {name} to tests/console/scenarios.py.")
-    return set_up(*map(request.getfixturevalue, signature(set_up).parameters))
 
 
 def fill(page, fields):
@@ -120,14 +96,7 @@ def test_an_operation_takes_effect_once(
     request, tab, monkeypatch, model_admin, op, name, from_list
 ):
     row, fields = scenario(request, name)
-    method, runs = op.method, []
-
-    def counted(*args, **kwargs):
-        runs.append(kwargs)
-        return method(*args, **kwargs)
-
-    counted.__name__ = op.name
-    monkeypatch.setitem(vars(op), "method", counted)
+    runs = count_runs(op, monkeypatch)
     stale = tab.context.new_page()
     for page in (stale, tab):
         open_form(page, model_admin, op, row, from_list)
