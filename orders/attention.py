@@ -71,7 +71,9 @@ def review(ids: Collection[UUID]) -> None:
         dismissed[dismissal.order_id].add(dismissal.cause)
     for order in orders:
         if payment := statements.get(order.id):
+            order.refunded = payment.balance.refunded
             _bring_into_line(order, causes(order, payment), raised[order.id], dismissed[order.id])
+    bulk.update(orders, ["refunded"])
 
 
 def dismissable(order: Order) -> list[Attention]:

@@ -160,6 +160,7 @@ def _draft(purchase: Purchase, quoted: Quote, *, caller: str, key: str) -> Order
         shipping_method=quoted.shipping_method,
         coupon=quoted.coupon,
         points=quoted.points,
+        points_on_shipping=quoted.points_on_shipping,
         currency=quoted.currency,
         subtotal=quoted.subtotal,
         discount=quoted.discount,

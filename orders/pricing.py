@@ -71,6 +71,7 @@ class Quote:
     total: int
     coupon: str = ""
     points: int = 0
+    points_on_shipping: int = 0
     shipping_method: str = ""
     shipping_options: tuple[ShippingOption, ...] = ()  # cheapest first
 
@@ -101,6 +102,7 @@ def price(
     options, method = _shipping(basket, prices, terms, goods=goods, anywhere=ships_anywhere)
     covered = min(credit - discount, method.price)
     shipping = method.price - covered
+    points = max(discount + covered - coupon, 0)
 
     discounts = spread(discount, amounts)
     taxable = [amount - off for amount, off in zip(amounts, discounts, strict=True)]
@@ -121,7 +123,8 @@ def price(
         tax_included=prices.tax.included,
         total=_within_limit(total, currency),
         coupon=terms.code if terms else "",
-        points=max(discount + covered - coupon, 0),
+        points=points,
+        points_on_shipping=min(points, covered),
         shipping_method=method.code,
         shipping_options=options,
     )

@@ -5,7 +5,6 @@ from django.conf import settings
 from django.db import models
 from django.db.models import F, Q
 from django.db.models.functions import Lower
-from django.utils import timezone
 
 from saga import models as saga
 from saga.models import Phase, Saga
@@ -69,6 +68,7 @@ class Order(Saga):
     shipping_method = models.CharField(max_length=64, blank=True)
     coupon = models.CharField(max_length=64, blank=True)
     points = models.PositiveBigIntegerField(default=0)
+    points_on_shipping = models.PositiveBigIntegerField(default=0)
 
     currency = models.CharField(max_length=3)
     subtotal = MoneyField()
@@ -81,6 +81,9 @@ class Order(Saga):
     # A read model, built from shipping's events. With nothing to ship, `derive` sets it.
     delivery_status = models.CharField(max_length=10, choices=Delivery, blank=True)
     tracking_number = models.CharField(max_length=100, blank=True)
+    # Copies, so that showing an order needs no other table.
+    refunded = MoneyField(default=0)
+    return_count = models.PositiveIntegerField(default=0)
 
     class Meta:
         default_permissions = ("add", "view")
@@ -182,50 +185,6 @@ class Dismissal(models.Model):
     class Meta:
         default_permissions = ()
         constraints = [models.UniqueConstraint(fields=["order_id", "cause"], name="dismissed_once")]
-
-
-class Return(models.Model):
-    """Money, and perhaps goods, going back after dispatch."""
-
-    id = models.UUIDField(primary_key=True, help_text="Comes with the form, so it counts once.")
-    order = models.ForeignKey(Order, models.PROTECT, related_name="returns")
-    amount = MoneyField()
-    restock = models.JSONField(default=dict, help_text="Units by SKU.")
-    reason = models.TextField()
-    actor = models.TextField()
-    created_at = models.DateTimeField(default=clock.now)
-
-    class Meta:
-        default_permissions = ()
-
-
-class AuditRun(models.Model):
-    class Status(models.TextChoices):
-        RUNNING = "running"
-        FINISHED = "finished"
-        FAILED = "failed"
-
-    status = models.CharField(max_length=8, choices=Status, default=Status.RUNNING)
-    started_at = models.DateTimeField(default=clock.now)
-    updated_at = models.DateTimeField("last progress", default=clock.now)
-    gateway_since = models.DateTimeField("gateway compared since")
-    orders_checked = models.PositiveBigIntegerField(default=0)
-    finding_count = models.PositiveBigIntegerField("findings", default=0)
-    # The first few, each with its order_id and text.
-    findings = models.JSONField(default=list)
-    error = models.TextField(blank=True)
-
-    class Meta:
-        verbose_name = "audit"
-        default_permissions = ("view",)
-        constraints = [
-            models.UniqueConstraint(
-                fields=["status"], condition=Q(status="running"), name="one_audit_at_a_time"
-            )
-        ]
-
-    def __str__(self) -> str:
-        return f"Audit of {timezone.localtime(self.started_at):%Y-%m-%d %H:%M}"
 
 
 class OutboxEvent(Outbox):
