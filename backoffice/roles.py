@@ -15,7 +15,7 @@ ROLES = {
         "shop.view_alert",
         "shop.view_delivery",
     ],
-    "Warehouse": ["catalog.view_product", "inventory.*", "shipping.view_*", "shipping.dispatch_*"],
+    "Warehouse": ["catalog.view_product*", "inventory.*", "shipping.view_*", "shipping.dispatch_*"],
     "Operators": [*(f"{context}.*" for context in settings.SHOP_CONTEXTS), "shop.*"],
 }
 

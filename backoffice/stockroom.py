@@ -12,6 +12,7 @@ from inventory import contract as inventory
 
 
 def connect() -> None:
+    inventory.check_skus_with(catalog.unknown_skus)
     catalog.use_stockroom(Stockroom())
 
 
@@ -24,7 +25,7 @@ class Stockroom(catalog.Stockroom):
 
     def counts(self, skus: Collection[str]) -> Mapping[str, Count]:
         levels = inventory.levels(skus).values()
-        known = {level.sku: Count(level.on_hand, level.reserved) for level in levels}
+        known = {level.sku: Count(level.on_hand, level.reserved, level.tracked) for level in levels}
         return dict.fromkeys(skus, Count()) | known
 
     def objection(self, sku: str, count: Count, on_hand: int) -> str:
@@ -32,9 +33,16 @@ class Stockroom(catalog.Stockroom):
         return level.objection(on_hand)
 
     def change(self, changes: Mapping[str, tuple[Count, Count]], *, actor: str) -> None:
-        counts = {sku: new.on_hand for sku, (old, new) in changes.items()}
-        seen = {sku: old.on_hand for sku, (old, new) in changes.items()}
+        """The count comes first, so that nothing is sold against the old one."""
+        counts = {
+            sku: new.on_hand for sku, (old, new) in changes.items() if new.on_hand != old.on_hand
+        }
+        seen = {sku: changes[sku][0].on_hand for sku in counts}
         inventory.set_on_hand(counts, actor=actor, expected=seen)
+        switches = {
+            s: new.tracked for s, (old, new) in changes.items() if new.tracked != old.tracked
+        }
+        inventory.set_tracked(switches, actor=actor)
 
     def keeping(self, skus: Collection[str]) -> Mapping[str, str]:
         return {

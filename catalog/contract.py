@@ -22,10 +22,10 @@ from catalog.prices import (
     Method,
     PriceList,
     Tax,
-    add_products,
     price_list,
     taxed_by_region,
 )
+from catalog.seeding import add_group, add_products, add_rates
 from catalog.stockroom import Count, Stockroom, use_stockroom
 
 __all__ = [
@@ -45,7 +45,9 @@ __all__ = [
     "Stockroom",
     "Tax",
     "Tile",
+    "add_group",
     "add_products",
+    "add_rates",
     "all_values",
     "article",
     "article_of",

@@ -1,6 +1,6 @@
 """What it takes to price an order."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
@@ -11,7 +11,6 @@ from django.core.exceptions import ImproperlyConfigured
 from django.db import connections
 
 from catalog.models import STANDARD_TAX_CLASS, Product, TaxRate, currency_changed
-from catalog.tiles import reindexing
 from shop.db import bulk
 from shop.db.batcher import Batcher
 
@@ -112,13 +111,3 @@ def _rows(*texts: Collection[str]) -> list[Any]:
     with connections["catalog"].cursor() as cursor:
         cursor.execute(ROWS.format(among=amongs[0]), values)
         return list(cursor.fetchall())
-
-
-def add_products(listings: Iterable[Listing]) -> None:
-    """Put products on sale. A SKU that exists is left as it is."""
-    products = [
-        Product(sku=each.sku, name=each.name, price=each.price, description=each.description)
-        for each in listings
-    ]
-    with reindexing([product.sku for product in products]):
-        bulk.insert(products, skip_existing=True)

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from django.db import connections, transaction
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef
 
 from catalog import descriptions, words
 from catalog.categories import Level, lineage
@@ -84,13 +84,16 @@ def _refresh(keys: Keys, group_ids: Iterable[int] = ()) -> None:
         # Locked, so that of two who change its variants the later sees what the earlier did.
         found = {group.pk: group for group in bulk.fetch(ProductGroup, ids, lock=True)}
         variants = defaultdict(list)
-        for product in _on_sale(bulk.one_of(Product, "group_id", found)):
+        for product in _on_sale("group_id", found):
             variants[product.group_id].append(product)
         shown = [(found[group_id], products) for group_id, products in variants.items()]
-        _replace(bulk.one_of(Tile, "group_id", ids), shown)
+        _replace(_among(Tile, "group_id", ids).values_list("id", flat=True), shown)
     for ids in _batches(alone, PRODUCTS_AT_ONCE):
-        products = _on_sale(bulk.one_of(Product, "id", ids), Q(group=None))
-        _replace(Q(bulk.one_of(Tile, "id", ids), group=None), [(p, [p]) for p in products])
+        # Sifted here, since a planner with no statistics yet takes "no group" for a rare thing.
+        stored = [
+            id for id, group in _among(Tile, "id", ids).values_list("id", "group") if not group
+        ]
+        _replace(stored, [(each, [each]) for each in _on_sale("id", ids) if not each.group_id])
     if len(keys) >= PRODUCTS_AT_ONCE:
         _settle()
 
@@ -99,16 +102,16 @@ def _batches(ids: list[int], size: int) -> Iterator[list[int]]:
     return (ids[start : start + size] for start in range(0, len(ids), size))
 
 
-def _on_sale(*conditions: Any) -> list[Any]:
-    products = Product.objects.filter(*conditions, active=True).order_by("position", "pk")
+def _on_sale(field: str, keys: Collection[int]) -> list[Any]:
+    products = _among(Product, field, keys).filter(active=True).order_by("position", "pk")
     texts = ("sku", "name", "description", "description_format", "options", "categories")
     return list(products.values_list("id", "group_id", *texts, named=True))
 
 
-def _replace(tiles: Any, shown: Sequence[tuple[Any, list[Any]]]) -> None:
+def _replace(tile_ids: Iterable[int], shown: Sequence[tuple[Any, list[Any]]]) -> None:
     """Make these tiles be those of what is shown. One that would not change is not written."""
     wanted = {products[0].id: _entry(head, products) for head, products in shown}
-    stored = _stored(tiles) | _stored(bulk.one_of(Tile, "id", wanted))
+    stored = _stored({*tile_ids, *wanted})
     if stale := [id for id, entry in stored.items() if wanted.get(id) != entry]:
         _among(Placement, "tile_id", stale).delete()
         _among(Tile, "id", stale).delete()
@@ -121,8 +124,8 @@ def _replace(tiles: Any, shown: Sequence[tuple[Any, list[Any]]]) -> None:
     _name_categories(_levels(product for _, products in shown for product in products))
 
 
-def _stored(condition: Any) -> dict[int, Entry]:
-    tiles = list(Tile.objects.filter(condition).values_list("id", *Entry._fields[:-1]))
+def _stored(ids: Collection[int]) -> dict[int, Entry]:
+    tiles = list(_among(Tile, "id", ids).values_list("id", *Entry._fields[:-1]))
     slugs = defaultdict(set)
     placements = _among(Placement, "tile_id", [tile[0] for tile in tiles])
     for tile_id, slug in placements.values_list("tile", "category"):
@@ -167,8 +170,10 @@ def _name_categories(levels: set[Level]) -> None:
 
 
 def _settle() -> None:
-    """PostgreSQL keeps new words in a list that every search reads whole, until a vacuum."""
+    """Until its next vacuum, PostgreSQL would plan for the old sizes, and every search would read
+    the list in which new words wait."""
     if connections["catalog"].vendor == "postgresql":
         with connections["catalog"].cursor() as cursor:
+            cursor.execute("ANALYZE (SKIP_LOCKED) catalog_product, catalog_tile, catalog_placement")
             for index in ("tiles_by_name_words", "tiles_by_words"):
                 cursor.execute("SELECT gin_clean_pending_list(CAST(%s AS regclass))", [index])

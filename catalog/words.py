@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -45,8 +45,9 @@ Readings = list[list[Word]]
 
 def fold(text: str) -> str:
     """Without case, accents or apostrophes."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFKD", text.casefold().translate(PLAIN_LETTERS))
+    if text.isascii():
+        return text.lower().replace("'", "").replace("`", "")
+    text = unicodedata.normalize("NFKD", text.casefold().translate(PLAIN_LETTERS))
     return unicodedata.normalize("NFC", ACCENTS_AND_APOSTROPHES.sub("", text.casefold()))
 
 
@@ -69,13 +70,13 @@ def typed(search: str) -> list[Readings]:
 
 
 @lru_cache(maxsize=20_000)
-def _indexed(chunk: str) -> tuple[str, ...]:
+def _indexed(chunk: str) -> Sequence[str]:
     """USB-C gives usb, c and usbc. Unspaced text gives each character with the one after it."""
     parts = PARTS.findall(chunk)
     spaced = [part for _, part in parts if part]
-    pairs = [run[at : at + 2] for run, _ in parts for at in range(len(run))]
+    pairs = [run[at : at + 2] for run, _ in parts if run for at in range(len(run))]
     words = (*spaced, "".join(spaced), *pairs)
-    return tuple(word[:MAX_WORD_LENGTH] for word in words if word)
+    return [word[:MAX_WORD_LENGTH] for word in words if word]
 
 
 @lru_cache(maxsize=20_000)

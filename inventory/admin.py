@@ -39,13 +39,13 @@ class SoldOutFilter(admin.SimpleListFilter):
         return [("yes", "Sold out")]
 
     def queryset(self, request: HttpRequest, queryset: Any) -> Any:
-        return queryset.filter(available=0) if self.value() else queryset
+        return queryset.filter(available=0, tracked=True) if self.value() else queryset
 
 
 @admin.register(Stock)
 class StockAdmin(ReadOnlyAdmin[Stock]):
-    fields = list_display = ("sku", "on_hand", "available", "reserved")
-    list_filter = [SoldOutFilter]
+    fields = list_display = ("sku", "on_hand", "available", "reserved", "tracked")
+    list_filter = [SoldOutFilter, "tracked"]
     search_fields = ["sku"]
     ordering = ["sku"]
 
@@ -70,7 +70,7 @@ class StockAdmin(ReadOnlyAdmin[Stock]):
         "Adjust any SKU", permission="inventory.adjust_stock", on=On.NOTHING, form=AnySkuForm
     )
     def adjust_any(self, _: None, **fields: Any) -> str:
-        """Add or remove units. A SKU that has never had stock starts from none."""
+        """Add or remove units. A product that has never had stock starts from none."""
         return _adjust(**fields)
 
 

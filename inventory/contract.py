@@ -2,6 +2,7 @@
 
 from inventory.ledger import audit
 from inventory.levels import Level, Miscounted, levels, set_on_hand, set_tracked
+from inventory.products import check_skus_with
 from inventory.reservations import Holding, Reserve, holdings, release, reserve
 
 __all__ = [
@@ -10,6 +11,7 @@ __all__ = [
     "Miscounted",
     "Reserve",
     "audit",
+    "check_skus_with",
     "holdings",
     "levels",
     "release",

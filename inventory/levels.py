@@ -8,6 +8,7 @@ from django.db import transaction
 
 from inventory import ledger, stocktake
 from inventory.models import MAX_STOCK, Movement, Stock
+from inventory.products import require_products
 from shop.db import bulk, once
 from shop.errors import Conflict
 
@@ -62,6 +63,7 @@ def set_on_hand(
 
     `expected` holds the units on hand that the counter was shown, which must still be so.
     """
+    require_products(counts)
     with stocktake.opened(counts) as take:
         if expected and (moved := stocktake.of(expected).differing()):
             raise Moved({row[0]: _moved(Level(*row), expected[row[0]]) for row in moved})
@@ -72,6 +74,7 @@ def set_on_hand(
 
 def set_tracked(switches: Mapping[str, bool], *, actor: str) -> None:
     """Start or stop counting each SKU. Orders keep what they hold, and the count stays as it is."""
+    require_products(dict.fromkeys(switches, 0), changes=True)
     with transaction.atomic(using="inventory"), ledger.opened(switches, create=True) as stock:
         for sku, tracked in switches.items():
             if stock.levels[sku].tracked != tracked:
@@ -93,6 +96,7 @@ def set_level(
 
 def adjust(sku: str, change: int, *, actor: str, reason: str, key: str = "") -> bool:
     """Add or remove units. False if the actor has made this adjustment under this key already."""
+    require_products({sku: change}, changes=True)
     notes = {"actor": actor, "reason": reason, "key": key}
     with once.keyed(Movement), ledger.opened([sku], create=True) as stock:
         if once.entered(Movement, sku=sku, available=change, **notes):

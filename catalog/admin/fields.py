@@ -1,10 +1,11 @@
-"""Options and categories, as staff type and read them."""
+"""Parts of the forms: options and categories as staff type and read them, and inline rows."""
 
 from collections.abc import Callable, Iterable
 from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.forms.models import BaseInlineFormSet
 
 from catalog.categories import tidy_categories
 from catalog.models import Product
@@ -69,6 +70,16 @@ class CategoriesField(ListAsText):
             widget=forms.Textarea({"rows": 2, "class": "vLargeTextField"}),
             help_text="One on each line, such as “Clothing > Tops”.",
         )
+
+
+class LabelledRows(BaseInlineFormSet[Any, Any, Any]):
+    """A table's inputs have only their column's heading, which a screen reader does not say."""
+
+    def add_fields(self, form: Any, index: int | None) -> None:
+        super().add_fields(form, index)
+        row = getattr(form.instance, "sku", "")
+        for name, field in form.fields.items():
+            field.widget.attrs["aria-label"] = f"{field.label or name} {row}".strip()
 
 
 @admin.display(description="options")

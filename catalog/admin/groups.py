@@ -8,7 +8,6 @@ from django import forms
 from django.contrib import admin
 from django.core.paginator import Paginator
 from django.db.models import Count, OuterRef, QuerySet, Subquery
-from django.forms.models import BaseInlineFormSet
 from django.http import HttpRequest
 
 from catalog import tiles, variants
@@ -91,7 +90,7 @@ def in_order(group: ProductGroup) -> QuerySet[Product]:
     return group.variants.order_by("position", "pk")
 
 
-class VariantFormSet(BaseInlineFormSet[Any, Any, Any]):
+class VariantFormSet(fields.LabelledRows):
     def clean(self) -> None:
         super().clean()
         deletable = self.initial_forms if self.can_delete else []

@@ -11,6 +11,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from catalog import fetching, image_files, images
+from catalog.admin.fields import LabelledRows
 from catalog.models import Image
 from shop.admin.base import ReadOnlyAdmin
 from shop.admin.operations import On, OperationForm, operation
@@ -25,7 +26,7 @@ class ImageForm(forms.ModelForm[Image]):
         help_text=image_files.LIMITS,
         widget=forms.FileInput({"accept": "image/jpeg,image/png,image/webp,image/gif"}),
     )
-    position = CountField(required=False, min_value=0, max_value=9999)
+    position = CountField(label="Position", required=False, min_value=0, max_value=9999)
 
     class Meta:
         labels = {"source_url": "Or its address"}
@@ -80,6 +81,7 @@ class ImageInline(admin.TabularInline[Image, Any]):
 
     model = Image
     form = ImageForm
+    formset = LabelledRows
     fields = [preview, "upload", "source_url", "alt", "position"]  # type: ignore[list-item]
     readonly_fields = [preview]  # type: ignore[list-item]
     extra = 1

@@ -9,7 +9,8 @@ import shop.db.clock
 TEXT_INDEX = {
     "sqlite": [
         """CREATE VIRTUAL TABLE catalog_search USING fts5(
-            name_words, words, content='', columnsize=0, detail=column, tokenize=ascii)""",
+            name_words, words, content='', columnsize=0, detail=column, tokenize=ascii,
+            prefix='1 2 3')""",
         """CREATE TRIGGER catalog_tile_added AFTER INSERT ON catalog_tile BEGIN
             INSERT INTO catalog_search (rowid, name_words, words)
             VALUES (new.id, new.name_words, new.words); END""",

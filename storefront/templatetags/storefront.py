@@ -42,5 +42,6 @@ def picture(shown: Offer | Tile) -> dict[str, Any]:
 
 
 def _demo_drawing(sku: str) -> str:
-    path = f"storefront/demo/{sku}.svg"
+    """The sizes of one colour share theirs."""
+    path = f"storefront/demo/{sku.rpartition('-')[0] or sku}.svg"
     return static(path) if settings.SHOP_DEMO and finders.find(path) else ""

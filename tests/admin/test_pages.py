@@ -4,7 +4,7 @@ import pytest
 from django.contrib import admin
 from django.urls import reverse
 
-from catalog.models import ShippingMethod, TaxRate
+from catalog.models import Image, Product, ProductGroup, ShippingMethod, TaxRate
 from inventory import levels
 from orders.cancelling import cancel
 from promotions import points
@@ -21,6 +21,10 @@ MARKUP = "<script>alert(1)"
 def pages(world):
     """The admins that have rows, each with its rows."""
     world.add_product(MARKUP, name=MARKUP, price=1000, stock=5)
+    group = ProductGroup.objects.create(handle=MARKUP, name=MARKUP)
+    texts = {"name": MARKUP, "options": [[MARKUP, MARKUP]], "categories": [MARKUP]}
+    Product.objects.create(sku="VARIANT", price=1, group=group, **texts)
+    Image.objects.create(group=group, alt=MARKUP, source_url=MARKUP, error=MARKUP, state="failed")
     levels.adjust(MARKUP, 1, actor=MARKUP, reason=MARKUP)
     points.adjust(MARKUP, 100, actor=MARKUP, reason=MARKUP)
     Coupon.objects.create(code=MARKUP.upper(), amount_off=100)
@@ -61,7 +65,8 @@ def test_every_page_opens_and_text_stays_text(pages, role):
     assert opened >= 15
 
 
-def test_a_message_keeps_text_as_text(operator):
+def test_a_message_keeps_text_as_text(world, operator):
+    world.add_product(MARKUP, price=1, stock=0)
     url = reverse("admin:inventory_stock_adjust_any")
     page = operator.get(send(operator, url, sku=MARKUP, change=1, reason="Found").url)
     assert "&lt;script&gt;alert(1) was adjusted" in page.text

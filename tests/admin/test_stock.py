@@ -1,5 +1,6 @@
 import pytest
 
+from catalog.models import Product
 from inventory.models import Movement
 from tests.admin.staff import errors, hidden, login, send
 
@@ -42,6 +43,7 @@ def test_a_faulty_adjustment_names_its_field(world, wanda, fault):
 
 @pytest.mark.parametrize("sku", ["NEW", "add", "a_5F b?#%41é"])
 def test_a_sku_without_a_row_can_be_stocked_and_then_has_a_page(world, wanda, sku):
+    Product.objects.create(sku=sku, name="New", price=1)
     (button,) = wanda.get(STOCK, {"sku": sku}).context["buttons"]
     assert wanda.get(button[1]).context["form"]["sku"].value() == sku
     send(wanda, button[1], sku=f" {sku} ", change=7, reason="First delivery")

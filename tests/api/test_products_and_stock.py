@@ -41,7 +41,7 @@ def test_a_count_never_disturbs_reservations(world, api):
 
     assert api.put("/api/stock/MOUSE/", {"on_hand": 1}).status_code == 409
     levels = api.put("/api/stock/MOUSE/", {"on_hand": 2}).json()
-    assert levels == {"sku": "MOUSE", "on_hand": 2, "available": 0, "reserved": 2}
+    assert levels == {"sku": "MOUSE", "on_hand": 2, "available": 0, "reserved": 2, "tracked": True}
     assert world.findings() == []
 
 

@@ -34,6 +34,15 @@ def test_stock_that_was_left_alone_is_not_put_back(world, operator):
     assert world.stock("CABLE") == (60, 0)
 
 
+def test_counting_is_switched_off_and_on_from_the_form(world, operator):
+    product_form(operator, "DRIVE")(counted="no")
+    assert world.buy({"DRIVE": 3}).status == "confirmed"
+
+    product_form(operator, "DRIVE")(counted="yes", on_hand=2)
+    assert world.buy({"DRIVE": 3}).reason_code == "out_of_stock"
+    assert world.stock("DRIVE") == (2, 0)
+
+
 def test_a_count_that_was_overtaken_is_queried(world, operator):
     form = product_form(operator, "CABLE")
     inventory.set_on_hand({"CABLE": 60}, actor="tests")

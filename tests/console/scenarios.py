@@ -4,6 +4,7 @@ A scenario is named like the form's URL, and takes fixtures. It returns the row 
 the form has none) and what to type, by field name. A reason is typed for it.
 """
 
+from catalog.models import Image, Product
 from inventory.models import Stock
 from orders.checkout import requests
 from promotions import points
@@ -47,6 +48,11 @@ def orders_order_dismiss(world):
 
 def orders_auditrun_run():
     return None, {}
+
+
+def catalog_image_retry():
+    laptop = Product.objects.get(sku="LAPTOP")
+    return Image.objects.create(product=laptop, name="lost.png", state="failed"), {}
 
 
 def inventory_stock_adjust():

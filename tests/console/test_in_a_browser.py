@@ -29,7 +29,7 @@ def test_a_refund_that_always_fails_goes_from_the_dashboard_to_settled(chromium,
 
         # One of the samples pays with pm_refund_fails. The dashboard shows it without a reload.
         page.get_by_role("row").filter(has_text="The refund failed").get_by_role("link").click()
-        page.get_by_text("The buyer is owed $2,400.00.").wait_for()
+        page.get_by_text("The buyer is owed $161.29.").wait_for()
         confirm(page, "Take over refund", "The card is closed.")
         confirm(page, "Record refund", "Bank transfer 42")
 

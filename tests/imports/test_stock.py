@@ -7,6 +7,7 @@ import pytest
 from django.db import connections
 
 from backoffice.imports.stock import StockImport
+from catalog import contract as catalog
 from inventory import contract as inventory
 from inventory.models import Movement
 from saga.outcomes import Done
@@ -71,6 +72,7 @@ def test_an_order_placed_between_the_check_and_the_save_is_respected(world, impo
 @pytest.mark.services
 def test_counts_and_reservations_at_once_neither_deadlock_nor_lose_units(empty_databases):
     skus = [f"S{n}" for n in range(300)]
+    catalog.add_products(catalog.Listing(sku, sku, 1) for sku in skus)
 
     def count(rounds):
         for units in rounds:
@@ -95,7 +97,8 @@ def test_counts_and_reservations_at_once_neither_deadlock_nor_lose_units(empty_d
 
 @pytest.mark.embedded
 def test_a_large_count_stays_linear_under_statistics_from_a_small_table(empty_databases):
-    inventory.set_on_hand({"A": 1}, actor="tests")
+    catalog.add_products(catalog.Listing(f"S{n}", "Nail", 1) for n in range(2000))
+    inventory.set_on_hand({"S0": 1}, actor="tests")
     connection, thousands_of_steps = connections["inventory"], []
     connection.cursor().execute("ANALYZE")
     connection.connection.set_progress_handler(lambda: thousands_of_steps.append(1), 1000)

@@ -4,7 +4,7 @@ import pytest
 from django.contrib.auth.models import Group, User
 
 from catalog.contract import uploads
-from catalog.models import ShippingMethod, TaxRate
+from catalog.models import Image, Product, ProductGroup, ShippingMethod, TaxRate
 from orders.cancelling import cancel
 from promotions import points
 from promotions.models import Coupon
@@ -21,6 +21,9 @@ def shop(world, api, settings):
     Coupon.objects.create(code="TEN", percent_off=10)
     ShippingMethod.objects.create(code="post", name="Post", price=500, countries=["US"])
     TaxRate.objects.create(country="US", region="TX", percent=5)
+    hats = ProductGroup.objects.create(handle="hats", name="Hat")
+    Product.objects.create(sku="HAT", name="Hat", price=1, group=hats, categories=["Hats"])
+    Image.objects.create(group=hats, name="hat.png", state="failed")
     cancelled, ready, sent = (world.buy({"CABLE": 1}, coupon="TEN") for _ in range(3))
     fulfilment.dispatch(sent.id, tracking_number="1Z", actor="tests")
     cancel(cancelled, actor="tests")

@@ -17,8 +17,10 @@ from tests.support.shoppers import Shopper
 pytestmark = pytest.mark.embedded
 
 PUBLIC = re.compile(
-    r"GET /api/(|schema/|docs/|products/|products/<str:sku>/)"
-    r"|\w+ /(|products/<str:sku>/|media/products/<str:name>|cart/.*|checkout/|orders/|admin/login/)"
+    r"GET /api/(|schema/|docs/|products/|products/<str:sku>/|product-groups/(<str:handle>/)?)"
+    r"|\w+ /(products/<str:sku>/|groups/<str:handle>/|categories/<path:category>/)"
+    r"|\w+ /media/products/(<str:name>|<str:size>/<str:name>\.webp)"
+    r"|\w+ /(|cart/.*|checkout/|orders/|admin/login/)"
 )
 # The address or a signature is the credential, so a stranger gets 404.
 SECRET = re.compile(r"\w+ /(orders/<uuid:id>/<slug:secret>/.*|sandbox/.*|payments/stripe/webhook/)")

@@ -12,7 +12,6 @@ import time_machine
 from celery.app.trace import build_tracer
 from django.utils import timezone
 
-from backoffice.demo import products
 from catalog.models import Product
 from inventory import contract as inventory
 from orders.api.input import EXAMPLE, read_purchase
@@ -23,6 +22,7 @@ from saga.chains import engines
 from shop.background.trigger import Trigger
 from shop.celery import app
 from shop.events.outbox import outboxes
+from tests.support import products
 
 
 class Inline(Executor):

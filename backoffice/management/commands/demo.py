@@ -9,7 +9,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.management import BaseCommand, CommandError, call_command
 
-from backoffice.demo import coupons, databases, products
+from backoffice.demo import coupons, databases, products, rates
 from orders.api.input import EXAMPLE
 from shop.models import ApiKey
 from shop.web import server
@@ -54,6 +54,7 @@ class Command(BaseCommand):
         call_command("migrate", verbosity=0)
         server.require_fit_to_trade(list(settings.DATABASES))
         products.load()
+        rates.load()
         coupons.load()
         body = shlex.quote(json.dumps(EXAMPLE))
         codes = ", ".join(coupons.CODES)
