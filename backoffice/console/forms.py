@@ -1,6 +1,8 @@
 """What the console's confirmation pages ask for, and what they say first."""
 
+from collections.abc import Iterator
 from datetime import date
+from functools import partial
 from typing import Any
 
 from django import forms
@@ -9,6 +11,7 @@ from django.utils import timezone
 
 from orders import attention, recovery
 from orders.models import Order
+from payments import contract as payments
 from shop.admin.base import NAMED
 from shop.admin.operations import OnceForm, ReasonForm
 from shop.values import money
@@ -100,6 +103,17 @@ class ReturnForm(OnceForm):
 
     @property
     def details(self) -> list[str]:
+        return [*self._earlier_returns(), *self._money_gone_otherwise()]
+
+    def _money_gone_otherwise(self) -> Iterator[str]:
+        if statement := payments.statement(self.target.id):
+            balance, show = statement.balance, partial(money.display, currency=statement.currency)
+            if balance.withdrawn:
+                yield f"The buyer's bank has taken back {show(balance.withdrawn)} already."
+            if balance.overpaid:
+                yield f"The buyer was overpaid by {show(balance.overpaid)}, which counts as paid."
+
+    def _earlier_returns(self) -> list[str]:
         return [
             f"Earlier return, {timezone.localtime(each.created_at):%Y-%m-%d %H:%M}, {each.actor}: "
             f"{money.display(each.amount, self.target.currency)} refunded"

@@ -5,33 +5,46 @@ from shop.db import clock
 from shop.values.money import MoneyField
 
 STATUSES = ["unread", "inquiry", "open", "won", "lost", "closed"]
+# Django's own operations would copy the whole table seven times on SQLite.
+IN_PLACE = [
+    "ALTER TABLE payments_payment RENAME COLUMN owed TO promised",
+    *(
+        f"ALTER TABLE payments_payment ADD COLUMN {n} bigint NOT NULL DEFAULT 0 CHECK ({n} >= 0)"
+        for n in ("under_way", "withdrawn", "set_apart")
+    ),
+]
 
 
 class Migration(migrations.Migration):
     dependencies = [("payments", "0001_initial")]
 
     operations = [
-        migrations.RemoveConstraint("payment", "owed_within_amount"),
-        migrations.RemoveConstraint("payment", "only_a_charge_is_owed_back"),
-        migrations.RenameField("payment", "owed", "promised"),
-        migrations.AlterField("payment", "promised", MoneyField(default=0)),
+        migrations.RunSQL(
+            IN_PLACE,
+            state_operations=[
+                migrations.RemoveConstraint("payment", "owed_within_amount"),
+                migrations.RemoveConstraint("payment", "only_a_charge_is_owed_back"),
+                migrations.RenameField("payment", "owed", "promised"),
+                migrations.AlterField("payment", "promised", MoneyField(default=0)),
+                migrations.AddField("payment", "under_way", MoneyField(default=0)),
+                migrations.AddField("payment", "withdrawn", MoneyField("charged back", default=0)),
+                migrations.AddField("payment", "set_apart", MoneyField(default=0)),
+                migrations.AddConstraint(
+                    "payment",
+                    models.CheckConstraint(
+                        condition=models.Q(promised__lte=models.F("amount")), name="owed_within_amount"
+                    ),
+                ),
+                migrations.AddConstraint(
+                    "payment",
+                    models.CheckConstraint(
+                        condition=models.Q(charged=True) | models.Q(promised=0),
+                        name="only_a_charge_is_owed_back",
+                    ),
+                ),
+            ],
+        ),
         migrations.AddField("payment", "charged_at", models.DateTimeField(blank=True, null=True)),
-        migrations.AddField("payment", "under_way", MoneyField(default=0)),
-        migrations.AddField("payment", "withdrawn", MoneyField("charged back", default=0)),
-        migrations.AddField("payment", "set_apart", MoneyField(default=0)),
-        migrations.AddConstraint(
-            "payment",
-            models.CheckConstraint(
-                condition=models.Q(promised__lte=models.F("amount")), name="owed_within_amount"
-            ),
-        ),
-        migrations.AddConstraint(
-            "payment",
-            models.CheckConstraint(
-                condition=models.Q(charged=True) | models.Q(promised=0),
-                name="only_a_charge_is_owed_back",
-            ),
-        ),
         migrations.AddField("dispute", "detail", models.TextField(blank=True)),
         migrations.AddField(
             "dispute",

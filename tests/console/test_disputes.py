@@ -141,6 +141,15 @@ def test_a_return_is_on_top_of_an_earlier_partial_dispute(world, dispatched, out
     assert recovery.refundable(order) == {"won": 45000, "lost": 30000}[outcome]
 
 
+def test_the_return_form_shows_a_chargeback_and_is_stale_without_it(world, ann, dispatched):
+    order = dispatched({"MOUSE": 1})
+    form = ann.open("accept_return", order)
+    bank(world, order, "open", 15000)
+
+    assert "taken back $150.00 already" in form(amount="150").text
+    assert not order.returns.exists()
+
+
 def test_a_chargeback_pays_a_return_whose_refund_had_failed(world, dispatched):
     order = dispatched(payment_method="pm_refund_fails")
     take_back(world, order, 1000)
