@@ -29,10 +29,15 @@ LEDGERS = {
         "order_id": "uid",
         "order_number": "n",
         "status": "CASE WHEN n % 1000 = 0 THEN 'ready' ELSE 'delivered' END",
-        "tracking_number": "'T' || n",
     },
     "promotions_redemption": {"order_id": "uid", "customer": "'C' || n", "email": "n || '@a.b'"},
 }
+PARCELS = """
+    INSERT INTO shipping_parcel
+        (shipment_id, number, items, tracking_number, dispatched_at, dispatched_by)
+    SELECT order_id, 1, items, 'T' || order_number, created_at, ''
+    FROM shipping_shipment WHERE status = 'delivered'
+"""
 PAGES = {
     "products": "catalog/product/",
     "products, search by SKU": "catalog/product/?q=sku-777",
@@ -71,6 +76,9 @@ def fill(size: int) -> Any:
             multiply(alias, table, SERIES.format(rows), values)
             with connections[alias].cursor() as cursor:
                 cursor.execute("DISCARD TEMP")
+    with connections["shipping"].cursor() as cursor:
+        cursor.execute(PARCELS)
+        cursor.execute("ANALYZE shipping_parcel")
     return login("Operators")
 
 

@@ -65,7 +65,8 @@ STRAYS = """
         SELECT order_id, reserved AS units, 0 AS held FROM inventory_movement
         WHERE order_id IS NOT NULL
         UNION ALL SELECT order_id, 0, 1 FROM inventory_reservation
-        WHERE state = 'done' AND NOT dispatched AND (counted IS NULL OR counted <> '{}')
+        WHERE state = 'done' AND CASE WHEN remaining IS NOT NULL THEN remaining <> '{}'
+            ELSE NOT dispatched AND (counted IS NULL OR counted <> '{}') END
     ) AS sides
     GROUP BY order_id HAVING (SUM(units) <> 0) <> (SUM(held) <> 0) ORDER BY order_id
 """

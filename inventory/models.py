@@ -1,3 +1,6 @@
+from collections import Counter
+from collections.abc import Mapping
+
 from django.db import models
 
 from saga.barrier import Barrier
@@ -67,22 +70,41 @@ class Movement(models.Model):
 
 
 class Reservation(Barrier):
-    changing = ("dispatched", "counted")
+    changing = ("dispatched", "counted", "remaining")
 
     order_id = models.UUIDField(primary_key=True)
     lines = models.JSONField(default=dict, help_text="Units by SKU.")
     counted = models.JSONField(
         null=True, blank=True, help_text="The lines that were tracked at the time, if not all were."
     )
-    dispatched = models.BooleanField(default=False, help_text="The units have left the building.")
+    dispatched = models.BooleanField(default=False, help_text="Some units have left the building.")
+    remaining = models.JSONField(
+        null=True, blank=True, help_text="The counted units still held, once any were given up."
+    )
 
     class Meta:
         default_permissions = ("view",)
 
     @property
     def held(self) -> dict[str, int]:
-        """What it took from stock, and so all that it gives back, whatever is tracked by then."""
+        """What it took from stock, and so the most that goes back, whatever is tracked by then."""
         return dict(self.lines if self.counted is None else self.counted)
+
+    @property
+    def reserved(self) -> dict[str, int]:
+        """What it holds still. Before 0.2.0 everything left at once, and `remaining` is null."""
+        if self.remaining is not None:
+            return dict(self.remaining)
+        return {} if self.dispatched else self.held
+
+    def give_up(self, units: Mapping[str, int]) -> dict[str, int]:
+        """Hold these no longer. Returns those that were counted, for the caller to move."""
+        held, reserved = self.held, Counter(self.reserved)
+        counted = Counter({sku: n for sku, n in units.items() if sku in held})
+        if short := counted - reserved:
+            raise LookupError(f"Order {self.order_id} holds too few of {min(short)}.")
+        self.remaining = dict(reserved - counted)
+        return dict(counted)
 
 
 class OutboxEvent(Outbox):

@@ -1,4 +1,4 @@
-"""Holding stock for orders: reserve and release, and consume once the parcel has left."""
+"""Holding stock for orders: reserve and release, and consume as each parcel leaves."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from inventory.models import Movement, OutboxEvent, Reservation
 from saga import barrier
 from saga.outcomes import Answers
 from shop.db import bulk
+from shop.values.skus import as_items
 
 Kind = Movement.Kind
 
@@ -24,7 +25,9 @@ class Holding:
     order_id: UUID
     state: str  # the barrier's: done, refused or undone
     lines: Mapping[str, int]
-    dispatched: bool
+    dispatched: bool  # any of it
+    held: Mapping[str, int]  # those of its lines that were counted
+    reserved: Mapping[str, int]  # those of them that it holds still
 
 
 def reserve(commands: Sequence[Reserve]) -> Answers:
@@ -37,24 +40,26 @@ def release(order_ids: Sequence[UUID]) -> Answers:
     return barrier.undo(Reservation, order_ids, _put_back, detail="Stock released.")
 
 
-def consume(order_ids: Collection[UUID]) -> None:
+def consume(parcels: Sequence[tuple[UUID, Mapping[str, int] | None]]) -> None:
+    """Each is an order's id and the units that have left. None means all that it holds."""
+    order_ids = {order_id for order_id, _ in parcels}
     with barrier.locked(Reservation, order_ids) as reservations:
-        if missing := set(order_ids) - {
-            r.order_id for r in reservations if r.state == r.State.DONE
-        }:
+        standing = {each.pk: each for each in reservations if each.state == each.State.DONE}
+        if missing := order_ids - standing.keys():
             raise LookupError(f"No stock is held for order {min(missing)}.")
-        leaving = [reservation for reservation in reservations if not reservation.dispatched]
-        with ledger.opened(_skus(leaving)) as stock:
-            for reservation in leaving:
+        with ledger.opened(_skus(reservations)) as stock:
+            for order_id, leaving in parcels:
+                reservation = standing[order_id]
+                gone = reservation.give_up(reservation.reserved if leaving is None else leaving)
                 reservation.dispatched = True
-                for sku, units in reservation.held.items():
-                    stock.move(sku, Kind.DISPATCHED, reserved=-units, order_id=reservation.pk)
+                for sku, units in gone.items():
+                    stock.move(sku, Kind.DISPATCHED, reserved=-units, order_id=order_id)
 
 
 def holdings(order_ids: Collection[UUID] | None = None) -> Iterator[Holding]:
     """The reservations of these orders, or of all, by order id."""
-    rows = bulk.among(Reservation, order_ids)
-    return (Holding(*row) for row in bulk.scan(rows, "order_id", "state", "lines", "dispatched"))
+    for page in bulk.pages(Reservation, order_ids):
+        yield from (Holding(r.pk, r.state, r.lines, r.dispatched, r.held, r.reserved) for r in page)
 
 
 def _hold(reservations: list[Reservation]) -> None:
@@ -88,7 +93,7 @@ def _put_back(reservations: list[Reservation]) -> None:
     with ledger.opened(_skus(reservations)) as stock:
         for reservation in reservations:
             assert not reservation.dispatched, "a parcel that has left cannot be released"
-            for sku, units in reservation.held.items():
+            for sku, units in reservation.reserved.items():
                 stock.move(
                     sku, Kind.RELEASED, available=units, reserved=-units, order_id=reservation.pk
                 )
@@ -100,5 +105,4 @@ def _skus(reservations: Sequence[Reservation]) -> set[str]:
 
 
 def _event(reservation: Reservation, type: str) -> OutboxEvent:
-    items = [{"sku": sku, "quantity": units} for sku, units in reservation.lines.items()]
-    return OutboxEvent.about(reservation.order_id, type, items=items)
+    return OutboxEvent.about(reservation.order_id, type, items=as_items(reservation.lines))

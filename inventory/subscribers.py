@@ -1,8 +1,9 @@
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from inventory import levels, reservations
 from inventory.models import InboxEvent
 from shop.events.event import Event, Subscriber
+from shop.values import skus
 
 
 def subscribers() -> list[Subscriber]:
@@ -14,7 +15,14 @@ def subscribers() -> list[Subscriber]:
 
 
 def _consume(events: Sequence[Event]) -> None:
-    reservations.consume([event.order_id for event in events])
+    reservations.consume([(event.order_id, _leaving(event)) for event in events])
+
+
+def _leaving(event: Event) -> Mapping[str, int] | None:
+    """An event that lists nothing is about the whole order, as all were before 0.2.0."""
+    if "items" not in event.data:
+        return None
+    return skus.count([*event.data["items"], *event.data.get("unshipped", ())])
 
 
 def _consume_unshipped(events: Sequence[Event]) -> None:

@@ -8,7 +8,17 @@ from promotions import contract as promotions
 from saga import Flow, Step
 from saga.requests import Requests
 from shipping import contract as shipping
+from shop.values import skus
 from shop.values.addresses import Address
+
+
+def shipment_of(order: Order) -> shipping.Ship:
+    unshipped = skus.count(order.items) - skus.count(order.contents)
+    address = Address(**order.address)
+    return shipping.Ship(
+        order.id, order.number, address, order.contents, order.shipping_method, unshipped
+    )
+
 
 STEPS: list[Step[Order]] = [
     Step(
@@ -52,9 +62,7 @@ STEPS: list[Step[Order]] = [
         "create_shipment",
         do=shipping.create_shipment,
         undo=shipping.cancel_shipment,
-        command=lambda order: shipping.Ship(
-            order.id, order.number, Address(**order.address), order.contents, order.shipping_method
-        ),
+        command=shipment_of,
         applies=lambda order: order.ships,
         guards_cancellation=True,
     ),

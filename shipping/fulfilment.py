@@ -1,14 +1,17 @@
-"""A shipment after checkout: ready, dispatched, delivered."""
+"""A shipment after checkout: it is made ready, and its parcels are dispatched and delivered."""
 
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections import Counter
+from collections.abc import Collection, Mapping
+from typing import Any
 from uuid import UUID
 
 from saga import barrier
 from shipping import holds
-from shipping.models import OutboxEvent, Shipment
+from shipping.locking import locked
+from shipping.models import LEAVING, OutboxEvent, Parcel, Shipment
 from shop.db import clock
-from shop.errors import Conflict
+from shop.errors import Conflict, Invalid, quoted
+from shop.values import skus
 
 Status = Shipment.Status
 
@@ -24,29 +27,141 @@ def make_ready(order_ids: Collection[UUID]) -> None:
         holds.apply(shipments)
 
 
-def dispatch(order_id: UUID, *, tracking_number: str, actor: str) -> None:
-    with _advancing(order_id, Status.READY, Status.DISPATCHED) as shipment:
-        shipment.tracking_number = tracking_number
-        shipment.dispatched_at, shipment.dispatched_by = clock.now(), actor
+def dispatch(
+    order_id: UUID,
+    *,
+    tracking_number: str,
+    actor: str,
+    units: Mapping[str, int] | None = None,
+    to: Mapping[str, str] | None = None,
+) -> int:
+    """Send these units, or all that are left. Returns the parcel's number. Safe to repeat.
+
+    `to` is the address that is on the parcel. If that has been corrected since, it stays here.
+    """
+    with locked(order_id) as shipment:
+        if same := tracked_as(shipment, tracking_number):
+            return same.number
+        require_leaving(shipment)
+        if to not in (None, shipment.address):
+            raise Conflict("The address has been corrected. Put the new one on the parcel.")
+        parcel = shipment.parcels.create(
+            number=len(shipment.sent_parcels) + 1,
+            items=choose(shipment, units, among=shipment.to_pack),
+            tracking_number=tracking_number,
+            dispatched_at=clock.now(),
+            dispatched_by=actor,
+        )
+        record_departure(shipment, parcel)
+        return parcel.number
 
 
-def deliver(order_id: UUID) -> None:
-    with _advancing(order_id, Status.DISPATCHED, Status.DELIVERED) as shipment:
-        shipment.delivered_at = clock.now()
+def deliver(order_id: UUID, number: int | None = None) -> None:
+    """That parcel has arrived, or every parcel that is on its way."""
+    with locked(order_id) as shipment:
+        parcels = shipment.sent_parcels if number is None else [_numbered(shipment, number)]
+        if not (arriving := [parcel for parcel in parcels if not parcel.delivered_at]):
+            if number is not None:
+                raise Conflict(f"Parcel {number} has been delivered already.")
+            status = shipment.get_status_display().lower()
+            raise Conflict(f"{shipment} is {status}. A parcel must be dispatched to be delivered.")
+        record_arrival(shipment, arriving)
 
 
-@contextmanager
-def _advancing(order_id: UUID, before: Status, after: Status) -> Iterator[Shipment]:
-    with barrier.locked(Shipment, [order_id]) as shipments:
-        if not shipments:
-            raise Conflict(f"Order {order_id} has no shipment.")
-        (shipment,) = shipments
-        if shipment.status == Status.ON_HOLD:
-            raise Conflict(f"{shipment} is on hold, until an operator releases it.")
-        if shipment.status != before:
-            raise Conflict(f"{shipment} is {shipment.status}. It must be {before} to be {after}.")
-        shipment.status = after
-        yield shipment
-        tracking_number = shipment.tracking_number
-        event = OutboxEvent.about(order_id, f"shipment.{after}", tracking_number=tracking_number)
-        OutboxEvent.publish([event])
+def correct_tracking_number(
+    order_id: UUID, number: int, *, tracking_number: str, actor: str
+) -> None:
+    with locked(order_id) as shipment:
+        parcel = _numbered(shipment, number)
+        if (same := tracked_as(shipment, tracking_number)) is parcel:
+            return
+        if same:
+            raise Conflict(f"{same} has that tracking number.", field="tracking_number")
+        was, parcel.tracking_number = parcel.tracking_number, tracking_number
+        parcel.save(update_fields=["tracking_number"])
+        OutboxEvent.publish([_event("shipment.tracking_corrected", parcel, was=was, actor=actor)])
+
+
+# The rest take a shipment that is locked.
+
+
+def require_leaving(shipment: Shipment) -> None:
+    if shipment.status == Status.ON_HOLD:
+        raise Conflict(f"{shipment} is on hold, until an operator releases it.")
+    if shipment.status not in LEAVING:
+        raise Conflict(f"{shipment} is {shipment.status}. It must be ready, with something left.")
+
+
+def choose(
+    shipment: Shipment, units: Mapping[str, int] | None, *, among: Counter[str]
+) -> list[dict[str, Any]]:
+    """The lines of a parcel that holds these units, or all that it can."""
+    ordered = skus.count(shipment.items)
+    for sku, wanted in (units or {}).items():
+        if sku not in ordered:
+            raise Invalid(f"This order has no {quoted(sku)} to ship.", field="items")
+        if not 0 < wanted <= among[sku]:
+            raise Conflict(shortage(sku, wanted, among[sku]), field="items")
+    if not (lines := skus.pick(shipment.items, among if units is None else units)):
+        raise Invalid("A parcel needs at least one unit.", field="items")
+    return lines
+
+
+def shortage(sku: str, wanted: int, left: int) -> str:
+    return f"Not enough {sku} is left to send: {wanted} wanted, {left} left."
+
+
+def tracked_as(shipment: Shipment, tracking_number: str) -> Parcel | None:
+    return next((p for p in shipment.sent_parcels if p.tracking_number == tracking_number), None)
+
+
+def record_departure(shipment: Shipment, parcel: Parcel | None) -> None:
+    """Goods that need no parcel leave with the first, or alone once there will be none."""
+    goods = {"items": skus.as_items(skus.count(parcel.items if parcel else ()))}
+    if unshipped := shipment.to_hand_over:
+        goods["unshipped"] = skus.as_items(unshipped)
+    if parcel:
+        shipment.sent_parcels.append(parcel)
+    shipment.dispatched_at = shipment.dispatched_at or (
+        parcel.dispatched_at if parcel else clock.now()
+    )
+    shipment.status = Status.PARTLY_DISPATCHED
+    close_if_empty(shipment)
+    event = OutboxEvent.about(
+        shipment.pk,
+        "shipment.dispatched",
+        parcel=parcel and parcel.number,
+        tracking_number=parcel.tracking_number if parcel else "",
+        complete=not shipment.to_pack,
+        **goods,
+    )
+    OutboxEvent.publish([event])
+
+
+def record_arrival(shipment: Shipment, parcels: Collection[Parcel]) -> None:
+    for parcel in parcels:
+        parcel.delivered_at = clock.now()
+        parcel.save(update_fields=["delivered_at"])
+    close_if_empty(shipment)
+    OutboxEvent.publish(_event("shipment.delivered", parcel) for parcel in parcels)
+
+
+def close_if_empty(shipment: Shipment) -> None:
+    if shipment.unsent:
+        return
+    arrivals = [parcel.delivered_at for parcel in shipment.sent_parcels if parcel.delivered_at]
+    if arrivals and len(arrivals) == len(shipment.sent_parcels):
+        shipment.status, shipment.delivered_at = Status.DELIVERED, max(arrivals)
+    else:
+        shipment.status = Status.DISPATCHED if shipment.dispatched_at else Status.CANCELLED
+
+
+def _numbered(shipment: Shipment, number: int) -> Parcel:
+    if not 0 < number <= len(shipment.sent_parcels):
+        raise Conflict(f"{shipment} has no parcel {number}.", field="parcel")
+    return shipment.sent_parcels[number - 1]
+
+
+def _event(type: str, parcel: Parcel, **data: str) -> OutboxEvent:
+    about = {"parcel": parcel.number, "tracking_number": parcel.tracking_number}
+    return OutboxEvent.about(parcel.shipment_id, type, **about, **data)

@@ -7,12 +7,13 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from saga import barrier
-from shipping.models import Hold, OutboxEvent, Shipment
+from shipping.locking import locked
+from shipping.models import LEAVING, Hold, OutboxEvent, Shipment
 from shop.db import bulk, clock
 from shop.errors import Conflict
 
 Status = Shipment.Status
-STILL_HERE = (Status.CREATED, Status.READY, Status.ON_HOLD)
+STILL_HERE = (Status.CREATED, *LEAVING, Status.ON_HOLD)
 
 
 def standing(order_id: UUID) -> QuerySet[Hold]:
@@ -33,8 +34,8 @@ def place(holds: Sequence[Hold]) -> None:
 
 
 def apply(shipments: Sequence[Shipment]) -> None:
-    """Stop those of these locked shipments that are ready and have a hold."""
-    ready = {each.order_id: each for each in shipments if each.status == Status.READY}
+    """Stop those of these locked shipments that could leave and have a hold."""
+    ready = {each.order_id: each for each in shipments if each.status in LEAVING}
     holds = bulk.fetch(Hold, ready, by="order_id")
     held = sorted({hold.order_id for hold in holds if not hold.released_at})
     for order_id in held:
@@ -42,25 +43,27 @@ def apply(shipments: Sequence[Shipment]) -> None:
     OutboxEvent.publish(OutboxEvent.about(order_id, "shipment.held") for order_id in held)
 
 
+def reopen(shipment: Shipment) -> None:
+    shipment.status = Status.PARTLY_DISPATCHED if shipment.dispatched_at else Status.READY
+
+
 def hold(order_id: UUID, *, actor: str, reason: str) -> None:
-    with barrier.locked(Shipment, [order_id]) as shipments:
-        if not shipments:
-            raise Conflict(f"Order {order_id} has no shipment.")
-        if shipments[0].status not in STILL_HERE:
-            raise Conflict(f"{shipments[0]} is {shipments[0].status}, so it cannot be held.")
+    with locked(order_id) as shipment:
+        if shipment.status not in STILL_HERE:
+            raise Conflict(f"{shipment} is {shipment.status}, so it cannot be held.")
         Hold.objects.create(order_id=order_id, cause=uuid4().hex, actor=actor, reason=reason)
-        apply(shipments)
+        apply([shipment])
 
 
 def release(order_id: UUID, *, seen: Collection[int], actor: str, reason: str) -> None:
     """`seen` are the holds that the operator was shown. One that came since stops the release."""
-    with barrier.locked(Shipment, [order_id]) as shipments:
-        if not shipments or shipments[0].status != Status.ON_HOLD:
+    with locked(order_id) as shipment:
+        if shipment.status != Status.ON_HOLD:
             raise Conflict("This shipment is not on hold.")
         if newer := standing(order_id).exclude(pk__in=seen).first():
             raise Conflict(f"There is a new reason to hold it. {newer.reason}")
         standing(order_id).filter(pk__in=seen).update(
             released_at=clock.now(), released_by=actor, release_reason=reason
         )
-        shipments[0].status = Status.READY
+        reopen(shipment)
         OutboxEvent.publish([OutboxEvent.about(order_id, "shipment.released")])

@@ -1,3 +1,7 @@
+from collections import Counter
+from functools import cached_property
+from typing import Any
+
 from django.db import models
 from django.utils import timezone
 
@@ -5,30 +9,38 @@ from saga.barrier import Barrier
 from shop.db import clock
 from shop.events.inbox import Inbox
 from shop.events.outbox import Outbox
+from shop.values import skus
+
+MAX_TRACKING_LENGTH = 100
 
 
 class Shipment(Barrier):
+    """All that an order has to send. Its lock covers its parcels and its labels too."""
+
     class Status(models.TextChoices):
         CREATED = "created"
         READY = "ready"  # its order is confirmed, so it may leave
-        ON_HOLD = "on_hold", "On hold"  # it would be ready, but for its holds
+        ON_HOLD = "on_hold", "On hold"  # what is left would be ready, but for its holds
         REFUSED = "refused"
         CANCELLED = "cancelled"
-        DISPATCHED = "dispatched"
+        PARTLY_DISPATCHED = "partly_dispatched", "Partly dispatched"
+        DISPATCHED = "dispatched"  # nothing is left
         DELIVERED = "delivered"
 
-    changing = ("status", "tracking_number", "dispatched_at", "dispatched_by", "delivered_at")
+    changing = ("status", "address", "withdrawn", "dispatched_at", "delivered_at")
 
     order_id = models.UUIDField(primary_key=True)
-    status = models.CharField(max_length=10, choices=Status, default=Status.CREATED)
+    status = models.CharField(max_length=20, choices=Status, default=Status.CREATED)
     order_number = models.BigIntegerField(null=True, blank=True)
     address = models.JSONField(default=dict)
     items = models.JSONField(default=list)
+    # Both are units by SKU: goods that need no parcel, and so count as leaving with the first,
+    # and goods that were refunded before they left.
+    unshipped = models.JSONField(default=dict, blank=True)
+    withdrawn = models.JSONField(default=dict, blank=True)
     method = models.TextField(blank=True)
-    tracking_number = models.CharField(max_length=100, blank=True)
-    dispatched_at = models.DateTimeField(null=True, blank=True)
-    dispatched_by = models.TextField(blank=True)
-    delivered_at = models.DateTimeField(null=True, blank=True)
+    dispatched_at = models.DateTimeField(null=True, blank=True)  # the first parcel
+    delivered_at = models.DateTimeField(null=True, blank=True)  # the last
 
     class Meta:
         default_permissions = ("view",)
@@ -39,11 +51,6 @@ class Shipment(Barrier):
         indexes = [
             models.Index(fields=["status", "order_id"], name="shipments_by_status"),
             models.Index(fields=["order_number"], name="shipments_by_number"),
-            models.Index(
-                fields=["tracking_number"],
-                condition=~models.Q(tracking_number=""),
-                name="shipments_by_tracking",
-            ),
         ]
         constraints = [
             models.CheckConstraint(
@@ -54,6 +61,72 @@ class Shipment(Barrier):
 
     def __str__(self) -> str:
         return f"Shipment of order {self.order_number or self.order_id}"
+
+    @cached_property
+    def sent_parcels(self) -> list["Parcel"]:
+        return list(self.parcels.all()) if self.dispatched_at else []
+
+    @property
+    def to_pack(self) -> Counter[str]:
+        """The units that still need a parcel."""
+        packed = skus.count(line for parcel in self.sent_parcels for line in parcel.items)
+        return skus.count(self.items) - packed - Counter(self.withdrawn)
+
+    @property
+    def lines_to_pack(self) -> list[dict[str, Any]]:
+        called_off = self.status in (self.Status.CANCELLED, self.Status.REFUSED)
+        return [] if called_off else skus.pick(self.items, self.to_pack)
+
+    @property
+    def to_hand_over(self) -> Counter[str]:
+        """The units that need none, and have not left."""
+        waiting = Counter({} if self.dispatched_at else self.unshipped)
+        return waiting - Counter(self.withdrawn)
+
+    @property
+    def unsent(self) -> Counter[str]:
+        return self.to_pack + self.to_hand_over
+
+    @property
+    def sent(self) -> Counter[str]:
+        ordered = skus.count(self.items) + Counter(self.unshipped)
+        return ordered - self.unsent - Counter(self.withdrawn)
+
+
+# What is left of it may be packed and sent.
+LEAVING = (Shipment.Status.READY, Shipment.Status.PARTLY_DISPATCHED)
+
+
+class Parcel(models.Model):
+    """Part or all of a shipment, once it has left."""
+
+    shipment = models.ForeignKey(Shipment, models.PROTECT, related_name="parcels", db_index=False)
+    number = models.PositiveIntegerField()  # from 1, within its shipment
+    items = models.JSONField()
+    tracking_number = models.CharField(max_length=MAX_TRACKING_LENGTH)
+    dispatched_at = models.DateTimeField()
+    dispatched_by = models.TextField(blank=True)
+    delivered_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        default_permissions = ()
+        ordering = ["number"]
+        indexes = [models.Index(fields=["tracking_number"], name="parcels_by_tracking")]
+        constraints = [models.UniqueConstraint(fields=["shipment", "number"], name="parcel_once")]
+
+    def __str__(self) -> str:
+        return f"Parcel {self.number}"
+
+
+class Withdrawal(Barrier):
+    """Units that a return took off a shipment before they left."""
+
+    return_id = models.UUIDField(primary_key=True)
+    order_id = models.UUIDField(null=True)  # a tombstone has none
+    units = models.JSONField(default=dict)
+
+    class Meta:
+        default_permissions = ()
 
 
 class Hold(models.Model):

@@ -1,15 +1,13 @@
 """The saga's pair: create a shipment, and cancel it unless it has left."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
-from datetime import datetime
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from uuid import UUID
 
 from saga import barrier
 from saga.outcomes import Answers, Done, Refused
 from shipping import carriers
 from shipping.models import OutboxEvent, Shipment
-from shop.db import bulk
 from shop.values.addresses import Address
 
 Status = Shipment.Status
@@ -22,32 +20,25 @@ class Ship:
     address: Address
     items: Sequence[Mapping[str, str | int]]  # sku, name and quantity, for the packing slip
     method: str
+    unshipped: Mapping[str, int] = field(default_factory=dict)  # units that need no parcel
 
-
-@dataclass(frozen=True, slots=True)
-class Holding:
-    order_id: UUID
-    status: str
-    tracking_number: str
-    dispatched_at: datetime | None
+    def draft(self) -> Shipment:
+        return Shipment(
+            order_id=self.order_id,
+            order_number=self.order_number,
+            address=asdict(self.address),
+            items=list(self.items),
+            unshipped=dict(self.unshipped),
+            method=self.method,
+        )
 
 
 def create_shipment(commands: Sequence[Ship]) -> Answers:
-    drafts = [
-        Shipment(
-            order_id=command.order_id,
-            order_number=command.order_number,
-            address=asdict(command.address),
-            items=list(command.items),
-            method=command.method,
-        )
-        for command in commands
-    ]
-    return barrier.do(drafts, _offer_to_carrier)
+    return barrier.do([command.draft() for command in commands], _offer_to_carrier)
 
 
 def cancel_shipment(order_ids: Sequence[UUID]) -> Answers:
-    """Refused once the parcel has left. Dispatch takes the same lock, so only one of them wins."""
+    """Refused once a parcel has left. Dispatch takes the same lock, so only one of them wins."""
     answers: Answers = {}
     events = []
     tombstones = [Shipment(order_id=order_id, status=Status.CANCELLED) for order_id in order_ids]
@@ -57,19 +48,13 @@ def cancel_shipment(order_ids: Sequence[UUID]) -> Answers:
                 answers[shipment.pk] = Refused("dispatched", "The parcel has been dispatched.")
                 continue
             answers[shipment.pk] = Done("Nothing to undo.")
-            if shipment.state == Shipment.State.DONE:
+            if shipment.state == Shipment.State.DONE and shipment.status != Status.CANCELLED:
                 shipment.status = Status.CANCELLED
                 events.append(OutboxEvent.about(shipment.pk, "shipment.cancelled"))
                 answers[shipment.pk] = Done("Shipment cancelled.")
             shipment.state = Shipment.State.UNDONE
         OutboxEvent.publish(events)
     return answers
-
-
-def holdings(order_ids: Collection[UUID] | None = None) -> Iterator[Holding]:
-    """The shipments of these orders, or of all, by order id."""
-    fields = ("order_id", "status", "tracking_number", "dispatched_at")
-    return (Holding(*row) for row in bulk.scan(bulk.among(Shipment, order_ids), *fields))
 
 
 def _offer_to_carrier(shipments: list[Shipment]) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
+from orders.audit import parcels
 from orders.audit.snapshot import OrderSnapshot, Summary
 from orders.models import Status, to_ship, units_of
 from shop.values import money
@@ -53,7 +54,7 @@ def _payment_faults(snapshot: OrderSnapshot, order: Summary) -> Iterator[str]:
         total = money.plain(order.total, order.currency)
         yield f"is confirmed for {total}, but was charged {money.plain(*charged) if charged else 0}"
     parcel = snapshot.shipment
-    stopped_or_gone = parcel and (parcel.dispatched_at or parcel.status == "on_hold")
+    stopped_or_gone = parcel and (not parcel.unsent or parcel.status == "on_hold")
     leaving = to_ship(order.items) and not stopped_or_gone
     all_owed = payment and payment.balance.promised == payment.amount  # a part may be goodwill
     if all_owed and leaving and not order.needs_attention:
@@ -66,18 +67,10 @@ def _goods_faults(snapshot: OrderSnapshot, order: Summary, now: datetime) -> Ite
         yield "is confirmed, but its stock is not held"
     if not to_ship(order.items):
         yield from _unshipped_faults(snapshot, order, now)
-    elif not shipment or shipment.status in ("cancelled", "refused"):
+    elif not shipment or (shipment.status in ("cancelled", "refused") and shipment.unsent):
         yield "is confirmed, but has no shipment"
-    elif shipment.dispatched_at is None:
-        if shipment.status == "created" and (order.settled_at or now) < now - GRACE:
-            yield "is confirmed, but its shipment never became ready"
-        if order.delivery_status or (stock and stock.dispatched):
-            yield f"is recorded as dispatched, but its shipment is {shipment.status}"
-    elif shipment.dispatched_at < now - GRACE:
-        if stock and not stock.dispatched:
-            yield "was dispatched, but its stock is still reserved"
-        if not order.delivery_status:
-            yield "was dispatched, but the order does not show it"
+    else:
+        yield from parcels.faults(snapshot, order, shipment, overdue=now - GRACE)
 
 
 def _unshipped_faults(snapshot: OrderSnapshot, order: Summary, now: datetime) -> Iterator[str]:

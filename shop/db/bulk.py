@@ -9,6 +9,7 @@ ORM.
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache
+from itertools import islice
 from typing import Any, Literal, TypeVar
 from uuid import UUID
 
@@ -139,6 +140,14 @@ def scan(rows: "models.QuerySet[Any, Any]", *fields: str, page: int = 2000) -> I
         if len(found) < page:
             return
         found = list(ordered.filter(**{f"{fields[0]}__gt": found[-1][0]})[:page])
+
+
+def pages(model: type[M], keys: Collection[Any] | None, *, size: int = 2000) -> Iterator[list[M]]:
+    """The rows with these primary keys, or all, a page at a time and in the order of the keys."""
+    names, alias = _names(model), _connection(model).alias
+    rows = scan(among(model, keys), "pk", *names, page=size)
+    while page := [_instance(model, alias, row[1:]) for row in islice(rows, size)]:
+        yield page
 
 
 def _connection(model: type[models.Model]) -> BaseDatabaseWrapper:

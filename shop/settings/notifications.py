@@ -79,6 +79,8 @@ SHOP_WEBHOOK_TYPES = (
     "shipment.cancelled",
     "shipment.held",
     "shipment.released",
+    "shipment.changed",
     "shipment.dispatched",
+    "shipment.tracking_corrected",
     "shipment.delivered",
 )

@@ -1,6 +1,7 @@
 """What a SKU may look like. Contexts share nothing else about a product."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django.core.validators import RegexValidator
@@ -23,3 +24,21 @@ def label(line: Mapping[str, Any]) -> str:
     """The name and options of a stored line of an order or a shipment."""
     options = describe(line.get("options"))
     return f"{line['name']} ({options})" if options else line["name"]
+
+
+def count(lines: Iterable[Mapping[str, Any]]) -> Counter[str]:
+    """Units by SKU, which several lines may share."""
+    units: Counter[str] = Counter()
+    for line in lines:
+        units[line["sku"]] += line["quantity"]
+    return units
+
+
+def as_items(units: Mapping[str, int]) -> list[dict[str, Any]]:
+    return [{"sku": sku, "quantity": quantity} for sku, quantity in units.items()]
+
+
+def pick(lines: Iterable[Mapping[str, Any]], units: Mapping[str, int]) -> list[dict[str, Any]]:
+    """So many of these lines' goods, a line for each SKU, in the order of the lines."""
+    picked = {line["sku"]: line for line in lines if units.get(line["sku"])}
+    return [{**line, "quantity": units[sku]} for sku, line in picked.items()]

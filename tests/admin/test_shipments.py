@@ -1,7 +1,7 @@
 import pytest
 
 from orders.cancelling import cancel
-from shipping.models import Shipment
+from shipping.models import Parcel
 from tests.admin.staff import choose, errors, login, send
 
 QUEUE = "/admin/shipping/shipment/"
@@ -42,7 +42,7 @@ def test_a_shipment_is_dispatched_once_and_then_delivered(world, wanda):
     world.run()
     order = world.fresh(order)
     assert (order.delivery_status, order.tracking_number) == ("delivered", "1Z 999")
-    assert Shipment.objects.get().dispatched_by == "staff:wanda"
+    assert Parcel.objects.get().dispatched_by == "staff:wanda"
     assert world.findings() == []
 
 
@@ -69,6 +69,6 @@ def test_an_order_cancelled_meanwhile_is_neither_packed_nor_dispatched(world, wa
 
 def test_slips_are_printed_together_up_to_a_limit(world, wanda, monkeypatch):
     keys = [world.buy({"CABLE": 1}).id for _ in range(3)]
-    monkeypatch.setattr("shipping.admin.MAX_SLIPS", 2)
+    monkeypatch.setattr("shipping.admin.shipments.MAX_SLIPS", 2)
     assert choose(wanda, QUEUE, "print_slips", keys[:2]).text.count("<article>") == 2
     assert "At most 2 slips" in wanda.get(choose(wanda, QUEUE, "print_slips", keys).url).text

@@ -76,6 +76,10 @@ def shipping_shipment_dispatch(world):
     return Shipment.objects.get(pk=world.buy().id), {"tracking_number": "T1"}
 
 
+def shipping_shipment_correct(dispatched):
+    return Shipment.objects.get(pk=dispatched().id), {"tracking_number": "T2"}
+
+
 def shipping_shipment_hold(world):
     return Shipment.objects.get(pk=world.buy().id), {}
 

@@ -6,8 +6,8 @@ from shop.models import Delivery
 from tests.support.faults import databases_down, statements
 
 
-def dispatch(api, order):
-    return api.post(f"/api/shipments/{order.id}/dispatch/", {"tracking_number": "1Z999"})
+def dispatch(api, order, number="1Z999"):
+    return api.post(f"/api/shipments/{order.id}/dispatch/", {"tracking_number": number})
 
 
 def delivery(api, order):
@@ -43,7 +43,9 @@ def test_a_parcel_leaves_only_when_ready_and_only_once(world, api):
     world.run()
 
     assert api.post(f"/api/shipments/{order.id}/deliver/").status_code == 409
-    assert [dispatch(api, order).status_code for _ in range(2)] == [200, 409]
+    assert [dispatch(api, order).status_code for _ in range(2)] == [200, 200]
+    assert dispatch(api, order, "another").status_code == 409
+    assert world.events(order).count("shipment.dispatched") == 1
 
 
 def test_every_event_delivered_twice_is_applied_once(world, api):

@@ -1,18 +1,19 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
-from django import forms
 from django.contrib import admin, messages
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
-from django.template.response import TemplateResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.urls import URLPattern
 from django.utils.html import format_html_join
 
 from shipping import fulfilment, holds
-from shipping.models import Hold, Shipment
+from shipping.admin import slips
+from shipping.admin.forms import CorrectionForm, DeliveryForm, DispatchForm, ReleaseForm
+from shipping.models import LEAVING, Hold, Parcel, Shipment
+from shipping.reading import with_parcels
 from shop.admin.base import LedgerAdmin
-from shop.admin.operations import OperationForm, ReasonForm, operation
+from shop.admin.operations import operation
 from shop.templatetags.shop import address
 from shop.values import skus
 
@@ -20,6 +21,7 @@ Status = Shipment.Status
 
 MAX_SLIPS = 200
 PERMISSION = "shipping.dispatch_shipment"
+RARE = ("Hold", "Correct tracking number")  # on a shipment's page, but not in the list
 
 
 class QueueFilter(admin.SimpleListFilter):
@@ -42,36 +44,20 @@ class QueueFilter(admin.SimpleListFilter):
     def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
         if self.value() == "all":
             return queryset
-        return queryset.filter(status=self.value())
-
-
-class DispatchForm(OperationForm):
-    tracking_number = forms.CharField(
-        max_length=100, widget=forms.TextInput({"autofocus": True, "class": "vTextField"})
-    )
-
-
-class ReleaseForm(ReasonForm):
-    def __init__(self, *args: Any, target: Shipment) -> None:
-        super().__init__(*args, target=target)
-        self.holds = list(holds.standing(target.pk))
-
-    @property
-    def details(self) -> list[str]:
-        return [str(hold) for hold in self.holds]
-
-    def clean(self) -> dict[str, Any]:
-        return self.cleaned_data | {"seen": [hold.pk for hold in self.holds]}
+        return queryset.filter(
+            status__in=LEAVING if self.value() == Status.READY else [self.value()]
+        )
 
 
 @admin.register(Shipment)
 class ShipmentAdmin(LedgerAdmin[Shipment]):
     list_display = ["number", "created_at", "recipient", "method", "status"]
     list_filter = [QueueFilter]
-    search_fields = ["order_number", "order_id", "tracking_number"]
+    search_fields = ["order_number", "order_id"]
     search_help_text = "An order's number or id, or a tracking number."
     actions = ["print_slips"]
     change_list_template = "admin/shipping/queue.html"
+    change_form_template = "admin/shipping/shipment.html"
     fields = [
         "order_number",
         "order_id",
@@ -80,12 +66,21 @@ class ShipmentAdmin(LedgerAdmin[Shipment]):
         "hold_history",
         "ship_to",
         "contents",
+        "left_to_pack",
         "method",
-        "tracking_number",
-        "dispatched_at",
-        "dispatched_by",
-        "delivered_at",
     ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Shipment]:
+        return super().get_queryset(request).exclude(state=Shipment.State.OPEN)
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Shipment], search_term: str
+    ) -> tuple[QuerySet[Shipment], bool]:
+        found, _ = super().get_search_results(request, queryset, search_term)
+        if term := search_term.strip():
+            tracked = Parcel.objects.filter(tracking_number=term).values_list("shipment", flat=True)
+            found |= queryset.filter(pk__in=list(tracked[:MAX_SLIPS]))
+        return found, False
 
     def get_ordering(self, request: HttpRequest) -> tuple[str]:
         """The queue is worked from its oldest end."""
@@ -99,7 +94,7 @@ class ShipmentAdmin(LedgerAdmin[Shipment]):
         @admin.display(description="")
         def row_buttons(shipment: Shipment) -> str:
             link = '<a class="button" href="{1}?from_list">{0}</a>'
-            buttons = (each for each in self.buttons(request, shipment) if each[0] != "Hold")
+            buttons = (each for each in self.buttons(request, shipment) if each[0] not in RARE)
             return format_html_join(" ", link, buttons)
 
         return [*super().get_list_display(request), row_buttons]
@@ -121,34 +116,50 @@ class ShipmentAdmin(LedgerAdmin[Shipment]):
         return format_html_join("", "{}<br>", zip(history)) or self.get_empty_value_display()
 
     def contents(self, shipment: Shipment) -> str:
-        lines = ((item["quantity"], skus.label(item), item["sku"]) for item in shipment.items)
-        return format_html_join("", "{} of {} ({})<br>", lines)
+        return _listed(shipment.items)
+
+    def left_to_pack(self, shipment: Shipment) -> str:
+        return _listed(shipment.lines_to_pack) or "Nothing"
 
     @operation(
         "Dispatch",
         permission=PERMISSION,
         form=DispatchForm,
-        offered=lambda shipment: shipment.status == Status.READY,
+        offered=lambda shipment: shipment.status in LEAVING,
     )
-    def dispatch(self, shipment: Shipment, *, actor: str, tracking_number: str) -> str:
-        """Do this before the parcel leaves: until then, its order can still be cancelled."""
-        fulfilment.dispatch(shipment.pk, tracking_number=tracking_number, actor=actor)
-        return f"{shipment} was dispatched."
+    def dispatch(self, shipment: Shipment, **fields: Any) -> str:
+        """Do this before the parcel leaves: until then, its order can still be cancelled.
+
+        What you leave out stays in the queue, for another parcel.
+        """
+        number = fulfilment.dispatch(shipment.pk, **fields)
+        return f"{shipment}: parcel {number} was dispatched."
 
     @operation(
         "Mark delivered",
         permission=PERMISSION,
-        form=OperationForm,
-        offered=lambda shipment: shipment.status == Status.DISPATCHED,
+        form=DeliveryForm,
+        offered=lambda shipment: any(not each.delivered_at for each in shipment.sent_parcels),
     )
-    def deliver(self, shipment: Shipment, *, actor: str) -> str:
+    def deliver(self, shipment: Shipment, *, actor: str, parcel: int | None) -> str:
         """The parcel has reached the buyer."""
-        fulfilment.deliver(shipment.pk)
-        return f"{shipment} was delivered."
+        fulfilment.deliver(shipment.pk, parcel)
+        return f"{shipment}: parcel {parcel} was delivered."
 
-    @operation("Hold", permission=PERMISSION, offered=lambda each: each.status == Status.READY)
+    @operation(
+        "Correct tracking number",
+        permission=PERMISSION,
+        form=CorrectionForm,
+        offered=lambda shipment: shipment.sent_parcels,
+    )
+    def correct(self, shipment: Shipment, *, parcel: int | None, **fields: Any) -> str:
+        """The buyer is sent the new number."""
+        fulfilment.correct_tracking_number(shipment.pk, parcel or 1, **fields)
+        return f"{shipment}: parcel {parcel} has its new tracking number."
+
+    @operation("Hold", permission=PERMISSION, offered=lambda each: each.status in LEAVING)
     def hold(self, shipment: Shipment, *, actor: str, reason: str) -> str:
-        """The parcel cannot be dispatched until an operator releases it."""
+        """Nothing more can be dispatched until an operator releases it."""
         holds.hold(shipment.pk, actor=actor, reason=reason)
         return f"{shipment} is on hold."
 
@@ -165,28 +176,42 @@ class ShipmentAdmin(LedgerAdmin[Shipment]):
 
     def buttons(self, request: HttpRequest, obj: Shipment | None = None) -> list[tuple[str, str]]:
         buttons = super().buttons(request, obj)
-        if obj and _may_be_packed(obj):
+        if obj and obj.status in (*LEAVING, Status.DISPATCHED, Status.DELIVERED):
             buttons.insert(0, ("Packing slip", self.url("slip", obj)))
         return buttons
 
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        changelist = super().get_changelist_instance(request)
+        with_parcels(list(changelist.result_list))  # the rows' buttons depend on them
+        return changelist
+
     def get_urls(self) -> list[URLPattern]:
-        return [self.route("<path:object_id>/slip/", self.slip, "slip"), *super().get_urls()]
+        return [
+            self.route("<path:object_id>/slip/", self.slip, "slip"),
+            self.route("<path:object_id>/slip/<int:number>/", self.parcel_slip, "parcel_slip"),
+            *super().get_urls(),
+        ]
 
     def slip(self, request: HttpRequest, object_id: str) -> HttpResponse:
-        return _slips(request, [self.found(request, object_id)])
+        return slips.page(request, slips.of_shipment(self.found(request, object_id)))
+
+    def parcel_slip(self, request: HttpRequest, object_id: str, number: int) -> HttpResponse:
+        shipment = self.found(request, object_id)
+        if not 0 < number <= len(shipment.sent_parcels):
+            raise Http404
+        return slips.page(request, [slips.of_parcel(shipment, shipment.sent_parcels[number - 1])])
 
     @admin.action(description="Print packing slips", permissions=["view"])
     def print_slips(self, request: HttpRequest, selection: QuerySet[Shipment]) -> Any:
-        shipments = list(selection[: MAX_SLIPS + 1])
+        shipments = with_parcels(list(selection[: MAX_SLIPS + 1]))
         if len(shipments) <= MAX_SLIPS:
-            return _slips(request, shipments)
+            return slips.page(request, (s for each in shipments for s in slips.of_shipment(each)))
         return messages.error(request, f"At most {MAX_SLIPS} slips can be printed at once.")
 
 
-def _may_be_packed(shipment: Shipment) -> bool:
-    return shipment.status in (Status.READY, Status.DISPATCHED, Status.DELIVERED)
-
-
-def _slips(request: HttpRequest, shipments: Sequence[Shipment]) -> HttpResponse:
-    slips = [(each, _may_be_packed(each)) for each in shipments]
-    return TemplateResponse(request, "admin/shipping/packing_slips.html", {"slips": slips})
+def _listed(lines: list[dict[str, Any]]) -> str:
+    return format_html_join(
+        "",
+        "{} of {} ({})<br>",
+        ((line["quantity"], skus.label(line), line["sku"]) for line in lines),
+    )

@@ -1,0 +1,3 @@
+from shipping.admin.shipments import ShipmentAdmin
+
+__all__ = ["ShipmentAdmin"]

@@ -1,0 +1,137 @@
+from collections import Counter
+from typing import Any
+
+from django import forms
+
+from shipping import fulfilment, holds
+from shipping.models import MAX_TRACKING_LENGTH, Parcel, Shipment
+from shop.admin.operations import OperationForm, ReasonForm
+from shop.values import addresses, skus
+from shop.values.number_fields import CountField
+
+
+class PackingForm(OperationForm):
+    """Asks how much of each line goes in. It starts at all that can."""
+
+    target: Shipment
+
+    def __init__(self, *args: Any, target: Shipment) -> None:
+        super().__init__(*args, target=target)
+        self.skus = {}
+        places = {sku: place for place, sku in enumerate(skus.count(target.items))}
+        for line in skus.pick(target.items, self.on_offer()):
+            name, most = f"units_{places[line['sku']]}", line["quantity"]
+            self.skus[name] = line["sku"]
+            self.fields[name] = CountField(
+                label=skus.label(line),
+                help_text=f"{line['sku']}: {most} left.",
+                initial=most,
+                min_value=0,
+                max_value=most,
+                required=False,
+            )
+
+    def on_offer(self) -> Counter[str]:
+        return self.target.to_pack
+
+    @property
+    def summary(self) -> str:
+        return f"To {', '.join(addresses.lines(self.target.address))}"
+
+    def clean(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        units = {sku: data.pop(name, None) for name, sku in self.skus.items()}
+        asked = any(name in self.data for name in self.skus)
+        return data | {"units": {sku: n for sku, n in units.items() if n} if asked else None}
+
+
+class TrackingForm(OperationForm):
+    """A number that another order's parcel has is more often a slip than one box for both."""
+
+    target: Shipment
+
+    tracking_number = forms.CharField(
+        max_length=MAX_TRACKING_LENGTH,
+        widget=forms.TextInput({"autofocus": True, "class": "vTextField"}),
+    )
+    # Holds the number that it agrees to, and is shown only once that has been queried.
+    shared = forms.CharField(label="Use it anyway", required=False, widget=forms.HiddenInput)
+
+    def pinned(self) -> object:
+        """The query changes the fields, and must not make the form stale."""
+        return [self.summary, self.details, self.target.to_pack]
+
+    def clean(self) -> dict[str, Any]:
+        data = super().clean() or {}
+        agreed, number = data.pop("shared", ""), data.get("tracking_number", "")
+        if number and (same := fulfilment.tracked_as(self.target, number)):
+            self.add_error("tracking_number", f"{same} of this order has that number.")
+        elif number and number != agreed:
+            self._query(number)
+        return data
+
+    def _query(self, number: str) -> None:
+        if twin := Parcel.objects.filter(tracking_number=number).first():
+            order = twin.shipment.order_number or twin.shipment_id
+            self.add_error("tracking_number", f"{twin} of order {order} has that number.")
+            self.fields["shared"].widget = forms.CheckboxInput(
+                {"value": number}, check_test=lambda value: False
+            )
+
+
+class DispatchForm(TrackingForm, PackingForm):
+    def clean(self) -> dict[str, Any]:
+        return super().clean() | {"to": self.target.address}
+
+
+class ParcelForm(OperationForm):
+    """Asks which parcel, if there is a choice."""
+
+    target: Shipment
+
+    parcel = forms.TypedChoiceField(coerce=int, widget=forms.RadioSelect)
+    field_order = ["parcel"]
+
+    def __init__(self, *args: Any, target: Shipment) -> None:
+        super().__init__(*args, target=target)
+        self.choices = [(p.number, f"{p}: {p.tracking_number}") for p in self.parcels()]
+        if len(self.choices) > 1:
+            self.fields["parcel"].choices = self.choices  # type: ignore[attr-defined]
+        else:
+            del self.fields["parcel"]
+
+    def parcels(self) -> list[Parcel]:
+        return self.target.sent_parcels
+
+    @property
+    def summary(self) -> str:
+        return "" if "parcel" in self.fields or not self.choices else self.choices[0][1]
+
+    def pinned(self) -> object:
+        return self.choices
+
+    def clean(self) -> dict[str, Any]:
+        only = self.choices[0][0] if self.choices else None
+        return {"parcel": only} | (super().clean() or {})
+
+
+class DeliveryForm(ParcelForm):
+    def parcels(self) -> list[Parcel]:
+        return [parcel for parcel in super().parcels() if not parcel.delivered_at]
+
+
+class CorrectionForm(ParcelForm, TrackingForm):
+    pass
+
+
+class ReleaseForm(ReasonForm):
+    def __init__(self, *args: Any, target: Shipment) -> None:
+        super().__init__(*args, target=target)
+        self.holds = list(holds.standing(target.pk))
+
+    @property
+    def details(self) -> list[str]:
+        return [str(hold) for hold in self.holds]
+
+    def clean(self) -> dict[str, Any]:
+        return self.cleaned_data | {"seen": [hold.pk for hold in self.holds]}
