@@ -1,7 +1,9 @@
-PYTHON ?= python3
 BIN := .venv/bin
+NEW_ENOUGH := -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null
+PYTHON ?= $(shell for each in python3 python3.13 python3.12 python3.11 python3.14; do \
+	$$each $(NEW_ENOUGH) && echo $$each && break; done)
 
-.PHONY: run test lint simulate chaos bench
+.PHONY: run test lint simulate chaos bench environment
 
 run: .venv/installed
 	$(BIN)/shop demo
@@ -24,13 +26,17 @@ chaos: .venv/installed-dev
 bench: .venv/installed-bench
 	$(BIN)/python -m benchmarks $(ARGS)
 
-$(BIN)/python:
-	$(PYTHON) -m venv .venv
+# Made afresh if it is missing, half made, or has too old a Python.
+environment:
+	@test -x $(BIN)/pip && $(BIN)/python $(NEW_ENOUGH) || { \
+		"$(PYTHON)" $(NEW_ENOUGH) || { \
+			echo "Python 3.11 or later is needed. Install it, or name it with PYTHON=." >&2; exit 1; }; \
+		"$(PYTHON)" -m venv --clear .venv; }
 
-.venv/installed: pyproject.toml constraints.txt | $(BIN)/python
+.venv/installed: pyproject.toml constraints.txt | environment
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
 	touch $@
 
-.venv/installed-%: pyproject.toml constraints.txt | $(BIN)/python
+.venv/installed-%: pyproject.toml constraints.txt | environment
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[$*]'
 	touch $@

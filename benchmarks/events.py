@@ -11,15 +11,15 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 import psycopg
 from standardwebhooks import Webhook
 
-from tests.support.live import LiveShop
+from tests.support.live import PUBLISHERS, LiveShop
 from tests.support.receivers import Receiver
 from tests.support.servers import Postgres, Redis, eventually
 
-PUBLISHERS = ("orders", "inventory", "payments", "shipping")
 ORDER = {
     "email": "buyer@example.com",
     "items": [{"sku": "CABLE", "quantity": 1}],
@@ -53,13 +53,15 @@ class Bench:
             for alias, name in names.items()
         }
 
-    def count(self, alias: str, rows: str) -> int:
-        return self.databases[alias].execute(f"SELECT count(*) FROM {rows}").fetchall()[0][0]
+    def sql(self, alias: str, statement: str, *parameters: object) -> list[Any]:
+        return self.databases[alias].execute(statement, parameters or None).fetchall()
 
-    def waiting(self) -> tuple[int, int]:
+    def count(self, alias: str, rows: str) -> int:
+        return self.sql(alias, f"SELECT count(*) FROM {rows}")[0][0]
+
+    def waiting(self) -> tuple[int, ...]:
         """Events in the outboxes, and deliveries not yet made."""
-        unrelayed = sum(self.count(c, f"{c}_outboxevent WHERE NOT relayed") for c in PUBLISHERS)
-        return unrelayed, self.count("default", "shop_delivery WHERE status = 'pending'")
+        return tuple(self.shop.waiting(kind, sql=self.sql) for kind in ("events", "deliveries"))
 
     def worker_megabytes(self) -> float:
         status = Path(f"/proc/{self.shop.processes['worker'].pid}/status").read_text()
@@ -103,8 +105,7 @@ class Bench:
                     print_row(time.monotonic() - started, placed, *self.waiting())
         for order in sent:
             order.result()
-        eventually(lambda: not self.count("orders", "orders_order WHERE settled_at IS NULL"))
-        eventually(lambda: self.waiting() == (0, 0))
+        eventually(lambda: self.shop.is_quiet(sql=self.sql))
         print(f"  all delivered after {time.monotonic() - started:.1f} s\n")
 
     def backlog(self, size: int) -> None:

@@ -22,7 +22,6 @@ from tests.support.live import CELERY, SHOP, LiveShop
 from tests.support.servers import Postgres, Redis, Server, eventually
 
 PRODUCTS = [f"P{number:04}" for number in range(1000)]
-OUTBOXES = ("orders", "inventory", "payments", "shipping")
 PEERS = {"DBOS": "dbos_transact", "Celery chain": "celery_chain", "Temporal": "temporal"}
 
 
@@ -75,14 +74,7 @@ class BenchmarkRun:
 
     def drain(self) -> float:
         """Wait until every order has settled and every event and e-mail is delivered."""
-        waiting = [
-            ("orders", "orders_order WHERE due_at IS NOT NULL"),
-            *((alias, f"{alias}_outboxevent WHERE NOT relayed") for alias in OUTBOXES),
-            ("default", "shop_delivery WHERE status = 'pending'"),
-        ]
-        for alias, rows in waiting:
-            query = f"SELECT 1 FROM {rows} LIMIT 1"
-            eventually(lambda a=alias, q=query: not self.sql(a, q), seconds=900, what=rows)
+        eventually(lambda: self.shop.is_quiet(sql=self.sql), seconds=900, what="the shop to drain")
         return time.time()
 
     def rate(self, make: Callable[[], Any], count: int) -> float:

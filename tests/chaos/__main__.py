@@ -1,4 +1,4 @@
-"""Places orders over HTTP while killing, freezing and cutting off real processes."""
+"""Places orders over HTTP while killing, freezing, stalling and cutting off real processes."""
 
 import argparse
 import random
@@ -9,7 +9,7 @@ import tempfile
 from tests.chaos.run import run
 from tests.support import servers
 
-RECOVERY_TARGET_SECONDS = 30
+RECOVERY_TARGET_SECONDS = 5
 
 
 def main():
@@ -22,6 +22,7 @@ def main():
         default=random.randrange(10**6),
         help="fixes the orders and the faults, though not how processes interleave",
     )
+    parser.add_argument("--pooled", action="store_true", help="connect through PgBouncer")
     options = parser.parse_args()
     if min(options.orders, options.faults) < 1:
         parser.error("--orders and --faults must be 1 or more")
@@ -35,6 +36,8 @@ def main():
     problems = report.violations
     if report.recovery_seconds > RECOVERY_TARGET_SECONDS:
         problems.append(f"A killed worker's orders took over {RECOVERY_TARGET_SECONDS} s.")
+    if report.leases_lost_in_the_calm:
+        problems.append("Leases were lost with no fault to blame.")
     if problems:
         return "\n".join([*problems[:50], f"FAILED with {len(problems)} violations."])
     shutil.rmtree(directory)

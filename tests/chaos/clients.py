@@ -17,7 +17,7 @@ ADDRESS = {
     "postal_code": "78701",
     "country": "US",
 }
-PRICES = {"BOOK": "19.99", "PEN": "2.50", "LAMP": "45.00", "RARE": "99.00"}
+PRICES = {"BOOK": "19.99", "PEN": "2.50", "LAMP": "45.00", "RARE": "99.00", "HELD": "5.00"}
 COUPON, COUPON_OFF = "CHAOS", "1.00"
 METHODS = {"pm_ok": 84, "pm_declined": 8, "pm_lost_reply": 6, "pm_hang": 2}
 AFTERTHOUGHTS = {
@@ -43,6 +43,7 @@ class Buyer:
     waits: bool = False
     cancels_at_once: bool = False
     afterthoughts: tuple = ()
+    touched: bool = False  # by a fault that outlasts a step's deadline
     told: list = field(default_factory=list)  # the order, as each reply showed it
     answers: dict = field(default_factory=dict)  # the status of its cancel and its dispatch
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from uuid import UUID
 
-PUBLISHERS = ("orders", "inventory", "payments", "shipping")
+from tests.support.live import PUBLISHERS
 
 
 @dataclass
@@ -20,17 +20,6 @@ class Evidence:
     coupon_uses: int
     published: set  # event ids
     received: dict  # event id: (order id, type)
-
-
-def is_quiet(shop):
-    """No saga has anything left to do, and every event has been handed over."""
-    waiting = [
-        ("orders", "orders_order WHERE due_at IS NOT NULL"),
-        *((alias, f"{alias}_outboxevent WHERE NOT relayed") for alias in PUBLISHERS),
-        ("default", "shop_delivery WHERE status = 'pending'"),
-    ]
-    # Twice, because work moves from each of these to the others.
-    return not any(shop.sql(alias, f"SELECT 1 FROM {rows} LIMIT 1") for alias, rows in waiting * 2)
 
 
 def gather(shop, buyers, opening_stock, received):

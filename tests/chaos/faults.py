@@ -1,8 +1,10 @@
 """What can go wrong. Each fault strikes its target, lasts a while, and is then put right."""
 
 import signal
+import socket
 import time
 from collections.abc import Callable
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain, islice, repeat
 
@@ -13,6 +15,15 @@ import redis
 SURVIVORS = ("web", "worker", "beat")
 VICTIMS = ("web-2", "worker-2", "worker-3", "beat-2")
 DATABASES = ("inventory", "payments", "shipping", "promotions", "catalog", "orders", "default")
+# These reach PostgreSQL and Redis through proxies, and these have clocks that can be set.
+PROXIED, SKEWED = ("web-2", "worker-2"), ("web-2", "worker-3", "beat-2")
+ROWS = {
+    "LAMP's stock": ("inventory", "inventory_stock WHERE sku = 'LAMP'"),
+    "HELD's stock": ("inventory", "inventory_stock WHERE sku = 'HELD'"),
+    "the coupon": ("promotions", "promotions_coupon"),
+    "the newest order": ("orders", "orders_order ORDER BY number DESC LIMIT 1"),
+}
+STALLED_CLIENTS = 100
 
 
 def kill(shop, name, seconds):
@@ -66,6 +77,45 @@ def take_away(shop, alias, seconds):
         server.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
 
 
+@contextmanager
+def locked(shop, row):
+    alias, rows = ROWS[row]
+    name = shop.database_url(alias).rpartition("/")[2]
+    with psycopg.connect(shop.postgres.url(name)) as holder:
+        holder.execute(f"SELECT 1 FROM {rows} FOR UPDATE")
+        yield
+
+
+def lock(shop, row, seconds):
+    with locked(shop, row):
+        time.sleep(seconds)
+
+
+def silence(shop, link, seconds):
+    """Connections that are open stay so, and never forward again."""
+    shop.proxies[link].silence()
+    time.sleep(seconds)
+
+
+def set_ahead(shop, name, seconds, by=3600):
+    shop.skew_clock(name, by)
+    time.sleep(seconds)
+    shop.skew_clock(name, 0)
+
+
+def set_back(shop, name, seconds):
+    set_ahead(shop, name, seconds, by=-3600)
+
+
+def stall_clients_of(shop, name, seconds):
+    half = b"POST /api/orders/ HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: 99\r\n\r\n{"
+    with ExitStack() as clients, suppress(ConnectionError):  # it may still be starting
+        for number in range(STALLED_CLIENTS):
+            client = socket.create_connection(("127.0.0.1", shop.ports[name]))
+            clients.enter_context(client).sendall(half[: 30 if number % 4 == 0 else None])
+        time.sleep(seconds)
+
+
 @dataclass(frozen=True)
 class Fault:
     strike: Callable
@@ -78,7 +128,7 @@ class Fault:
     @property
     def occupies(self):
         """Faults overlap, unless they need the same process."""
-        return "postgres" if self.target in DATABASES else self.target
+        return "postgres" if self.target in (*DATABASES, *ROWS) else self.target
 
 
 # What strikes, its possible targets, and the least and most seconds that it lasts.
@@ -95,6 +145,12 @@ KINDS = [
     (restart, ["postgres"], 0, 2),
     (crash, ["postgres"], 0, 2),
     (take_away, DATABASES, 2, 5),
+    (lock, ["LAMP's stock", "the coupon", "the newest order"], 6, 12),  # past the lock timeout
+    (silence, ["the link to postgres"], 1, 3),
+    (silence, ["the link to redis"], 1, 3),
+    (set_ahead, SKEWED, 4, 12),
+    (set_back, SKEWED, 4, 12),
+    (stall_clients_of, ["web", "web-2"], 4, 12),
 ]
 
 

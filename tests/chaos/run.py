@@ -5,21 +5,23 @@ import threading
 import time
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 
 import psycopg
 
 from tests.chaos import evidence, survivors, verdict
 from tests.chaos.clients import COUPON, COUPON_OFF, PRICES, Buyer, Clients, Receiver, opening_stock
-from tests.chaos.faults import VICTIMS, plan
+from tests.chaos.faults import PROXIED, SKEWED, VICTIMS, plan
 from tests.support.live import LiveShop
-from tests.support.servers import Postgres, Redis, eventually
+from tests.support.proxy import Proxy
+from tests.support.servers import PgBouncer, Postgres, Redis, eventually
 
 CALLERS = 32  # requests in flight, at most
 ROUND_SECONDS = 2.5  # a round has one fault, and its share of the orders
 LAG_ROUNDS = 3  # until a buyer's afterthoughts, by when most parcels are ready to leave
 SETTLE_SECONDS = 600
+CALM_SHARE = 10  # one order in so many comes before the first fault, as fast as it can
 
 
 @dataclass
@@ -27,49 +29,72 @@ class Report:
     evidence: evidence.Evidence
     violations: list
     recovery_seconds: float
+    leases_lost_in_the_calm: int
     figures: dict
 
     def __str__(self):
         return "\n".join(f"{name:<38}{value}" for name, value in self.figures.items())
 
 
-def run(directory, *, orders, faults, seed, hurried=False):
-    """Settings are the defaults, unless it is `hurried`: then faults and leases are shorter."""
+def run(directory, *, orders, faults, seed, hurried=False, pooled=False):
+    """Settings are the defaults. Faults are shorter if it is `hurried`."""
     chance, scale = random.Random(seed), 0.4 if hurried else 1
     faults, buyers = plan(faults, chance, scale), [Buyer.draw(n, chance) for n in range(orders)]
     stock = opening_stock(orders + survivors.STRANDED_ORDERS)
-    with (
-        Postgres(fsync="off") as postgres,  # processes crash here, and the kernel does not
-        Redis() as redis,
-        Receiver() as receiver,
-        LiveShop(
-            directory,
-            SHOP_DATABASE_URL=postgres.url(),
-            SHOP_REDIS_URL=redis.url,
-            SHOP_WEBHOOKS_ALLOW_PRIVATE="true",
-            SHOP_LEASE_SECONDS="4" if hurried else "",
-        ) as shop,
-    ):
-        shop.postgres, shop.redis = postgres, redis
+    with _layout(directory, pooled=pooled) as shop, Receiver() as receiver:
         open_for_business(shop.start(*VICTIMS), stock, receiver)
-        clients, started = Clients(shop), time.monotonic()
-        connections = _storm(shop, clients, buyers, faults, ROUND_SECONDS * scale)
+        clients, calm = Clients(shop), len(buyers) // CALM_SHARE
+        with ThreadPoolExecutor(CALLERS) as callers:
+            list(callers.map(clients.buy, buyers[:calm]))
+        eventually(lambda: not shop.waiting("sagas"), seconds=SETTLE_SECONDS)
+        lost_in_the_calm, started = _setbacks(shop, "expired"), time.monotonic()
+        connections = _storm(shop, clients, buyers[calm:], faults, ROUND_SECONDS * scale)
         stormed = time.monotonic()
         problems = wait_for_quiet(shop, hurried=hurried)
         settled = time.monotonic()
+        buyers += survivors.outlast_the_deadline(shop, clients)
         stranded, recovery_seconds = survivors.strand_orders(shop, clients)
         problems += wait_for_quiet(shop, hurried=hurried)
         problems += [*survivors.complaints(shop), *clients.surprises]
         found = evidence.gather(shop, buyers + stranded, stock, receiver.events)
         problems += [*verdict.violations(found), *audit(shop)]
         figures = _figures(shop, found) | {
+            "Leases lost before the first fault": lost_in_the_calm,
             "Faults": f"{len(faults)} in {stormed - started:.0f} s",
             "Requests retried": len(clients.retries),
             "Most PostgreSQL connections seen": connections,
             "All settled and delivered": f"{settled - stormed:.1f} s after the last fault",
             "A killed worker's orders settled in": f"{recovery_seconds:.1f} s",
         }
-    return Report(found, problems, recovery_seconds, figures)
+    return Report(found, problems, recovery_seconds, lost_in_the_calm, figures)
+
+
+@contextmanager
+def _layout(directory, *, pooled):
+    with (
+        Postgres(fsync="off") as postgres,  # processes crash here, and the kernel does not
+        # Its default would keep a database away for 15 s after each outage.
+        PgBouncer(postgres.port, server_login_retry=1) if pooled else nullcontext(postgres) as door,
+        Redis() as redis,
+        Proxy(door.port) as to_postgres,
+        Proxy(redis.port) as to_redis,
+        LiveShop(
+            directory,
+            SHOP_DATABASE_URL=door.url(),
+            SHOP_REDIS_URL=redis.url,
+            SHOP_WEBHOOKS_ALLOW_PRIVATE="true",
+        ) as shop,
+    ):
+        shop.postgres, shop.redis = postgres, redis
+        shop.proxies = {"the link to postgres": to_postgres, "the link to redis": to_redis}
+        for name in PROXIED:
+            shop.own_environment[name] |= {
+                "SHOP_DATABASE_URL": to_postgres.instead_of(door.url()),
+                "SHOP_REDIS_URL": to_redis.instead_of(redis.url),
+            }
+        for name in SKEWED:
+            shop.skew_clock(name, 0)
+        yield shop
 
 
 def open_for_business(shop, stock, receiver):
@@ -86,7 +111,7 @@ def wait_for_quiet(shop, *, hurried=False):
             "default", "UPDATE shop_delivery SET due_at = occurred_at WHERE status = 'pending'"
         )
     with suppress(TimeoutError):
-        eventually(lambda: evidence.is_quiet(shop) or time.sleep(0.5), seconds=SETTLE_SECONDS)
+        eventually(lambda: shop.is_quiet() or time.sleep(0.5), seconds=SETTLE_SECONDS)
         return []
     return [f"The shop was still busy {SETTLE_SECONDS} s after the last fault."]
 
@@ -138,15 +163,19 @@ def _connections(shop):
     return 0
 
 
+def _setbacks(shop, outcome):
+    entries = "SELECT count(*) FROM orders_journalentry WHERE outcome = %s"
+    return shop.sql("orders", entries, outcome)[0][0]
+
+
 def _figures(shop, found):
     outcomes = Counter(reason or status for _, status, reason in found.orders.values())
-    setbacks = "SELECT count(*) FROM orders_journalentry WHERE outcome = %s"
     return {
         "Orders": len(found.orders),
         **{f"  {outcome}": count for outcome, count in outcomes.most_common()},
         "Parcels dispatched": list(found.shipments.values()).count("dispatched"),
         "Charges, and refunds": f"{len(found.charges)}, {len(found.refunds)}",
         "Events published, and received": f"{len(found.published)}, {len(found.received)}",
-        "Steps that failed and were retried": shop.sql("orders", setbacks, "failed")[0][0],
-        "Leases lost": shop.sql("orders", setbacks, "expired")[0][0],
+        "Steps that failed and were retried": _setbacks(shop, "failed"),
+        "Leases lost": _setbacks(shop, "expired"),
     }

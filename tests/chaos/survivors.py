@@ -1,13 +1,39 @@
-"""After the faults: the processes that lived through them all must do the shop's work alone."""
+"""After the storm: one long lock, and then the processes that lived through it all work alone."""
 
 import signal
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 from tests.chaos.clients import Buyer, order
+from tests.chaos.faults import locked
 from tests.support.servers import eventually
 
-STRANDED_ORDERS = 20
+STRANDED_ORDERS, ORDERS_BESIDE_A_LOCK = 20, 24
+
+
+def outlast_the_deadline(shop, clients):
+    """Hold one product's lock until its orders give up, among orders for others. The buyers.
+
+    The deadline is minutes long, so whichever order starts to fail is made to have failed for long.
+    """
+    buyers = [
+        Buyer(f"beside-{n}", order({"PEN" if n % 4 else "HELD": 1}), touched=not n % 4)
+        for n in range(ORDERS_BESIDE_A_LOCK)
+    ]
+    hurry = (
+        "UPDATE orders_order SET failing_since = failing_since - interval '1 hour' "
+        "WHERE id IN (SELECT id FROM orders_order WHERE failing_since IS NOT NULL "
+        "FOR UPDATE SKIP LOCKED)"
+    )
+    running = "SELECT 1 FROM orders_order WHERE phase = 'running'"
+    with locked(shop, "HELD's stock"), ThreadPoolExecutor(len(buyers)) as callers:
+        list(callers.map(clients.buy, buyers))
+        eventually(
+            lambda: not (shop.sql("orders", hurry) or shop.sql("orders", running)),
+            what="orders to settle beside a lock",
+        )
+    return buyers
 
 
 def strand_orders(shop, clients):
@@ -44,8 +70,5 @@ def complaints(shop):
     for name, process in shop.processes.items():
         if process.poll() is not None:
             yield f"{name} ended by itself"
-    health = shop.get("/health/ready/").json()
-    if {*health["databases"].values(), health["broker"], health["worker"], health["beat"]} != {
-        "ok"
-    }:
-        yield f"The shop is not healthy: {health}"
+    if problems := shop.get("/health/ready/").json()["problems"]:
+        yield f"The shop is not healthy: {problems}"

@@ -7,8 +7,13 @@ import pytest
 from tests.chaos import verdict
 from tests.chaos.faults import KINDS
 from tests.chaos.run import run
+from tests.chaos.survivors import ORDERS_BESIDE_A_LOCK
+from tests.support.servers import require
 
 pytestmark = pytest.mark.services
+
+# This seed draws a held lock, a silent connection, a crash of PostgreSQL and a killed worker.
+POOLED = {"orders": 120, "faults": 6, "seed": 697}
 
 
 @pytest.fixture(scope="module")
@@ -25,6 +30,14 @@ def test_no_fault_loses_an_order_money_stock_or_an_event(report):
         "cancelled",
     }
     assert report.figures["Leases lost"] > 0
+    assert report.figures["  service_unavailable"] == ORDERS_BESIDE_A_LOCK // 4
+
+
+def test_nor_does_any_through_pgbouncer(tmp_path):
+    require("pgbouncer")
+    report = run(tmp_path, **POOLED, hurried=True, pooled=True)
+
+    assert report.violations == []
 
 
 def forget_event(evidence, id):
@@ -43,6 +56,9 @@ FORGERIES = {
     "but was charged": lambda evidence, id: evidence.charges[id].append(evidence.charges[id][0]),
     "the gateway keeps 0": lambda evidence, id: evidence.charges.pop(id),
     "should have paid 0": lambda evidence, id: evidence.orders.update({id: ("", "cancelled", "")}),
+    "no fault touched it": lambda evidence, id: evidence.orders.update(
+        {id: ("", "cancelled", "service_unavailable")}
+    ),
     "its shipment is None": lambda evidence, id: evidence.shipments.pop(id),
     "available and reserved": lambda evidence, id: evidence.stock.update(PEN=(0, 0)),
     "is oversold": lambda evidence, id: evidence.opening_stock.update(PEN=1),

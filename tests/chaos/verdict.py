@@ -50,7 +50,9 @@ def _outcome(buyer, evidence):
     elif status == "cancelled":
         if "confirmed" in told and "cancel" not in buyer.answers:
             yield "is cancelled, but its caller was told that it was confirmed"
-        if reason not in _good_reasons(buyer):
+        if reason == "service_unavailable" and not buyer.touched:
+            yield "is cancelled, though no fault touched it"
+        elif reason not in _good_reasons(buyer):
             yield f"is cancelled as {reason}, for no fault of its own"
         if shipment not in (None, "cancelled", "refused"):
             yield f"is cancelled, but its shipment is {shipment}"
@@ -59,8 +61,8 @@ def _outcome(buyer, evidence):
 
 
 def _good_reasons(buyer):
-    """Every fault ends well inside a step's deadline, so none is a reason."""
     reasons = {
+        "service_unavailable": buyer.touched,
         "payment_declined": buyer.body["payment_method"] == "pm_declined",
         "shipping_refused": buyer.body["address"]["line1"] == "REFUSE",
         "out_of_stock": "RARE" in _units(buyer),

@@ -9,7 +9,7 @@ import pytest
 import redis
 
 from tests.chaos import evidence, verdict
-from tests.chaos.clients import Buyer, Clients, Receiver, shelves
+from tests.chaos.clients import Buyer, Clients, Receiver, opening_stock
 from tests.chaos.run import audit, open_for_business
 from tests.support.live import LiveShop
 from tests.support.servers import Postgres, Redis, eventually, is_listening
@@ -17,7 +17,7 @@ from tests.support.servers import Postgres, Redis, eventually, is_listening
 pytestmark = pytest.mark.services
 
 MOST_ORDERS = 2000
-STOCK = shelves(MOST_ORDERS)
+STOCK = opening_stock(MOST_ORDERS)
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +32,6 @@ def shop(tmp_path_factory):
             SHOP_DATABASE_URL=first.url(),
             SHOP_PAYMENTS_DATABASE_URL=second.url("payments"),
             SHOP_REDIS_URL=broker.url,
-            SHOP_DATABASE_POOL_SIZE="2",  # as docs/deployment.md advises for this layout
             SHOP_LEASE_SECONDS="86400",  # so that an order left to its lease never settles
             SHOP_GATEWAY_TIMEOUT_SECONDS="1",
             SHOP_WEBHOOKS_ALLOW_PRIVATE="true",
@@ -68,7 +67,7 @@ def test_a_rolling_restart_under_load_loses_nothing_and_waits_for_no_lease(shop)
         finally:
             restarted.set()
         list(calls)
-    eventually(lambda: evidence.is_quiet(shop) or time.sleep(0.5))
+    eventually(lambda: shop.is_quiet() or time.sleep(0.5))
 
     found = evidence.gather(shop, served, STOCK, shop.receiver.events)
     assert found.charges

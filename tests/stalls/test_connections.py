@@ -1,13 +1,11 @@
 """The database backend, on direct connections and through PgBouncer."""
 
 import os
-import sqlite3
 from contextlib import ExitStack
 from urllib.parse import quote, urlsplit
 
 import psycopg
 import pytest
-from django.core.exceptions import ImproperlyConfigured
 from django.db import OperationalError, connections
 from django.db.utils import ConnectionHandler
 
@@ -16,7 +14,7 @@ from shop.db.postgresql import silence
 from tests.support.proxy import Proxy
 from tests.support.servers import PgBouncer, require
 
-services = pytest.mark.services
+pytestmark = pytest.mark.services
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +57,6 @@ def ask(connection, statement, *parameters):
         return cursor.fetchone()[0]
 
 
-@services
 def test_options_in_the_url_apply_beside_the_shops_timeouts(connect, direct):
     options = quote("-c search_path=tenant -c statement_timeout=7s --jit=on")
     connection = connect(direct, f"?options={options}")
@@ -68,7 +65,6 @@ def test_options_in_the_url_apply_beside_the_shops_timeouts(connect, direct):
     assert [ask(connection, f"SHOW {name}") for name in names] == ["tenant", "7s", "on", "5s"]
 
 
-@services
 @pytest.mark.parametrize("autocommit", [True, False])
 @pytest.mark.parametrize(
     ("statement", "complaint"),
@@ -85,7 +81,6 @@ def test_the_timeouts_are_in_force(connect, direct, port, autocommit, statement,
     assert ask(connection, "SELECT 1") == 1
 
 
-@services
 def test_clients_of_a_pooler_get_their_own_answers_and_leave_nothing_behind(connect, pooled):
     first, second = connect(pooled), connect(pooled)
     for number in range(10):
@@ -96,7 +91,6 @@ def test_clients_of_a_pooler_get_their_own_answers_and_leave_nothing_behind(conn
     assert ask(first, "SHOW lock_timeout") == "0"
 
 
-@services
 def test_a_direct_connection_keeps_its_prepared_statements(connect, direct):
     connection = connect(direct)
     for number in range(5):
@@ -105,7 +99,6 @@ def test_a_direct_connection_keeps_its_prepared_statements(connect, direct):
     assert ask(connection, "SELECT count(*) FROM pg_prepared_statements") == 1
 
 
-@services
 def test_a_query_on_a_silent_connection_ends_and_the_next_works(connect, port, monkeypatch):
     with Proxy(port) as proxy:
         connection, idle = connect(proxy.port), connect(proxy.port)
@@ -122,7 +115,6 @@ def test_a_query_on_a_silent_connection_ends_and_the_next_works(connect, port, m
         assert [ask(each, "SELECT 1") for each in (connection, idle)] == [1, 1]
 
 
-@services
 def test_a_query_that_is_only_slow_is_waited_for(connect, port, monkeypatch):
     connection = connect(port)
     connection.ensure_connection()
@@ -131,7 +123,6 @@ def test_a_query_that_is_only_slow_is_waited_for(connect, port, monkeypatch):
     assert ask(connection, "SELECT 1 FROM pg_sleep(1)") == 1
 
 
-@services
 def test_a_thread_gives_back_a_connection_that_it_is_not_using_before_it_takes_another(databases):
     orders, catalog, payments = (connections[a] for a in ("orders", "catalog", "payments"))
     connections.close_all()
@@ -139,10 +130,3 @@ def test_a_thread_gives_back_a_connection_that_it_is_not_using_before_it_takes_a
         ask(catalog, "SELECT 1")
         ask(payments, "SELECT 1")
         assert (catalog.connection, orders.connection) == (None, cursor.connection)
-
-
-@pytest.mark.embedded
-def test_an_old_sqlite_is_refused_in_one_line(tmp_path, monkeypatch):
-    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
-    with pytest.raises(ImproperlyConfigured, match=r"^SQLite 3.35 or later is needed.*$"):
-        database("default", own_url="", shared_url="", data_dir=tmp_path, pool_size=None)

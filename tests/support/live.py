@@ -5,6 +5,7 @@ import signal
 import sqlite3
 import subprocess
 import sys
+from collections import defaultdict
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -16,6 +17,14 @@ from tests.support.servers import eventually, free_port
 ROOT = Path(__file__).resolve().parents[2]
 SHOP = [sys.executable, str(ROOT / "manage.py")]
 CELERY = [sys.executable, "-m", "celery", "-A", "shop"]
+
+PUBLISHERS = ("orders", "inventory", "payments", "shipping")
+# Where work waits, in the order in which it passes through.
+WAITING = {
+    "sagas": [("orders", "orders_order WHERE due_at IS NOT NULL")],
+    "events": [(alias, f"{alias}_outboxevent WHERE NOT relayed") for alias in PUBLISHERS],
+    "deliveries": [("default", "shop_delivery WHERE status = 'pending'")],
+}
 
 
 class LiveShop:
@@ -40,6 +49,7 @@ class LiveShop:
             **environment,
         }
         self.processes = {}
+        self.own_environment = defaultdict(dict)  # what one process has beside the rest, by name
         self.http = requests.Session()
         self.http.trust_env = False
 
@@ -66,12 +76,19 @@ class LiveShop:
         with (self.directory / f"{name}.log").open("a") as log:
             self.processes[name] = subprocess.Popen(
                 command,
-                env=self.environment | environment,
+                env=self.environment | self.own_environment[name] | environment,
                 cwd=self.directory,
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
             )
+
+    def skew_clock(self, name, seconds):
+        """From its next start on. After that, a change reaches it while it runs."""
+        file = self.directory / f"{name}.skew"
+        file.write_text(str(seconds))
+        path = os.pathsep.join([str(ROOT / "tests/support/skewed"), self.environment["PYTHONPATH"]])
+        self.own_environment[name] |= {"CLOCK_SKEW_FILE": str(file), "PYTHONPATH": path}
 
     def signal(self, name, number):
         with suppress(ProcessLookupError):
@@ -156,6 +173,16 @@ class LiveShop:
         with psycopg.connect(url, autocommit=True) as connection:
             cursor = connection.execute(statement, parameters or None)
             return cursor.fetchall() if cursor.description else []
+
+    def waiting(self, kind, *, sql=None, at_most=2**31):
+        """How many sagas, events or deliveries wait. `sql` may read over kept connections."""
+        count = "SELECT count(*) FROM (SELECT 1 FROM {} LIMIT %s) AS waiting"
+        read = sql or self.sql
+        return sum(read(alias, count.format(rows), at_most)[0][0] for alias, rows in WAITING[kind])
+
+    def is_quiet(self, *, sql=None):
+        """Nothing is unsettled or undelivered. It looks twice, since each kind makes the others."""
+        return not any(self.waiting(kind, sql=sql, at_most=1) for kind in [*WAITING] * 2)
 
     def database_url(self, alias):
         shared = self.environment.get("SHOP_DATABASE_URL", "")

@@ -24,6 +24,9 @@ class Proxy(socketserver.ThreadingTCPServer):
         self.shutdown()
         self.server_close()
 
+    def instead_of(self, url):
+        return url.replace(f":{self.server_port}/", f":{self.port}/")
+
     def silence(self):
         """Those that are open stay open, and forward nothing ever again. New ones work."""
         self.silenced |= self.open

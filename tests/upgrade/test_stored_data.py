@@ -2,25 +2,17 @@
 
 import sqlite3
 from contextlib import closing
+from itertools import chain
 from pathlib import Path
 
 import pytest
 from django.apps import apps
 
 from shop.celery import app
-from tests.support.live import LiveShop
+from tests.support.live import WAITING, LiveShop
 from tests.support.servers import eventually
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/orders.sql"))
-
-UNFINISHED = [
-    ("orders", "orders_order WHERE due_at IS NOT NULL"),
-    *(
-        (alias, f"{alias}_outboxevent WHERE NOT relayed")
-        for alias in ("orders", "inventory", "payments", "shipping")
-    ),
-    ("default", "shop_delivery WHERE status <> 'delivered'"),
-]
 
 
 def restore(release, tmp_path):
@@ -35,15 +27,13 @@ def restore(release, tmp_path):
 def test_stored_data_opens_and_its_work_is_finished(release, tmp_path):
     restore(release, tmp_path)
     with LiveShop(tmp_path) as shop:
-
-        def unfinished():
-            return [bool(shop.sql(alias, f"SELECT 1 FROM {rows}")) for alias, rows in UNFINISHED]
-
-        assert all(unfinished())
+        everywhere = chain.from_iterable(WAITING.values())
+        assert all(shop.sql(alias, f"SELECT 1 FROM {rows}") for alias, rows in everywhere)
         stored = shop.sql("orders", "SELECT count(*) FROM orders_order")[0][0]
         shop.start()
         returned = "SELECT 1 FROM payments_payment WHERE refunded = 100"
-        eventually(lambda: shop.sql("payments", returned) and not any(unfinished()))
+        eventually(lambda: shop.sql("payments", returned) and shop.is_quiet())
+        assert not shop.sql("default", "SELECT 1 FROM shop_delivery WHERE status <> 'delivered'")
 
         orders = shop.get("/api/orders/").json()["results"]
         assert len(orders) == stored
