@@ -44,6 +44,7 @@ def existing(shop, path):
         "sku": "MOUSE",
         "code": "TEN" if "coupons" in path else "post",
         "customer": "C001",
+        "handle": "hats",
     }
 
 
