@@ -145,4 +145,6 @@ async def _body(environ: dict[str, Any], protocol: Any) -> incoming.Body:
 
 def _refuse(protocol: Any, refusal: Refusal) -> None:
     headers = [("Content-Type", problems.MEDIA_TYPE), ("Connection", "close")]
+    if refusal is BUSY:
+        headers.append(("Retry-After", "5"))
     protocol.write_bytes(refusal[0], headers, orjson.dumps(problems.body(*refusal)))
