@@ -5,6 +5,8 @@ from django.db import connections
 from django.db.migrations.executor import MigrationExecutor
 from psycopg import sql
 
+from shop.db.router import alias_of
+
 
 def create_if_missing(alias: str) -> bool:
     connection = connections[alias]
@@ -27,4 +29,5 @@ def create_if_missing(alias: str) -> bool:
 
 def is_migrated(alias: str) -> bool:
     executor = MigrationExecutor(connections[alias])
-    return not executor.migration_plan(executor.loader.graph.leaf_nodes())
+    own = [leaf for leaf in executor.loader.graph.leaf_nodes() if alias_of(leaf[0]) == alias]
+    return not executor.migration_plan(own)

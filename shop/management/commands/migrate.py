@@ -24,7 +24,7 @@ class Command(migrate.Command):
         if options["database"]:
             self._migrate(options["database"], options)
             return
-        # Each alias would list every app's migrations, though it runs only its own.
+        # `default` would list every app's migrations, though it runs only its own.
         quiet = options["verbosity"] == 1 and not options["plan"]
         for alias in settings.DATABASES:
             self._migrate(alias, options | ({"verbosity": 0} if quiet else {}))
@@ -42,4 +42,7 @@ class Command(migrate.Command):
             connection.settings_dict["SESSION"]["statement_timeout"] = "0"
             connection.close()
             connection.close_pool()  # type: ignore[attr-defined]
+        if alias in settings.SHOP_DATABASE_OWNERS and not options["app_label"]:
+            # Going through the other apps' migrations would change nothing here, and takes long.
+            options = options | {"app_label": alias, "run_syncdb": False}
         super().handle(**options | {"database": alias})
