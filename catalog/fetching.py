@@ -23,8 +23,7 @@ def work() -> bool:
     """Deal with a few images. False if none was due."""
     due = Image.objects.filter(due_at__lte=clock.now()).order_by("due_at")
     if raw := due.filter(state=Image.State.RAW).first():
-        if not images.strip(raw.name):
-            _report(Image.objects.filter(pk=raw.pk))
+        images.strip(raw.name)
         return True
     waiting = due.filter(state=Image.State.WAITING)
     candidates = dict(waiting.values_list("source_url", "attempts")[:AT_ONCE])
@@ -78,5 +77,5 @@ def _record(url: str, outcome: tuple[str, image_files.Files] | str) -> None:
 
 def _report(sharing: QuerySet[Image]) -> None:
     if image := sharing.filter(state=Image.State.FAILED).last():
-        what = f"The image {image.source_url or image.name} of {image.product or image.group}"
+        what = f"The image {image.source_url} of {image.product or image.group}"
         Alert.about("image_failed", [f"{what} is not shown. {image.error}"])

@@ -57,7 +57,9 @@ def render(content: bytes) -> tuple[str, Files]:
             return f"{uuid4().hex}.{EXTENSIONS[format]}", _files(_bare(image), format)
     except (UnidentifiedImageError, Image.DecompressionBombError):
         raise refusal from None
-    except (OSError, SyntaxError, ValueError):
+    except Invalid:
+        raise
+    except Exception:  # decoders raise all kinds for a file that breaks its format
         raise Invalid("The image is damaged, or only part of it arrived.") from None
 
 
@@ -82,6 +84,8 @@ def _bare(image: "Image") -> "Image":
     """Its pixels, the right way up, and the colour profile that says what they mean."""
     from PIL import ImageOps
 
+    image.getexif()  # read now, so that odd tags are not written back when it is turned
+    image.info.pop("exif", None)
     ImageOps.exif_transpose(image, in_place=True)
     profile = image.info.get("icc_profile") if image.mode in ("RGB", "RGBA") else None
     if image.mode == "I;16":  # which `convert` would clip to white

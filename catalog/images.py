@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from catalog.models import Image, Product, ProductGroup
 from shop.background.trigger import task_trigger
 from shop.db import bulk, clock
 from shop.errors import Invalid
+from shop.models import Alert
 
 MAX_IMAGES = 50
 OWNERS_AT_ONCE = 2000
@@ -160,9 +162,12 @@ def strip(name: str) -> bool:
     raw = Image.objects.filter(name=name, state=Image.State.RAW)
     try:
         _, files = image_files.render((image_files.folder() / name).read_bytes())
-    except (Invalid, FileNotFoundError) as error:
-        why = str(error) if isinstance(error, Invalid) else "Its file is missing."
-        raw.update(state=Image.State.FAILED, error=why)
+    except OSError:  # another host may have the file
+        raw.update(due_at=clock.now() + timedelta(days=1))
+        return False
+    except Invalid as error:
+        raw.update(state=Image.State.FAILED, error=str(error))
+        Alert.about("image_failed", [f"The image {name} is not shown. {error}"])
         return False
     image_files.write(name, files)
     raw.update(state=Image.State.READY)

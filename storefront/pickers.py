@@ -17,6 +17,7 @@ class Choice:
     sku: str
     chosen: bool
     sold_out: bool
+    only_in: str  # the other options that it is sold out in, if it can be had with different ones
     changes_others: bool  # it is not made with the other options that are chosen
 
 
@@ -51,7 +52,15 @@ def _choice(
     wanted = {**current, name: value}.items()
     best = min(variants, key=lambda v: (len(wanted - options[v.offer.sku].items()), v.sold_out))
     exact = options[best.offer.sku].items() == wanted
-    return Choice(value, best.offer.sku, current[name] == value, best.sold_out, not exact)
+    others = ", ".join(each for key, each in options[best.offer.sku].items() if key != name)
+    return Choice(
+        value=value,
+        sku=best.offer.sku,
+        chosen=current[name] == value,
+        sold_out=best.sold_out,
+        only_in="" if all(variant.sold_out for variant in variants) else others,
+        changes_others=not exact,
+    )
 
 
 def _distinct_options(offers: Sequence[Offer]) -> dict[str, dict[str, str]]:

@@ -72,7 +72,9 @@ class GroupForm(forms.ModelForm[ProductGroup]):
 
     def shared(self) -> dict[str, Any]:
         """What a new variant takes from its group."""
-        return {"name": self.instance.name} | {name: self.cleaned_data[name] for name in SHARED}
+        last = in_order(self.instance).last()
+        own = {"name": self.instance.name, "position": last.position if last else 0}
+        return own | {name: self.cleaned_data[name] for name in SHARED}
 
     def save_variants(self) -> None:
         group, typed = self.instance, self.cleaned_data
@@ -82,7 +84,6 @@ class GroupForm(forms.ModelForm[ProductGroup]):
             existing = list(in_order(group))
             new = variants.missing(group.handle, typed["new_options"], existing)
             same = self.shared() | {"group": group, "price": typed["new_price"]}
-            same["position"] = existing[-1].position if existing else 0
             Product.objects.bulk_create(Product(sku=s, options=o, **same) for s, o in new.items())
 
 
@@ -186,9 +187,10 @@ class GroupAdmin(StockedAdmin):
 
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
         rows = [row for formset in formsets for row in formset if isinstance(row, VariantForm)]
+        shared = form.shared()
         for row in rows:
             if not row.instance.pk:
-                vars(row.instance).update(form.shared())
+                vars(row.instance).update({k: shared[k] for k in shared.keys() - row.changed_data})
         with tiles.reindexing(handles=[form.instance.handle]):
             super().save_related(request, form, formsets, change)
             form.save_variants()

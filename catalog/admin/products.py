@@ -1,7 +1,9 @@
+import re
 from typing import Any
 
 from django.conf import settings
 from django.contrib import admin
+from django.contrib.admin.widgets import AutocompleteSelect
 from django.http import HttpRequest
 
 from catalog.admin import fields
@@ -13,6 +15,13 @@ from shop.admin.columns import list_url
 
 # A blank one is left to the model's default.
 DEFAULTED = ("description_format", "tax_class", "weight_grams", "position")
+
+
+class GroupSelect(AutocompleteSelect):
+    def optgroups(self, name: str, value: Any, *args: Any, **kwargs: Any) -> Any:
+        """The stock widget takes whatever was sent to the database, even if it cannot be an id."""
+        ids = [each for each in value if re.fullmatch("[0-9]{1,18}", each)]
+        return super().optgroups(name, ids, *args, **kwargs)
 
 
 class ProductForm(StockedForm):
@@ -47,7 +56,6 @@ class ProductAdmin(StockedAdmin):
         *("group", "options"),
     ]
     inlines = [ImageInline]
-    autocomplete_fields = ["group"]
     list_display = ["sku", "name", "variant", "price", "active"]
     list_filter = ["active"]
     search_fields = ["sku", "name"]
@@ -65,6 +73,10 @@ class ProductAdmin(StockedAdmin):
         if obj is None or self.has_change_permission(request, obj):
             return names
         return [fields.READ_ONLY.get(name, name) for name in names]
+
+    def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        widget = GroupSelect(db_field, self.admin_site)
+        return super().formfield_for_foreignkey(db_field, request, widget=widget, **kwargs)
 
     def get_readonly_fields(self, request: HttpRequest, obj: Product | None = None) -> list[str]:
         return ["sku"] if obj else []

@@ -26,6 +26,16 @@ def test_a_new_product_gets_its_stock_on_the_same_form(world, operator):
     assert Product.objects.get(sku="MUG").categories == ["Home > Kitchen", "Sale"]
 
 
+def test_a_product_joins_a_group_that_exists(shirt, operator):
+    for group in ("9" * 30, "x"):
+        assert list(errors(product_form(operator, "CABLE")(group=group))) == ["group"]
+
+    product_form(operator, "CABLE")(group=shirt.pk, options="Size: 2 m")
+    product_form(operator, "CABLE")(price="1")
+
+    assert catalog.article_of("CABLE").handle == "shirt"
+
+
 def test_stock_that_was_left_alone_is_not_put_back(world, operator):
     form = product_form(operator, "CABLE")
     inventory.set_on_hand({"CABLE": 60}, actor="tests")

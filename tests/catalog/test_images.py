@@ -155,6 +155,21 @@ def test_an_earlier_releases_image_is_stripped_unasked(world, stored_raw, media)
     assert len([assert_bare_and_upright(path.read_bytes()) for path in media()]) == 3
 
 
+def test_a_worker_without_the_file_leaves_it_to_the_web_host(world, stored_raw, client, settings):
+    shared, settings.MEDIA_ROOT = settings.MEDIA_ROOT, settings.MEDIA_ROOT / "elsewhere"
+    world.advance(31)
+    settings.MEDIA_ROOT = shared
+
+    assert statuses(client, urls()) == {200}
+
+
+def test_an_earlier_releases_damaged_image_is_reported_and_not_served(stored_raw, client):
+    (image_files.folder() / "mouse é.jpg").write_bytes(photo()[:9000])
+
+    assert statuses(client, urls()) == {404}
+    assert "mouse é.jpg is not shown. The image is damaged" in Alert.objects.get().message
+
+
 def test_nothing_else_in_the_media_folder_is_served(stored_raw, client, settings):
     for name in ("private.png", "products/orphan.png"):
         (settings.MEDIA_ROOT / name).write_bytes(photo())

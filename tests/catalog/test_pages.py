@@ -39,11 +39,11 @@ def test_a_groups_page_opens_on_a_variant_that_can_be_bought(shirt, buyer):
     page = buyer.open("/groups/shirt/")
 
     assert choices(page) == {
-        "S Sold out": "SH-S-RED",
+        "S Sold out in Red": "SH-S-RED",
         "M": "SH-M-RED",
         "L": "SH-L-RED",
         "Red": "SH-M-RED",
-        "Blue Sold out": "SH-M-BLUE",
+        "Blue Sold out in M": "SH-M-BLUE",
     }
     buyer.send("/cart/add/")
     assert buyer.cart == {"SH-M-RED": 1}

@@ -102,6 +102,8 @@ def test_no_value_crashes_an_admin_form(shop, root):
             form = Fields(root.get(url).text)
             sender.post(url, dict.fromkeys(form.kinds, TEXTS[0]))
             for name, kind in form.kinds.items():
+                if "__prefix__" in name:  # the pattern for a new row, which is never read
+                    continue
                 tried.add(name)
                 for value in BY_KIND.get(kind, [HUGE * 100, "ß" * 64]):
                     time = {f"{name[:-1]}1": "23:59:59"} if kind == "date" else {}
