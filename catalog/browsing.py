@@ -10,6 +10,7 @@ from django.db.models import Exists, OuterRef, Q
 
 from catalog import models
 from catalog.articles import Category, Picture, pictures, trail
+from catalog.categories import lineage
 from catalog.search import find
 from catalog.words import fold
 
@@ -76,6 +77,16 @@ def menu(category: str = "") -> Menu | None:
         return None
     choices = [row for row in rows if row.parent == category] or rows
     return Menu(trail(chosen.path) if chosen else (), tuple(trail(r.path)[-1] for r in choices))
+
+
+def candidates(path: str) -> Q:
+    """Narrows the products on sale to those that may be in a small category, so that looking for
+    them does not read all the others."""
+    placed = models.Placement.objects.filter(category=lineage(path)[-1].slug)
+    tiles = dict(placed.values_list("tile", "tile__group")[: MAX_MATCHES + 1])
+    if len(tiles) > MAX_MATCHES:
+        return Q()
+    return Q(pk__in=tiles) | Q(group__in=set(tiles.values()))
 
 
 def destinations() -> frozenset[str]:

@@ -48,7 +48,7 @@ def lineage(path: str) -> tuple[Level, ...]:
 
 def within(path: str) -> RawSQL:
     """A filter for the products that name this category or one below it."""
-    start = _tidy(path) + SEPARATOR
+    start = path + SEPARATOR
     paths = f"{_PATHS[connections['catalog'].vendor]}(catalog_product.categories)"
     sql = f"EXISTS (SELECT 1 FROM {paths} WHERE substr(value || %s, 1, {len(start)}) = %s)"
     return RawSQL(sql, [SEPARATOR, start], BooleanField())

@@ -6,7 +6,7 @@ from django.db.models import Exists, OuterRef, Prefetch, QuerySet
 from django_filters import rest_framework as filters
 from rest_framework import generics
 
-from catalog import categories, images
+from catalog import browsing, categories, images
 from catalog.api.serializers import ProductGroupSerializer, ProductSerializer
 from catalog.models import Image, Product, ProductGroup
 from shop.api.access import PUBLIC
@@ -48,7 +48,10 @@ class ProductFilter(filters.FilterSet):  # type: ignore[misc]
     category = filters.CharFilter(method="within", help_text="A path. Includes those below it.")
 
     def within(self, products: QuerySet[Product], name: str, path: str) -> QuerySet[Product]:
-        return products.filter(categories.within(path))
+        (tidy,) = categories.tidy_categories([path]) or [""]
+        if not self.request.user.is_staff or self.form.cleaned_data["active"]:
+            products = products.filter(browsing.candidates(tidy))
+        return products.filter(categories.within(tidy))
 
 
 class ProductList(Products, generics.ListAPIView[Any]):

@@ -68,7 +68,9 @@ def test_a_group_is_read_with_its_variants(shirt, api):
     assert api.put("/api/product-groups/hat/", {"name": "Hat"}).status_code == 201
 
 
-def test_products_are_filtered_by_group_and_category(shirt, api):
+@pytest.mark.parametrize("public", [False, True])
+def test_products_are_filtered_by_group_and_category(shirt, api, client, public):
+    api = client if public else api
     change("MOUSE", categories=["Clothing sale", "Thé"])
     change("CABLE", categories=["Clothing"])
     shirts = sorted(variant.sku for variant in shirt.variants.all())
@@ -76,7 +78,7 @@ def test_products_are_filtered_by_group_and_category(shirt, api):
     assert skus(api, group="shirt") == skus(api, category="Clothing>Tops") == shirts
     assert skus(api, category="Clothing") == ["CABLE", *shirts]
     assert skus(api, category="Thé") == ["MOUSE"]
-    assert skus(api, category="Tops") == skus(api, group="hat") == []
+    assert skus(api, category="Tops") == skus(api, category=">") == skus(api, group="hat") == []
 
 
 def test_what_is_not_on_sale_takes_a_key_or_a_login(shirt, api_client, client):
