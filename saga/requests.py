@@ -67,27 +67,6 @@ class Requests(Generic[S]):
 
         return self._each(ids, apply)
 
-    def undo_again(
-        self, ids: Collection[UUID], step: str, *, cause: str, actor: str, reason: str
-    ) -> int:
-        """An undo that answered done has come apart, as when a bank sends a refund back.
-
-        Applies to those flagged with `cause`, which from now on ends when the undo succeeds.
-        """
-
-        def apply(saga: S, rules: Rules) -> bool:
-            causes = rules.causes[saga.id]
-            if not (saga.called_off and cause in causes and step in saga.steps):
-                return False
-            flag = causes.pop(cause)
-            flag.cause, flag.flagged = f"undo:{step}", False
-            causes.setdefault(flag.cause, flag)
-            rules.schedule_undos(saga, [step])  # drops the token: an answer on its way is stale
-            rules.note(saga, "retry", "requested", reason, actor=actor)
-            return True
-
-        return self._each(ids, apply)
-
     def flag(self, ids: Collection[UUID], *, cause: str, message: str) -> int:
         """Put them before an operator, settled or not, until `unflag` ends this cause."""
 

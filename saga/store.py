@@ -81,7 +81,7 @@ def _save_causes(flow: Flow[S], stored: Sequence[Attention], rules: Rules) -> li
     if ended := [each.pk for each in stored if each.pk not in standing]:
         flow.model.attention_model()._default_manager.filter(pk__in=ended).delete()
     kept = [standing.pop(each.pk) for each in stored if each.pk in standing]
-    bulk.update(kept, ["cause", "message", "flagged"])
+    bulk.update(kept, ["message"])
     if bulk.insert(raised := list(standing.values())):
         transaction.on_commit(alerts.trigger(flow).notify, using=flow.alias)
     return raised
