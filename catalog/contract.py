@@ -15,8 +15,10 @@ from catalog.articles import (
 from catalog.browsing import Page, Tile, browse, destinations, menu
 from catalog.categories import tidy_categories
 from catalog.images import MAX_IMAGES, ImageLink, image_file, image_links, link_images
-from catalog.importing import Edit, Overtaken, all_values, save_edits, stored_values
-from catalog.options import tidy_options
+from catalog.importing import Edit, Overtaken, all_values, same_images, save_edits, stored_values
+from catalog.models.images import MAX_ALT_LENGTH, MAX_URL_LENGTH
+from catalog.models.products import MAX_GRAMS, MAX_HANDLE_LENGTH, validate_handle
+from catalog.options import read_options, write_options
 from catalog.prices import (
     Listing,
     Method,
@@ -29,7 +31,11 @@ from catalog.seeding import add_group, add_products, add_rates
 from catalog.stockroom import Count, Stockroom, use_stockroom
 
 __all__ = [
+    "MAX_ALT_LENGTH",
+    "MAX_GRAMS",
+    "MAX_HANDLE_LENGTH",
     "MAX_IMAGES",
+    "MAX_URL_LENGTH",
     "Article",
     "Category",
     "Count",
@@ -59,13 +65,16 @@ __all__ = [
     "menu",
     "offers",
     "price_list",
+    "read_options",
+    "same_images",
     "save_edits",
     "stored_values",
     "taxed_by_region",
     "tidy_categories",
-    "tidy_options",
     "trail",
     "unknown_skus",
     "uploads",
     "use_stockroom",
+    "validate_handle",
+    "write_options",
 ]

@@ -25,7 +25,7 @@ class Upload:
     id: UUID
     kind: str
     name: str
-    options: Mapping[str, str]
+    options: Mapping[str, Any]
     actor: str
     state: str
     percent: int
@@ -51,7 +51,7 @@ def add(
     *,
     kind: str,
     name: str,
-    options: Mapping[str, str],
+    options: Mapping[str, Any],
     actor: str,
     plan: Mapping[str, str] | None = None,
 ) -> UUID:

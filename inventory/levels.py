@@ -58,29 +58,29 @@ def set_on_hand(
     actor: str,
     reason: str = "Counted",
     expected: Mapping[str, int] | None = None,
+    tracked: Mapping[str, bool] | None = None,
 ) -> None:
     """Set each SKU's units on hand, all or nothing. Reservations are never disturbed.
 
     `expected` holds the units on hand that the counter was shown, which must still be so.
+    `tracked` starts or stops counting some SKUs in the same moment.
     """
+    switches = {sku: int(counted) for sku, counted in (tracked or {}).items()}
     require_products(counts)
-    with stocktake.opened(counts) as take:
+    require_products(dict.fromkeys(switches, 0), changes=True)
+    with stocktake.opened([*counts, *switches]):
         if expected and (moved := stocktake.of(expected).differing()):
             raise Moved({row[0]: _moved(Level(*row), expected[row[0]]) for row in moved})
-        if misfits := take.misfits():
+        if misfits := (take := stocktake.of(counts)).misfits():
             raise Miscounted({row[0]: Level(*row).objection(counts[row[0]]) for row in misfits})
+        if switches:
+            stocktake.of(switches).switch(actor=actor)
         take.record(actor=actor, reason=reason)
 
 
 def set_tracked(switches: Mapping[str, bool], *, actor: str) -> None:
     """Start or stop counting each SKU. Orders keep what they hold, and the count stays as it is."""
-    require_products(dict.fromkeys(switches, 0), changes=True)
-    with transaction.atomic(using="inventory"), ledger.opened(switches, create=True) as stock:
-        for sku, tracked in switches.items():
-            if stock.levels[sku].tracked != tracked:
-                stock.levels[sku].tracked = tracked
-                reason = "Tracked from now on" if tracked else "No longer tracked"
-                stock.move(sku, Movement.Kind.ADJUSTED, actor=actor, reason=reason)
+    set_on_hand({}, actor=actor, tracked=switches)
 
 
 @transaction.atomic(using="inventory")

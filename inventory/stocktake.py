@@ -4,7 +4,7 @@ Checkout waits for a SKU while it is locked. Building a level and a movement in 
 100,000 would hold the locks for longer than a reservation waits, so here SQL does it all.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -42,6 +42,18 @@ SET = """
     ON CONFLICT (sku) DO UPDATE SET available = excluded.available - s.reserved
     WHERE excluded.available <> s.available + s.reserved
 """
+# In these two, a SKU's "count" is 1 to track it and 0 not to.
+RECORD_SWITCH = f"""
+    INSERT INTO inventory_movement (sku, available, reserved, "key", kind, reason, actor, "at")
+    SELECT s.sku, 0, 0, '', %s,
+        CASE WHEN s.tracked THEN 'No longer tracked' ELSE 'Tracked from now on' END, %s, %s
+    FROM {LEVELS} AND s.tracked <> (on_hand = 1)
+"""
+SWITCH = """
+    INSERT INTO inventory_stock AS s (sku, available, reserved, tracked)
+    SELECT sku, 0, 0, on_hand = 1 FROM counted WHERE true
+    ON CONFLICT (sku) DO UPDATE SET tracked = excluded.tracked WHERE excluded.tracked <> s.tracked
+"""
 
 DIALECTS = {
     "sqlite": {
@@ -66,9 +78,12 @@ class Stocktake:
         return self.run(DIFFERING)
 
     def record(self, *, actor: str, reason: str) -> None:
-        now = connections["inventory"].ops.adapt_datetimefield_value(clock.now())
-        self.run(RECORD, Movement.Kind.ADJUSTED.value, reason, actor, now)
+        self.run(RECORD, Movement.Kind.ADJUSTED.value, reason, actor, _now())
         self.run(SET)
+
+    def switch(self, *, actor: str) -> None:
+        self.run(RECORD_SWITCH, Movement.Kind.ADJUSTED.value, actor, _now())
+        self.run(SWITCH)
 
     def run(self, statement: str, *parameters: Any) -> list[Any]:
         connection = connections["inventory"]
@@ -78,16 +93,20 @@ class Stocktake:
             return cursor.fetchall() if cursor.description else []
 
 
+def _now() -> str | None:
+    return connections["inventory"].ops.adapt_datetimefield_value(clock.now())
+
+
 def of(counts: Mapping[str, int]) -> Stocktake:
     return Stocktake(orjson.dumps(dict(counts), option=orjson.OPT_SORT_KEYS).decode())
 
 
 @contextmanager
-def opened(counts: Mapping[str, int]) -> Iterator[Stocktake]:
+def opened(skus: Iterable[str]) -> Iterator[None]:
     """A transaction that holds these SKUs' levels, locked in the ledger's order."""
-    take = of(counts)
+    take = of(dict.fromkeys(skus, 0))
     with transaction.atomic(using="inventory"):
         take.run(CREATE)
         if connections["inventory"].features.has_select_for_update:  # SQLite holds the whole file
             take.run(LOCK)
-        yield take
+        yield

@@ -10,16 +10,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from backoffice.imports import marks
-from backoffice.imports.cells import comparable
 from backoffice.imports.columns import COLUMNS, MARKS
 from backoffice.imports.reader import Reader
-from backoffice.imports.report import Progress
-from backoffice.imports.table import Table
+from backoffice.imports.report import Progress, Report
+from backoffice.imports.table import Header, Options, Table
 from catalog.contract import Edit
+from shop.errors import quoted
 
 Values = Mapping[str, Any]  # by column
 
 NEW = ""  # the marks of what did not exist
+GROUP = "group/"
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,14 +30,17 @@ class Preview:
 
 
 class Import(ABC):
+    """Its subjects have keys: a SKU, or "group/" and a handle, since no SKU has a slash."""
+
     label: str
     columns: tuple[str, ...]
     permissions: tuple[str, ...]
 
-    def __init__(self, table: Table, reader: Reader, preview: Preview | None) -> None:
-        self.table, self.reader, self.preview = table, reader, preview
-        self.given = [column for column in self.columns if column in table.header.positions]
-        self.report = table.header.blank_report(self.columns)
+    def __init__(self, table: Table, options: Options, preview: Preview | None) -> None:
+        self.table, self.options, self.preview = table, options, preview
+        self.given = [column for column in self.columns if column in table.header.columns]
+        self.reader = Reader(table, options, [*self.given, MARKS.name])
+        self.report = _blank_report(table.header, self.columns)
         self.edits: dict[str, Edit] = {}
 
     @abstractmethod
@@ -44,7 +48,7 @@ class Import(ABC):
         """The shop's values of the given columns. Called once for each batch of rows."""
 
     @abstractmethod
-    def allows(self, sku: str, edit: Edit) -> bool:
+    def allows(self, key: str, edit: Edit) -> bool:
         """If not, it notes the problem."""
 
     @abstractmethod
@@ -52,78 +56,107 @@ class Import(ABC):
         """Write every edit, provided that each `before` still holds under its row's lock."""
 
     def check(self, progress: Progress) -> None:
-        exported = [MARKS.name] if MARKS.name in self.table.header.positions else []
-        for batch in self.table.batches(progress):
-            rows = [
-                each for row in batch if (each := self.reader.read(row, *self.given, *exported))
-            ]
+        for rows in self.reader.batches(progress):
             stored = self.stored([row["sku"] for row in rows])
             for row in rows:
-                sku, was = row.pop("sku"), row.pop(MARKS.name, "")
-                self._compare(sku, row, stored.get(sku), was)
+                sku, exported = row.pop("sku"), row.pop(MARKS.name, "")
+                self.check_row(sku, row, stored.get(sku), exported)
+        self.report.notes = self.table.notes.lines()
+
+    def check_row(self, sku: str, row: dict[str, Any], old: Values | None, exported: str) -> None:
+        if not self.compare(sku, row, old, exported):
+            self.report.unchanged += 1
+        elif old is None:
+            self.report.created += 1
+        else:
+            self.report.updated += 1
 
     def plan(self) -> dict[str, str]:
-        return {sku: marks.of(e.before) if e.before else NEW for sku, e in self.edits.items()}
+        return {key: marks.of(e.before) if e.before else NEW for key, e in self.edits.items()}
 
-    def problem(self, sku: str, column: str, message: str) -> None:
-        self.table.problems.add(self.reader.rows[sku], column, message)
+    def problem(self, key: str, column: str, message: str) -> None:
+        self.reader.problem(self.reader.rows[key], column, message)
 
-    def _compare(self, sku: str, row: Values, old: Values | None, exported: str) -> None:
-        changes: Values = {
-            column: value
-            for column, value in row.items()
-            if value is not None and (old is None or value != comparable(old[column]))
-        }
+    def compare(self, key: str, row: Values, old: Values | None, exported: str) -> bool:
+        """Whether the row makes an edit."""
+        changes = row
+        if old is not None:
+            changes = {c: new for c, new in row.items() if COLUMNS[c].differs(new, old[c])}
         if changes and self.preview:
-            changes = self._previewed(self.preview, sku, changes, old)
+            changes = self._previewed(self.preview, key, changes, old)
         if changes and exported and old is not None:
-            changes = self._edited(exported, sku, changes, old)
+            changes = self._edited(exported, key, changes, old)
         if not changes:
-            self.report.unchanged += 1
-            return
-        edit = Edit(old and {column: old[column] for column in changes}, changes)
-        if self.allows(sku, edit):
-            self.edits[sku] = edit
-            self.report.count(self.reader.rows[sku], sku, new=old is None, what=_in_words(edit))
+            return False
+        if old is None:
+            edit = Edit(None, {c: new for c, new in changes.items() if new != COLUMNS[c].default})
+        else:
+            edit = Edit({column: old[column] for column in changes}, changes)
+        if self.allows(key, edit):
+            self.edits[key] = edit
+            number = self.reader.rows[key]
+            self.report.list_change(number, named(key), new=old is None, what=in_words(edit))
+        return True
 
-    def _previewed(self, preview: Preview, sku: str, changes: Values, old: Values | None) -> Values:
-        if (seen := preview.plan.get(sku)) is None:
+    def _previewed(self, preview: Preview, key: str, changes: Values, old: Values | None) -> Values:
+        if (seen := preview.plan.get(key)) is None:
             return {}
         if seen == NEW or old is None:
             if preview.confirmed and (seen == NEW) != (old is None):
-                self.problem(
-                    sku, "sku", f"{sku} was {'added' if old else 'deleted'} after the preview."
-                )
+                since = f"was {'deleted' if old is None else 'added'} after the preview"
+                self.problem(key, "group" if is_group(key) else "sku", f"{named(key)} {since}.")
             return changes
         changes = {column: new for column, new in changes.items() if marks.covers(seen, column)}
         for column in changes if preview.confirmed else ():
             if not marks.held(seen, column, old[column]):
-                now = COLUMNS[column].shown(old[column])
-                self.problem(
-                    sku, column, f"This has changed since the preview. {sku} now has {now}."
-                )
+                now = _now(key, column, old)
+                self.problem(key, column, f"This has changed since the preview. {now}.")
         return changes
 
-    def _edited(self, exported: str, sku: str, changes: Values, old: Values) -> Values:
+    def _edited(self, exported: str, key: str, changes: Values, old: Values) -> Values:
         """The cells that someone has touched since the export."""
         overwrite = f"Export again, or empty this row's {MARKS.name} cell to use the row as it is."
-        if not (marks.WELL_FORMED.fullmatch(exported) and marks.held(exported, "sku", sku)):
-            self.problem(sku, MARKS.name, f"This is not what the export gave {sku}. {overwrite}")
+        is_its_own = is_group(key) or marks.held(exported, "sku", key)
+        if not (marks.WELL_FORMED.fullmatch(exported) and is_its_own):
+            foreign = f"This is not what the export gave {named(key)}."
+            self.problem(key, MARKS.name, f"{foreign} {overwrite}")
             return {}
         edited = {c: new for c, new in changes.items() if not marks.held(exported, c, new)}
         self.report.outdated += len(changes) - len(edited)
         for column in edited:
             if marks.covers(exported, column) and not marks.held(exported, column, old[column]):
-                now = f"{sku} now has {COLUMNS[column].shown(old[column])}"
-                both = f"This was edited, but has also changed in the shop since the export: {now}."
-                self.problem(sku, column, f"{both} {overwrite}")
+                both = "This was edited, but has also changed in the shop since the export"
+                self.problem(key, column, f"{both}: {_now(key, column, old)}. {overwrite}")
         return edited
 
 
-def _in_words(edit: Edit) -> Iterator[str]:
+def is_group(key: str) -> bool:
+    return key.startswith(GROUP)
+
+
+def named(key: str) -> str:
+    return key.replace("/", " ")
+
+
+def in_words(edit: Edit) -> Iterator[str]:
     for name, value in edit.after.items():
-        column = COLUMNS[name]
+        column, label = COLUMNS[name], name.replace("_", " ")
         if edit.before:
-            yield f"{name} {column.shown(edit.before[name])} → {column.shown(value)}"
-        elif value != "":
-            yield column.shown(value) if column.needed else f"{name} {column.shown(value)}"
+            yield f"{label} {column.show(edit.before[name])} → {column.show(value)}"
+        else:
+            yield column.show(value) if column.needed else f"{label} {column.show(value)}"
+
+
+def _now(key: str, column: str, old: Values) -> str:
+    return f"{named(key)} now has {COLUMNS[column].show(old[column])}"
+
+
+def _blank_report(header: Header, wanted: Collection[str]) -> Report:
+    known = set(header.positions.values())
+    others = (text.strip() for at, text in enumerate(header.headings) if at not in known)
+    return Report(
+        ignored=[quoted(text) for text in others if text],
+        left=[column for column in header.columns if COLUMNS[column].kind and column not in wanted],
+        origin=header.dialect.origin,
+        headings=header.matchable,
+    )

@@ -2,41 +2,46 @@
 
 import codecs
 import csv
+import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from decimal import Decimal
+from io import BytesIO, TextIOWrapper
 from itertools import islice
 from typing import IO
 
+from backoffice.imports.headers import HEADER_WITHIN, HeaderSearch
 from backoffice.imports.report import Progress
-from backoffice.imports.table import HEADER_WITHIN, NUMERIC, Options, Table, find_header, no_header
+from backoffice.imports.table import Options, Table
 from shop.errors import Invalid
 from shop.values.spreadsheets import guarded, unguarded
 
 DELIMITERS = ",;\t|"
-LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 MAX_LINE = 1_000_000
 
 KEPT_AS_TEXT = re.compile(r'="([^"]*)"')  # how other programs protect leading zeros
 SPLIT_NUMBER = re.compile(r"\D*\d+,\d{2,3}([.,]\d+)*\D*")
 
+csv.field_size_limit(MAX_LINE)  # a description with a picture inside is longer than the default
+
 
 def read(content: bytes, wanted: Sequence[str], options: Options, progress: Progress) -> Table:
-    text = _decode(content, options.encoding)
-    table, lines_above = _find_table(text, wanted)
-    header, lines = table.header, islice(_lines(text, progress), lines_above, None)
+    table, lines_above = _find_table(content, wanted, options)
+    header, lines = table.header, islice(_lines(content, options, progress), lines_above, None)
     records = csv.reader(lines, delimiter=table.delimiter, skipinitialspace=True, strict=True)
     number, widths, suspects = header.row, set(), []
+    width, places = len(header.headings), header.positions.values()
     try:
         for number, record in enumerate(records, header.row + 1):
             if any(record):
                 widths.add(len(record))
-            if any(cell.strip() for cell in record[len(header.headings) :]):
+            if any(cell.strip() for cell in record[width:]):
                 _note_surplus(table, number)
-            elif len(record) > len(header.headings) and _splits_a_number(table, record):
+            elif len(record) > width and _splits_a_number(table, record):
                 suspects.append(number)
-            record += [""] * (len(header.headings) - len(record))
-            table.add(number, {c: _unguarded(record[at]) for c, at in header.positions.items()})
+            record += [""] * (width - len(record))
+            table.add(number, [_unguarded(c) if (c := record[at]) else c for at in places])
     except csv.Error as error:
         raise Invalid(
             f"Row {number + 1} has a quotation mark that is not closed where its cell ends, or a "
@@ -55,45 +60,44 @@ def write(rows: Iterable[Sequence[str | Decimal | int | None]], file: IO[bytes])
         writer.writerow(guarded(c) if isinstance(c, str) else c for c in row)
 
 
-def _decode(content: bytes, encoding: str) -> str:
+def _lines(content: bytes, options: Options, progress: Progress) -> Iterator[str]:
+    """Decoded as they are needed: with one emoji, the whole text would take four times the room."""
+    file, encoding = BytesIO(content), options.encoding or json.detect_encoding(content)
     try:
-        return content.decode(encoding or "utf-8-sig")
+        text = TextIOWrapper(file, encoding, newline="")
+        for number, line in enumerate(iter(lambda: text.readline(MAX_LINE + 1), ""), 1):
+            if len(line) > MAX_LINE:
+                raise Invalid(f"Line {number} is longer than the limit of {MAX_LINE:,} characters.")
+            if number % 500 == 0:
+                progress(file.tell() / len(content))
+            yield line
     except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
+        at = file.tell() - len(error.object) + error.start
+        number = content.count(b"\n", 0, at) + 1
         raise Invalid(
-            f"Line {line} is not {encoding or 'UTF-8'} text: it has the byte "
-            f'0x{error.object[error.start]:02X}. Save the file as "CSV UTF-8", or state its '
-            f"encoding (such as --encoding cp1252 or --encoding utf-16)."
+            f"Line {number} is not {options.encoding or encoding.upper().removesuffix('-SIG')} "
+            f'text: it has the byte 0x{content[at]:02X}. Save the file as "CSV UTF-8", or '
+            f"{options.controls.encoding}."
         ) from None
     except (LookupError, ValueError):
-        raise Invalid(f"{encoding!r} is not an encoding. Try utf-8, cp1252 or utf-16.") from None
+        raise Invalid(f"{encoding!r} is not an encoding of this file. Try cp1252.") from None
 
 
-def _lines(text: str, progress: Progress) -> Iterator[str]:
-    for number, line in enumerate(LINE.finditer(text), 1):
-        if line.end() - line.start() > MAX_LINE:
-            raise Invalid(f"Line {number} is longer than the limit of {MAX_LINE:,} characters.")
-        if number % 500 == 0:
-            progress(line.end() / len(text))
-        yield line[0]
-
-
-def _find_table(text: str, wanted: Sequence[str]) -> tuple[Table, int]:
+def _find_table(content: bytes, wanted: Sequence[str], options: Options) -> tuple[Table, int]:
     """The delimiter is the one that makes a header. Also gives the line where that ends."""
-    top = list(islice(_lines(text, lambda share: None), HEADER_WITHIN))
+    top = list(islice(_lines(content, options, lambda share: None), HEADER_WITHIN))
+    search = HeaderSearch(wanted, options)
     for delimiter in DELIMITERS:
         records = csv.reader(top, delimiter=delimiter, skipinitialspace=True)
-        try:
-            if header := find_header(records, wanted):
+        with suppress(csv.Error):
+            if header := search.among(records):
                 return Table(header, delimiter), records.line_num
-        except csv.Error:
-            continue
-    raise Invalid(f"{no_header(wanted)} Separate them with commas, semicolons or tabs.")
+    raise search.failure("Separate them with commas, semicolons or tabs.")
 
 
 def _splits_a_number(table: Table, record: list[str]) -> bool:
     """An unquoted 1,299.00 pushes the cells after it along, and the last of them may be blank."""
-    places = (at for column, at in table.header.positions.items() if column in NUMERIC)
+    places = (table.header.positions[field] for field in table.header.numeric)
     return any(SPLIT_NUMBER.fullmatch(table.delimiter.join(record[at : at + 2])) for at in places)
 
 
@@ -107,4 +111,4 @@ def _note_surplus(table: Table, number: int) -> None:
 
 
 def _unguarded(cell: str) -> str:
-    return kept[1] if (kept := KEPT_AS_TEXT.fullmatch(cell)) else unguarded(cell)
+    return kept[1] if cell[0] == "=" and (kept := KEPT_AS_TEXT.fullmatch(cell)) else unguarded(cell)

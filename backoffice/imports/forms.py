@@ -1,16 +1,17 @@
 """The admin's upload form."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
 
+from backoffice.imports.headers import MATCHABLE
 from backoffice.imports.importing import KINDS
 from backoffice.imports.table import MAX_BYTES, MAX_ROWS, TOO_LARGE
 
 ENCODINGS = [
-    ("", "UTF-8"),
+    ("", "UTF-8 or Unicode text"),
     ("cp1252", "Western European (cp1252)"),
     ("cp1250", "Central European (cp1250)"),
     ("cp1251", "Cyrillic (cp1251)"),
@@ -23,7 +24,7 @@ ENCODINGS = [
     ("gb18030", "Simplified Chinese (gb18030)"),
     ("cp950", "Traditional Chinese (cp950)"),
     ("mac-roman", "Macintosh (mac-roman)"),
-    ("utf-16", "Unicode text (utf-16)"),
+    ("utf-16", "UTF-16"),
 ]
 DECIMALS = [("", "As the file shows"), (".", "Point: 1,234.50"), (",", "Comma: 1.234,50")]
 
@@ -33,7 +34,7 @@ class OptionsForm(forms.Form):
     decimal = forms.ChoiceField(label="Decimal mark", choices=DECIMALS, required=False)
     sheet = forms.CharField(max_length=31, required=False, help_text="If several would do.")
 
-    def options(self) -> dict[str, str]:
+    def options(self) -> dict[str, Any]:
         return {name: self.cleaned_data[name] for name in OptionsForm.base_fields}
 
 
@@ -48,9 +49,32 @@ class AgainForm(OptionsForm):
         super().__init__(*args, **kwargs)
         field: Any = self.fields["kind"]
         field.initial = next(iter(kinds), None)
-        field.choices = [
-            (kind, f"{KINDS[kind].label} (sku, {', '.join(KINDS[kind].columns)})") for kind in kinds
-        ]
+        field.choices = [(kind, KINDS[kind].label) for kind in kinds]
+
+
+class MatchForm(forms.Form):
+    """Which column each of the file's headings is."""
+
+    prefix = "column"
+
+    def __init__(
+        self, data: Any, *, headings: Sequence[Sequence[str]], matches: Mapping[str, str]
+    ) -> None:
+        super().__init__(data)
+        self.headings, self.matches = headings, matches
+        choices = [("", "Ignore"), *((name, name) for name in MATCHABLE)]
+        for place, (heading, column) in enumerate(headings):
+            self.fields[str(place)] = forms.ChoiceField(
+                label=heading, choices=choices, initial=matches.get(heading, column), required=False
+            )
+
+    def options(self) -> dict[str, Any]:
+        """Only what differs from a heading's own meaning. A form without it keeps the earlier."""
+        matches = dict(self.matches)
+        if any(field.html_name in self.data for field in self):
+            chosen = zip(self.headings, self.cleaned_data.values(), strict=True)
+            matches = {heading: column for (heading, own), column in chosen if column != own}
+        return {"columns": matches} if matches else {}
 
 
 class UploadForm(AgainForm):

@@ -1,9 +1,8 @@
 """An import: read the whole file, check every row, and only then save, in one transaction."""
 
-from backoffice.imports import csv_files, xlsx_files
+from backoffice.imports import csv_files
 from backoffice.imports.comparing import Import, Preview
 from backoffice.imports.products import ProductImport
-from backoffice.imports.reader import Reader
 from backoffice.imports.report import Progress, part
 from backoffice.imports.stock import StockImport
 from backoffice.imports.table import MAX_BYTES, TOO_LARGE, Options
@@ -34,14 +33,18 @@ def run(
         raise Invalid(TOO_LARGE)
     if content.startswith(OLE):
         raise Invalid("This is an XLS file, or has a password. Save it as plain XLSX or as CSV.")
-    read, share = (xlsx_files.read, 0.7) if content.startswith(ZIP) else (csv_files.read, 0.2)
+    read, share = csv_files.read, 0.2
+    if content.startswith(ZIP):
+        from backoffice.imports import xlsx_files
+
+        read, share = xlsx_files.read, 0.7
     table = read(content, KINDS[kind].columns, options, part(progress, 0, share))
 
-    work = KINDS[kind](table, Reader(table, options), preview)
+    work = KINDS[kind](table, options, preview)
     work.check(part(progress, share, 1 if dry_run else SAVING))
-    table.problems.raise_if_any()
+    table.problems.raise_if_any(table.header.matchable)
     if not dry_run:
         progress(SAVING)
         work.save(actor=actor, source=source)
-        table.problems.raise_if_any()
+        table.problems.raise_if_any(table.header.matchable)
     return work

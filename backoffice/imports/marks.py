@@ -9,7 +9,6 @@ from collections.abc import Mapping
 from typing import Any
 from zlib import crc32
 
-from backoffice.imports.cells import comparable
 from backoffice.imports.columns import COLUMNS
 
 WELL_FORMED = re.compile(r"(?:[a-zA-Z][0-9a-f]{8}(?: |$))+")
@@ -27,5 +26,6 @@ def held(marks: str, column: str, value: Any) -> bool:
     return _mark(column, value) in marks.split()
 
 
-def _mark(column: str, value: Any) -> str:
-    return f"{COLUMNS[column].letter}{crc32(str(comparable(value)).encode()):08x}"
+def _mark(name: str, value: Any) -> str:
+    column = COLUMNS[name]
+    return f"{column.letter}{crc32(column.comparable(value).encode()):08x}"

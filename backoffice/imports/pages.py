@@ -15,8 +15,9 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from backoffice.imports import exporting, tasks
-from backoffice.imports.forms import AgainForm, UploadForm
+from backoffice.imports.forms import AgainForm, MatchForm, UploadForm
 from backoffice.imports.importing import KINDS
+from backoffice.imports.report import CHANGING
 from catalog.contract import uploads
 from shop.admin.operations import actor
 
@@ -58,7 +59,7 @@ def start(request: HttpRequest) -> HttpResponse:
     form = UploadForm(*sent, kinds=_kinds(request))
     if form.is_valid():
         file = form.cleaned_data["file"]
-        return _check(request, form, file.name, file.read())
+        return _check(request, form.cleaned_data["kind"], form.options(), file.name, file.read())
     context = {
         "title": TITLE,
         "form": form if _kinds(request) else None,
@@ -73,18 +74,22 @@ def show(request: HttpRequest, upload_id: UUID) -> HttpResponse:
     sent = request.POST if request.method == "POST" else None
     initial = {"kind": upload.kind, **upload.options}
     form = AgainForm(sent, kinds=_kinds(request), initial=initial)
-    if form.is_valid():
+    report, matches = upload.report, upload.options.get("columns", {})
+    matching = MatchForm(sent, headings=report.get("headings", ()), matches=matches)
+    if form.is_valid() and matching.is_valid():
+        kind, options = form.cleaned_data["kind"], form.options() | matching.options()
         # Rows that an earlier preview called unchanged stay out: the shop has moved, not the file.
-        same = (form.cleaned_data["kind"], form.options()) == (upload.kind, upload.options)
+        same = (kind, options) == (upload.kind, upload.options)
         plan = uploads.plan(upload.id) if same else None
-        return _check(request, form, upload.name, uploads.content(upload.id), plan)
-    report = upload.report
+        return _check(request, kind, options, upload.name, uploads.content(upload.id), plan)
     context = {
         "title": f"{KINDS[upload.kind].label} from {upload.name}",
         "upload": upload,
         "form": form,
-        "changing": report.get("created", 0) + report.get("updated", 0),
-        "offer_stock": "stock" in report.get("left", ()) and "stock" in _kinds(request),
+        "matching": matching,
+        "changing": sum(report.get(count, 0) for count in CHANGING),
+        "offer_stock": "stock" in _kinds(request)
+        and any(c in report.get("left", ()) for c in KINDS["stock"].columns),
     }
     page = _page(request, "upload", context)
     if upload.queued or upload.running:
@@ -103,7 +108,7 @@ def confirm(request: HttpRequest, upload_id: UUID) -> HttpResponse:
 def export(request: HttpRequest, format: str) -> FileResponse:
     if not _has_any(request, SEE_PRODUCTS):
         raise PermissionDenied
-    if format not in exporting.WRITERS:
+    if format not in exporting.FORMATS:
         raise Http404
     file = TemporaryFile()  # noqa: SIM115 (the response closes it)
     exporting.export(file, format=format, with_stock=_has_any(request, SEE_STOCK))
@@ -119,12 +124,12 @@ def _page(request: HttpRequest, name: str, context: dict[str, Any]) -> HttpRespo
 
 def _check(
     request: HttpRequest,
-    form: AgainForm,
+    kind: str,
+    options: Mapping[str, Any],
     name: str,
     content: bytes,
     plan: Mapping[str, str] | None = None,
 ) -> HttpResponse:
-    kind, options = form.cleaned_data["kind"], form.options()
     upload_id = uploads.add(
         content, kind=kind, name=name, options=options, plan=plan, actor=actor(request)
     )

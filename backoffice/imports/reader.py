@@ -1,40 +1,63 @@
 """From rows to values. A cell that has none is noted as a problem, so that one run finds all."""
 
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache, partial
+from itertools import islice
 from typing import Any
 
-from backoffice.imports import cells
+from backoffice.imports import cells, headers
 from backoffice.imports.columns import COLUMNS
-from backoffice.imports.table import Options, Row, Table
-from shop.errors import quoted
+from backoffice.imports.report import Progress
+from backoffice.imports.table import BATCH, Options, Row, Table
+from shop.errors import Invalid, quoted
 from shop.values.numbers import Ambiguous, Notation
-
-STATE_THE_MARK = "Or state the decimal mark (--decimal point or --decimal comma)."
 
 
 class Reader:
-    def __init__(self, table: Table, options: Options) -> None:
-        self.problems = table.problems
+    def __init__(self, table: Table, options: Options, columns: Sequence[str]) -> None:
+        self.table, self.options = table, options
         self.notation = Notation(
             table.written_numbers(), decimal=options.decimal, delimiter=table.delimiter
         )
+        self.readers = {column: self._reader(column) for column in ("sku", *columns)}
         self.rows: dict[str, int] = {}  # where each SKU stands
 
-    def read(self, row: Row, *columns: str) -> dict[str, Any] | None:
-        """The row's SKU and these columns; None if any is wrong."""
-        values = {}
-        for column in ("sku", *columns):
-            try:
-                values[column] = COLUMNS[column].read(cells.value(row.cells[column]), self.notation)
-            except Ambiguous as error:
-                self.problems.add(row.number, column, f"{error} {STATE_THE_MARK}")
-            except ValueError as error:
-                self.problems.add(row.number, column, str(error))
-        if "sku" in values and not self._is_first(values["sku"], row.number):
-            return None
-        return values if len(values) > len(columns) else None
+    def batches(self, progress: Progress) -> Iterator[list[dict[str, Any]]]:
+        """The values of each row that is right. What a row leaves alone is left out."""
+        done, total = 0, len(self.table.records)
+        rows = self.table.header.dialect.rows(self.table, self.options)
+        while batch := list(islice(rows, BATCH)):
+            progress(done / total)
+            done += len(batch)
+            yield [values for row in batch if (values := self._read(row))]
 
-    def _is_first(self, sku: str, number: int) -> bool:
-        if (first := self.rows.setdefault(sku, number)) != number:
+    def problem(self, number: int, column: str, message: str) -> None:
+        self.table.problems.add(number, self.table.header.columns.get(column, column), message)
+
+    def _reader(self, column: str) -> Callable[[cells.Cell], Any]:
+        """Cells repeat, so each is read once and the rows share its value."""
+        read = COLUMNS[column].read
+        if read is cells.grams:
+            unit = headers.grams_per_unit(self.table.header.heading(column))
+            read = partial(cells.grams, per_unit=unit)
+        notation = self.notation
+        return lru_cache(BATCH)(lambda cell: read(cells.value(cell), notation))
+
+    def _read(self, row: Row) -> dict[str, Any] | None:
+        values, wrong = {}, []
+        for column, cell in row.cells.items():
+            try:
+                if (read := self.readers.get(column)) and (value := read(cell)) is not cells.KEEP:
+                    values[column] = value
+            except Ambiguous as error:
+                wrong.append((column, f"{error} Or {self.options.controls.decimal}."))
+            except (ValueError, Invalid) as error:
+                wrong.append((column, str(error)))
+        if (sku := values.get("sku")) and (
+            first := self.rows.setdefault(sku, row.number)
+        ) != row.number:
             repeated = f"The SKU {quoted(sku)} is repeated: it is also in row {first}."
-            self.problems.add(number, "sku", f"{repeated} Keep one row for each SKU.")
-        return first == number
+            wrong.append(("sku", f"{repeated} Keep one row for each SKU."))
+        for column, message in wrong:
+            self.problem(row.number, column, message)
+        return None if wrong else values

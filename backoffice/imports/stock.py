@@ -1,6 +1,7 @@
 """Importing stock: each SKU's units on hand, reserved ones included."""
 
 from collections.abc import Collection, Mapping
+from typing import Any
 
 from backoffice.imports import columns
 from backoffice.imports.comparing import Import, Values
@@ -16,24 +17,38 @@ class StockImport(Import):
 
     def stored(self, skus: Collection[str]) -> Mapping[str, Values]:
         self.listed, self.levels = catalog.stored_values(skus, ()), inventory.levels(skus)
-        return {sku: {"stock": s.on_hand} for sku, s in self.levels.items() if sku in self.listed}
+        return {
+            sku: {"stock": level.on_hand, "tracked": level.tracked}
+            for sku, level in self.levels.items()
+            if sku in self.listed
+        }
 
-    def allows(self, sku: str, edit: catalog.Edit) -> bool:
-        if sku not in self.listed:
+    def check_row(self, sku: str, row: dict[str, Any], old: Values | None, exported: str) -> None:
+        if old is None and row.get("tracked"):  # as a SKU is before it has any stock
+            del row["tracked"]
+        super().check_row(sku, row, old, exported)
+
+    def allows(self, key: str, edit: catalog.Edit) -> bool:
+        if key not in self.listed:
             advice = "Correct the SKU, or import the product first."
-            self.problem(sku, "sku", f"{quoted(sku)} is not in the catalog. {advice}")
+            self.problem(key, "sku", f"{quoted(key)} is not in the catalog. {advice}")
             return False
-        level = self.levels.get(sku) or inventory.Level(sku, 0, 0)
-        if objection := level.objection(edit.after["stock"]):
-            self.problem(sku, "stock", objection)
+        level = self.levels.get(key) or inventory.Level(key, 0, 0)
+        if objection := "stock" in edit.after and level.objection(edit.after["stock"]):
+            self.problem(key, "stock", objection)
         return not objection
 
     def save(self, *, actor: str, source: str) -> None:
-        counts = {sku: edit.after["stock"] for sku, edit in self.edits.items()}
-        seen = {sku: edit.before["stock"] if edit.before else 0 for sku, edit in self.edits.items()}
+        counted = {sku: edit for sku, edit in self.edits.items() if "stock" in edit.after}
         try:
             inventory.set_on_hand(
-                counts, expected=seen, actor=actor, reason=f"Imported from {source}"
+                {sku: edit.after["stock"] for sku, edit in counted.items()},
+                expected={sku: e.before["stock"] if e.before else 0 for sku, e in counted.items()},
+                tracked={
+                    s: e.after["tracked"] for s, e in self.edits.items() if "tracked" in e.after
+                },
+                actor=actor,
+                reason=f"Imported from {source}",
             )
         except inventory.Miscounted as error:  # units were reserved or have left since the check
             for sku, objection in error.objections.items():

@@ -1,111 +1,144 @@
-"""A file's rows under the headings that matter, whatever its format."""
+"""A file's rows under the headings that matter, whatever its format and whoever wrote it."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import NamedTuple
 
-from backoffice.imports import columns
+from backoffice.imports import cells
 from backoffice.imports.cells import Cell
-from backoffice.imports.columns import COLUMNS
-from backoffice.imports.report import Problems, Progress, Report
-from shop.errors import Invalid, quoted
-from shop.values import numbers
-
-SYNONYMS = {other: name for name, column in COLUMNS.items() for other in column.synonyms}
-NUMERIC = [name for name, column in COLUMNS.items() if column.numeric]
+from backoffice.imports.report import Heading, Notes, Problems
+from shop.db import clock
+from shop.errors import Invalid
 
 MAX_BYTES = 50 * 1024 * 1024
 MAX_ROWS = 200_000
 MAX_LINES = 1_048_576  # empty rows included; the height of a spreadsheet
-HEADER_WITHIN = 100  # rows from the top
 BATCH = 2000
 
 TOO_LARGE = f"The file is larger than the limit of {MAX_BYTES // 2**20} MB. Split it."
 TOO_MANY_ROWS = f"The file has more than the limit of {MAX_ROWS:,} rows. Split it."
 
 
+class Controls(NamedTuple):
+    """How a message tells the user to set each option. These are the admin's."""
+
+    encoding: str = "choose its Encoding below"
+    decimal: str = "choose the Decimal mark below"
+    sheet: str = "Enter one as the Sheet below"
+    columns: str = "match its headings to columns under Columns below"
+
+
 @dataclass(frozen=True, slots=True)
 class Options:
     """What a file cannot say for itself."""
 
-    encoding: str = ""  # of a CSV file; UTF-8 if empty
+    encoding: str = ""  # of a CSV file; Unicode if empty
     decimal: str = ""  # the decimal mark of numbers written as text
     sheet: str = ""
+    columns: Mapping[str, str] = field(default_factory=dict)  # by heading; empty ignores it
+    as_of: datetime = field(default_factory=clock.now)  # which decides whether a sale is on
+    controls: Controls = field(default_factory=Controls)
 
 
 class Row(NamedTuple):
+    """One product, in Shop's columns."""
+
     number: int
     cells: dict[str, Cell]
+
+
+@dataclass(frozen=True, slots=True)
+class Dialect:
+    """How one program lays out its products."""
+
+    origin: str
+    recognises: Callable[[Collection[str]], bool]  # a header, by its plain headings
+    fields: Mapping[str, str]  # by plain heading; those with a column's name are that column
+    sources: Mapping[str, Sequence[str]]  # the other fields that each column is made from
+    numeric: Sequence[str]  # the fields that show how the file writes numbers
+    rows: Callable[["Table", Options], Iterator[Row]]
 
 
 @dataclass(frozen=True, slots=True)
 class Header:
     row: int
     headings: Sequence[str]
-    positions: dict[str, int]  # of those among COLUMNS
+    dialect: Dialect
+    positions: dict[str, int]  # of the dialect's fields
+    columns: dict[str, str]  # those that the file gives, each with its name in messages
+    matchable: Sequence[Heading]
 
-    def blank_report(self, wanted: Sequence[str]) -> Report:
-        known = self.positions.values()
-        others = (text.strip() for at, text in enumerate(self.headings) if at not in known)
-        return Report(
-            ignored=[quoted(text) for text in others if text][:20],
-            left=[
-                column for column in self.positions if COLUMNS[column].kind and column not in wanted
-            ],
-        )
+    @property
+    def numeric(self) -> list[str]:
+        return [field for field in self.dialect.numeric if field in self.positions]
+
+    def heading(self, field: str) -> str:
+        return self.headings[self.positions[field]].strip() if field in self.positions else ""
 
 
-@dataclass
+@dataclass(slots=True)
+class Record:
+    """A row of the file, by its dialect's fields. One that the file lacks is blank."""
+
+    table: "Table"
+    number: int
+    cells: tuple[Cell, ...]
+
+    def __getitem__(self, field: str) -> Cell:
+        at = self.table.places.get(field)
+        return "" if at is None else self.cells[at]
+
+    def __setitem__(self, field: str, cell: Cell) -> None:
+        at = self.table.places[field]
+        self.cells = (*self.cells[:at], cell, *self.cells[at + 1 :])
+
+    def text(self, field: str) -> str:
+        """As a spreadsheet shows it. A cell that has no text is a problem, and then blank."""
+        if isinstance(cell := self[field], str):
+            return cell and cells.tidy(cell)
+        try:
+            return str(cell) if isinstance(cell, bool) else cells.shown(cells.value(cell))
+        except ValueError as error:
+            self.refuse(field, str(error))
+            return ""
+
+    def refuse(self, field: str, why: str) -> None:
+        self.table.problems.add(self.number, self.table.header.heading(field) or field, why)
+        if field in self.table.places:
+            self[field] = ""
+
+    def note(self, what: str) -> None:
+        self.table.notes.add(self.number, what)
+
+
 class Table:
-    header: Header
-    delimiter: str = ""
-    rows: list[Row] = field(default_factory=list)
-    problems: Problems = field(default_factory=Problems)
+    def __init__(self, header: Header, delimiter: str = "") -> None:
+        self.header, self.delimiter = header, delimiter
+        self.places = {field: at for at, field in enumerate(header.positions)}
+        self.records: list[Record] = []
+        self.problems, self.notes = Problems(), Notes()
+        self._recent: dict[Cell, Cell] = {}
 
-    def add(self, number: int, cells: dict[str, Cell]) -> None:
+    def add(self, number: int, row: Sequence[Cell]) -> None:
+        """A cell for each of the header's fields. Rows near each other share equal cells."""
         if number > MAX_LINES:
             raise Invalid(TOO_MANY_ROWS)
-        if any(not isinstance(cell, str) or cell.strip() for cell in cells.values()):
-            self.rows.append(Row(number, cells))
-            if len(self.rows) > MAX_ROWS:
+        if any(not isinstance(cell, str) or cell.strip() for cell in row):
+            self.records.append(Record(self, number, tuple(map(self._recent.setdefault, row, row))))
+            if len(self.records) > MAX_ROWS:
                 raise Invalid(TOO_MANY_ROWS)
+            if len(self.records) % BATCH == 0:
+                self._recent.clear()
 
-    def batches(self, progress: Progress) -> Iterator[list[Row]]:
-        for start in range(0, len(self.rows), BATCH):
-            progress(start / len(self.rows))
-            yield self.rows[start : start + BATCH]
+    def drain(self) -> Iterator[Record]:
+        """Each record, once, so that its memory is free for what is made from it."""
+        self.records.reverse()
+        while self.records:
+            yield self.records.pop()
 
     def written_numbers(self) -> Iterator[str]:
         """Prices and counts alike show how this file writes numbers."""
-        cells = (row.cells.get(column) for row in self.rows for column in NUMERIC)
-        return (cell for cell in cells if isinstance(cell, str))
-
-
-def find_header(rows: Iterable[Sequence[str]], wanted: Sequence[str]) -> Header | None:
-    """The first row that names the SKU and a wanted column. Titles above it are passed over."""
-    for number, headings in enumerate(rows, 1):
-        names = [_column(heading) for heading in headings]
-        if "sku" in names and any(column in names for column in wanted):
-            for column in (*columns.of(""), *wanted):
-                if names.count(column) > 1:
-                    raise Invalid(f"Row {number} has two {column} columns. Remove or rename one.")
-            return Header(number, headings, {c: names.index(c) for c in COLUMNS if c in names})
-    return None
-
-
-def no_header(wanted: Sequence[str]) -> str:
-    others = f"at least one of {', '.join(wanted)}" if wanted[1:] else wanted[0]
-    return (
-        f"No header was found: one of the first {HEADER_WITHIN} rows must have the "
-        f"column headings sku and {others}."
-    )
-
-
-def _column(heading: str) -> str:
-    """Unit_Price (USD) is the price. A price in another currency is some other column."""
-    name = " ".join(re.findall(r"[^\W_]+|[$¢-¥₠-⃀%]", heading.casefold()))
-    for suffix in numbers.currency_marks():
-        if name.endswith(f"price {suffix.casefold()}"):
-            name = name[: -len(suffix) - 1]
-    return SYNONYMS.get(name, name)
+        places = [self.places[field] for field in self.header.numeric]
+        written = (record.cells[at] for record in self.records for at in places)
+        return (cell for cell in written if isinstance(cell, str))

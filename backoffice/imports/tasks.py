@@ -65,7 +65,7 @@ def _outcome(upload: uploads.Upload) -> tuple[str, dict[str, Any]]:
             uploads.content(upload.id),
             source=upload.name,
             actor=upload.actor,
-            options=Options(**upload.options),
+            options=Options(**upload.options, as_of=upload.created_at),
             dry_run=dry_run,
             progress=_reporter(upload),
             preview=None if plan is None else Preview(plan, confirmed=not dry_run),
@@ -73,8 +73,9 @@ def _outcome(upload: uploads.Upload) -> tuple[str, dict[str, Any]]:
         if dry_run:
             uploads.keep_plan(upload.id, work.plan())
     except Rejected as error:
-        problems = error.problems if isinstance(error, Faulty) else []
-        failure = {"error": f"{error} Nothing was imported.", "problems": problems}
+        failure: dict[str, Any] = {"error": f"{error} Nothing was imported."}
+        if isinstance(error, Faulty):
+            failure |= {"problems": error.problems, "headings": error.headings}
         return uploads.State.FAILED, failure
     except Exception as error:
         logger.exception("The import of upload %s failed", upload.id)

@@ -16,15 +16,9 @@ from openpyxl.utils import get_column_letter
 
 from backoffice.imports.cells import Cell, Number, Unreadable
 from backoffice.imports.columns import COLUMNS
+from backoffice.imports.headers import HEADER_WITHIN, HeaderSearch
 from backoffice.imports.report import Progress, part
-from backoffice.imports.table import (
-    HEADER_WITHIN,
-    Header,
-    Options,
-    Table,
-    find_header,
-    no_header,
-)
+from backoffice.imports.table import Header, Options, Table
 from backoffice.imports.xlsx_survey import survey
 from shop.errors import Invalid, describe, quoted
 
@@ -43,10 +37,10 @@ def read(content: bytes, wanted: Sequence[str], options: Options, progress: Prog
     with _blaming_the_file(), ZipFile(BytesIO(content)) as archive:
         found = survey(archive)
     with _opened(content, results=True) as workbook:
-        sheet, header = _find_sheet(workbook, wanted, options.sheet)
+        sheet, header = _find_sheet(workbook, wanted, options)
         table, doubts = Table(header), set()
         for number, cells in _rows(sheet, header):
-            table.add(number, {column: _value(cell) for column, cell in cells.items()})
+            table.add(number, [_value(cell) for cell in cells.values()])
             if found.has_formulas:
                 doubts |= {(number, c) for c in cells if _in_doubt(cells[c], found.uncalculated)}
             if number % 500 == 0:
@@ -102,7 +96,8 @@ def _opened(content: bytes, *, results: bool) -> "closing[Workbook]":
         )
 
 
-def _find_sheet(workbook: Workbook, wanted: Sequence[str], title: str) -> tuple[Any, Header]:
+def _find_sheet(workbook: Workbook, wanted: Sequence[str], options: Options) -> tuple[Any, Header]:
+    title, search = options.sheet, HeaderSearch(wanted, options)
     sheets: list[Any] = workbook.worksheets
     if title and title not in workbook.sheetnames:
         titles = ", ".join(map(quoted, workbook.sheetnames))
@@ -112,13 +107,13 @@ def _find_sheet(workbook: Workbook, wanted: Sequence[str], title: str) -> tuple[
             (sheet, header)
             for sheet in sheets
             if (sheet.title == title if title else sheet.sheet_state == "visible")
-            and (header := find_header(_top(sheet), wanted))
+            and (header := search.among(_top(sheet)))
         ]
     if len(candidates) > 1:
         titles = ", ".join(quoted(sheet.title) for sheet, _ in candidates)
-        raise Invalid(f"Several sheets have these columns: {titles}. Name one (--sheet NAME).")
+        raise Invalid(f"Several sheets have these columns: {titles}. {options.controls.sheet}.")
     if not candidates:
-        raise Invalid(no_header(wanted))
+        raise search.failure()
     return candidates[0]
 
 
@@ -150,7 +145,8 @@ def _value(cell: Any) -> Cell:
     if cell.data_type == "b":
         return bool(value)
     kind = "date or time" if cell.data_type == "d" else "error"
-    return Unreadable(f"The spreadsheet holds the {kind} {value} here. Enter text or a number.")
+    reason = f"The spreadsheet holds the {kind} {value} here. Enter text or a number."
+    return Unreadable(reason, str(value).removesuffix(" 00:00:00") if cell.data_type == "d" else "")
 
 
 def _in_doubt(cell: Any, uncalculated: bool) -> bool:
@@ -164,14 +160,14 @@ def _mark_formulas(
     content: bytes, title: str, table: Table, doubts: set[tuple[int, str]], progress: Progress
 ) -> None:
     """openpyxl shows formulas or their results, never both, so this takes a second reading."""
-    rows, (last, _) = {row.number: row for row in table.rows}, max(doubts)
+    rows, (last, _) = {row.number: row for row in table.records}, max(doubts)
     with _opened(content, results=False) as workbook:
         for number, cells in islice(_rows(workbook[title], table.header), last - table.header.row):
             for column, cell in cells.items():
                 if cell.data_type == "f" and (number, column) in doubts:
                     if number not in rows:
-                        table.add(number, dict.fromkeys(cells, "") | {column: NO_RESULT})
-                        rows[number] = table.rows[-1]
-                    rows[number].cells[column] = NO_RESULT
+                        table.add(number, [NO_RESULT if c == column else "" for c in cells])
+                        rows[number] = table.records[-1]
+                    rows[number][column] = NO_RESULT
             if number % 500 == 0:
                 progress(number / last)

@@ -1,3 +1,4 @@
+from catalog.models.history import ImportedChange
 from catalog.models.images import Image
 from catalog.models.products import (
     STANDARD_TAX_CLASS,
@@ -16,6 +17,7 @@ __all__ = [
     "Category",
     "Format",
     "Image",
+    "ImportedChange",
     "Placement",
     "Product",
     "ProductGroup",

@@ -9,6 +9,7 @@ from shop.values.skus import MAX_SKU_LENGTH, validate_sku
 
 STANDARD_TAX_CLASS = "standard"
 MAX_DESCRIPTION_LENGTH = 30_000  # which a spreadsheet's cell still holds
+MAX_HANDLE_LENGTH = 255
 MAX_GRAMS = 100_000_000
 
 validate_handle = RegexValidator(
@@ -44,7 +45,9 @@ class Described(models.Model):
 class ProductGroup(Described):
     """One article in several sizes or colours. It is on sale while any of its variants is."""
 
-    handle = models.CharField(max_length=255, unique=True, validators=[validate_handle])
+    handle = models.CharField(
+        max_length=MAX_HANDLE_LENGTH, unique=True, validators=[validate_handle]
+    )
 
     def __str__(self) -> str:
         return self.name

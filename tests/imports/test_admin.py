@@ -164,6 +164,8 @@ def test_the_menu_and_the_export_show_only_what_the_user_may_see(world, ann):
     assert START in staff("adjust_stock").get("/admin/catalog/").text
     assert START not in staff("view_order").get("/admin/").text
     assert b'"stock"' in header(ann)
-    assert header(staff("view_product")) == header(ann).replace(b'"stock",', b"")
+    assert header(staff("view_product")) == header(ann).replace(b'"stock",', b"").replace(
+        b'"tracked",', b""
+    )
     assert staff().get(START).status_code == staff().get(f"{START}export.csv").status_code == 403
     assert Client().get(f"{START}export.csv").status_code == 302

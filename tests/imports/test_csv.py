@@ -34,13 +34,25 @@ def test_a_file_reads_the_same_however_it_was_saved(importer, form):
     assert importer.catalog() == READ
 
 
-@pytest.mark.parametrize(("encoding", "line"), [("cp1252", 2), ("utf-16", 1)])
-def test_another_encoding_must_be_stated(importer, encoding, line):
-    message = importer.refusal(CLEAN.encode(encoding))
-    assert f"Line {line} is not UTF-8 text" in message
+def test_another_encoding_must_be_stated(importer):
+    message = importer.refusal(CLEAN.encode("cp1252"))
+    assert "Line 2 is not UTF-8 text: it has the byte 0xE9" in message
     assert "--encoding" in message
 
-    importer.products(CLEAN.encode(encoding), "--encoding", encoding)
+    importer.products(CLEAN.encode("cp1252"), "--encoding", "cp1252")
+    assert importer.catalog() == READ
+
+
+def test_a_stray_byte_far_down_is_given_its_line(importer):
+    rows = "".join(f"S{n},Café,1\n" for n in range(3000))
+    content = f"\ufeffsku,name,price\n{rows}".encode() + b"A,Caf\xe9,1\n"
+
+    assert "Line 3002 is not UTF-8 text: it has the byte 0xE9" in importer.refusal(content)
+
+
+def test_excels_unicode_text_needs_no_option(importer):
+    importer.products(SAVED["tabs and extra columns"].replace("\n", "\r\n").encode("utf-16"))
+
     assert importer.catalog() == READ
 
 

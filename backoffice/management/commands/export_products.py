@@ -8,7 +8,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError
 
 from backoffice.imports.command import explaining_failure
-from backoffice.imports.exporting import WRITERS, export
+from backoffice.imports.exporting import FORMATS, export
 
 
 class Command(BaseCommand):
@@ -21,7 +21,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, file: Path | None, **options: Any) -> None:
         format = file.suffix[1:].lower() if file else "csv"
-        if format not in WRITERS:
+        if format not in FORMATS:
             raise CommandError("The file's name must end in .csv or .xlsx.")
         # Through a draft, so that a database that fails halfway does not cost an earlier export.
         with (
