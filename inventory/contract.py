@@ -4,18 +4,24 @@ from inventory.ledger import audit
 from inventory.levels import Level, Miscounted, levels, set_on_hand, set_tracked
 from inventory.products import check_skus_with
 from inventory.reservations import Holding, Reserve, holdings, release, reserve
+from inventory.returns import Restock, restock, restocked
+from inventory.returns import audit as audit_returns
 
 __all__ = [
     "Holding",
     "Level",
     "Miscounted",
     "Reserve",
+    "Restock",
     "audit",
+    "audit_returns",
     "check_skus_with",
     "holdings",
     "levels",
     "release",
     "reserve",
+    "restock",
+    "restocked",
     "set_on_hand",
     "set_tracked",
 ]

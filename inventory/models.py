@@ -107,6 +107,20 @@ class Reservation(Barrier):
         return dict(counted)
 
 
+class Restocking(Barrier):
+    """What one return has done to stock."""
+
+    changing = ("units",)
+
+    return_id = models.UUIDField(primary_key=True)
+    order_id = models.UUIDField()
+    items = models.JSONField()
+    units = models.PositiveBigIntegerField(default=0, help_text="How many went back on sale.")
+
+    class Meta:
+        default_permissions = ()
+
+
 class OutboxEvent(Outbox):
     pass
 

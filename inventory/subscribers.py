@@ -31,4 +31,5 @@ def _consume_unshipped(events: Sequence[Event]) -> None:
 
 
 def _restock(events: Sequence[Event]) -> None:
-    levels.restock([(event.order_id, event.data["restock"]) for event in events])
+    """Only for returns that 0.1.0 accepted. One with an id is a saga, which restocks by itself."""
+    levels.restock([(e.order_id, e.data["restock"]) for e in events if "return_id" not in e.data])

@@ -1,7 +1,7 @@
 """The checkout saga. Each step runs in turn; if one cannot, those so far are undone in reverse."""
 
 from inventory import contract as inventory
-from orders import events
+from orders import events, return_steps
 from orders.models import Order
 from payments import contract as payments
 from promotions import contract as promotions
@@ -61,8 +61,9 @@ STEPS: list[Step[Order]] = [
     Step(
         "create_shipment",
         do=shipping.create_shipment,
-        undo=shipping.cancel_shipment,
+        undo=return_steps.cancel_shipment,
         command=shipment_of,
+        undo_command=lambda order: order,
         applies=lambda order: order.ships,
         guards_cancellation=True,
     ),

@@ -2,7 +2,7 @@
 
 from orders.cancelling import cancel
 from orders.checkout import requests as checkout
-from orders.models import Order, Status
+from orders.models import Order, Return, Status
 from shop.events.event import Event, Subscriber, Undelivered
 
-__all__ = ["Event", "Order", "Status", "Subscriber", "Undelivered", "cancel", "checkout"]
+__all__ = ["Event", "Order", "Return", "Status", "Subscriber", "Undelivered", "cancel", "checkout"]

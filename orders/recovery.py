@@ -1,18 +1,16 @@
 """What an operator can do to an order. Each is journalled, and safe beside a running worker."""
 
-from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
-from orders import attention, events
+from orders import attention, returning
 from orders.checkout import requests
-from orders.models import Attention, JournalEntry, Order, OutboxEvent, Return
+from orders.models import Attention, JournalEntry, Order, Return
 from payments import contract as payments
 from shop.db import bulk
-from shop.errors import Conflict, Invalid, KeyReused
 from shop.values import money
 
 
@@ -22,6 +20,13 @@ def retry(ids: Collection[UUID], *, actor: str, reason: str) -> int:
     unpaid = Attention.objects.filter(about_refunds).values_list("saga_id", flat=True)
     again = _refund_again(set(ids).intersection(unpaid), actor=actor, reason=reason)
     return len(again) + requests.retry(set(ids) - again, actor=actor, reason=reason)
+
+
+def retry_returns(returns: QuerySet[Return], *, actor: str, reason: str) -> int:
+    """A refund that failed is its order's trouble, so that is retried too."""
+    order_of = dict(returns.filter(status=Return.Status.PROCESSING).values_list("id", "order__id"))
+    retry(set(order_of.values()), actor=actor, reason=reason)
+    return returning.requests.retry(order_of, actor=actor, reason=reason)
 
 
 def _refund_again(ids: Collection[UUID], *, actor: str, reason: str) -> set[UUID]:
@@ -71,67 +76,8 @@ def hand_back_refund(order: Order, refund_id: UUID, *, actor: str, reason: str) 
     return amount
 
 
-def refundable(order: Order) -> int:
-    """What a return may still refund. Payments may not have heard of the latest returns yet."""
-    statement = payments.statement(order.id)
-    if statement is None:
-        return 0
-    returned = sum(each.amount for each in order.returns.all())
-    outside = sum(
-        r.amount for r in statement.refunds if r.kind == "outside" and r.status != "failed"
-    )
-    unheard = max(returned + outside - statement.balance.promised, 0)
-    return max(statement.balance.refundable - unheard, 0)
-
-
-def restockable(order: Order) -> dict[str, int]:
-    units = Counter(order.units)
-    for each in order.returns.all():
-        units.subtract(each.restock)
-    return dict(units)
-
-
-def accept_return(
-    order: Order, *, key: UUID, amount: int, restock: Mapping[str, int], actor: str, reason: str
-) -> bool:
-    """Refund part or all of a dispatched order, and restock. False if this key was seen before.
-
-    Payments and inventory each act on the event, so neither can be left out by a crash.
-    """
-    restock = {sku: units for sku, units in restock.items() if units}
-    with transaction.atomic(using="orders"):
-        (order,) = bulk.fetch(Order, [order.pk], lock=True)
-        if earlier := Return.objects.filter(pk=key).first():
-            if (earlier.order_id, earlier.amount, earlier.restock) != (order.pk, amount, restock):
-                raise KeyReused
-            return False
-        _check_return(order, amount, restock)
-        order.returns.create(id=key, amount=amount, restock=restock, actor=actor, reason=reason)
-        goods = "".join(f", {units} of {sku} restocked" for sku, units in restock.items())
-        _journal(order, "return", amount, reason, actor, goods)
-        shown = str(money.to_major(amount, order.currency))
-        event = events.about(order, "returned", amount=shown, restock=restock, actor=actor)
-        OutboxEvent.publish([event])
-    return True
-
-
-def _check_return(order: Order, amount: int, restock: Mapping[str, int]) -> None:
-    if not order.delivery_status:
-        raise Conflict(f"{order} has not been dispatched. Cancel it instead.")
-    if not (amount or restock):
-        raise Invalid("Give an amount to refund, or units to restock.", field="amount")
-    if not 0 <= amount <= (most := refundable(order)):
-        raise Invalid(f"At most {money.plain(most, order.currency)} is left.", field="amount")
-    left = restockable(order)
-    for sku, units in restock.items():
-        if not 0 < units <= left.get(sku, 0):
-            raise Invalid(f"At most {left.get(sku, 0)} of {sku} can come back.", field="restock")
-
-
-def _journal(
-    order: Order, action: str, amount: int, reason: str, actor: str, goods: str = ""
-) -> None:
-    detail = f"{money.plain(amount, order.currency)}{goods}. {reason}"
+def _journal(order: Order, action: str, amount: int, reason: str, actor: str) -> None:
+    detail = f"{money.plain(amount, order.currency)}. {reason}"
     _entry(order.id, action, detail, actor, "done").save()
 
 

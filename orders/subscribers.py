@@ -1,11 +1,12 @@
 """What orders does with the other contexts' events."""
 
 from collections.abc import Sequence
+from uuid import UUID
 
-from orders import attention
+from orders import attention, returning
 from orders.checkout import requests
 from orders.events import about
-from orders.models import InboxEvent, JournalEntry, Order, OutboxEvent
+from orders.models import InboxEvent, JournalEntry, Order, OutboxEvent, Return
 from shop.db import bulk
 from shop.events.event import Event, Subscriber
 
@@ -17,6 +18,7 @@ def subscribers() -> list[Subscriber]:
         InboxEvent.subscriber({"shipment.dispatched", "shipment.delivered"}, _track),
         InboxEvent.subscriber({"payment.updated"}, _wake, name="orders.wake"),
         Subscriber(name="orders.flag", types=attention.PROMPTED_BY, handle=_review),
+        InboxEvent.subscriber({"order.return_rejected"}, _flag_unmade, name="orders.returns"),
     ]
 
 
@@ -49,4 +51,15 @@ def _wake(events: Sequence[Event]) -> None:
 
 
 def _review(events: Sequence[Event]) -> None:
-    attention.review({event.order_id for event in events})
+    ids = {event.order_id for event in events}
+    attention.review(ids)
+    waiting = Return.objects.filter(order__id__in=ids, status=Return.Status.PROCESSING)
+    returning.requests.wake(list(waiting.values_list("id", flat=True)))
+
+
+def _flag_unmade(events: Sequence[Event]) -> None:
+    """Without a `rejection`, whoever made the return last heard that it was going ahead."""
+    for each in bulk.fetch(Return, [UUID(event.data["return_id"]) for event in events], by="id"):
+        if not each.rejection:
+            message = f"It could not be made, and nothing was refunded. {each.reason}"
+            returning.requests.flag([each.id], cause="unmade", message=message)

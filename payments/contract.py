@@ -33,6 +33,7 @@ from payments.reading import (
 )
 from payments.reconciliation import audit
 from payments.refunding import refund
+from payments.returns import Owe, debts, record_debts
 from payments.returns import retry as retry_refunds
 from payments.testing import DisputesContract, GatewayContract
 
@@ -49,6 +50,7 @@ __all__ = [
     "Holding",
     "LedgerEntry",
     "NoSuchPayment",
+    "Owe",
     "RefundLine",
     "RefundState",
     "RemoteDispute",
@@ -58,11 +60,13 @@ __all__ = [
     "Statement",
     "audit",
     "charge",
+    "debts",
     "hand_back",
     "has_unsent_events",
     "holdings",
     "order_with_reference",
     "record",
+    "record_debts",
     "refund",
     "report",
     "retry_refunds",

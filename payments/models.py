@@ -120,7 +120,7 @@ class Refund(models.Model):
     actor = models.TextField(blank=True)
     bounced = models.BooleanField(default=False, help_text="It failed after being pending.")
     created_at = models.DateTimeField(default=clock.now)
-    # For a refund that no saga follows, such as a return's: when to ask the gateway next.
+    # For a refund that no undo sends, such as a return's: when to ask the gateway next.
     follow_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
@@ -138,6 +138,16 @@ class Refund(models.Model):
     @property
     def overdue(self) -> bool:
         return self.followed and self.created_at + LONGEST_WAIT <= clock.now()
+
+
+class Debt(Barrier):
+    """What one return has added to a payment's promises."""
+
+    return_id = models.UUIDField(primary_key=True)
+    amount = money.MoneyField()
+
+    class Meta:
+        default_permissions = ()
 
 
 class Dispute(models.Model):

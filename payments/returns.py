@@ -1,14 +1,15 @@
-"""Refunds that no saga runs for, such as a return's. Beat follows each until it ends."""
+"""Debts that arise after checkout, such as a return's. Beat follows each refund until it ends."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from uuid import UUID
 
 from payments import bookkeeping, refunding
-from payments.models import LONGEST_WAIT, Refund
-from saga.outcomes import Straggler
-from shop.db import clock
+from payments.models import LONGEST_WAIT, Debt, Refund
+from saga import barrier
+from saga.outcomes import Answers, Straggler
+from shop.db import bulk, clock
 
 BATCH_SIZE = 50
 SOONEST, LATEST = timedelta(seconds=10), timedelta(hours=1)
@@ -19,6 +20,21 @@ class Owe:
     order_id: UUID
     amount: int
     actor: str
+
+
+def record_debts(debts: Mapping[UUID, Owe]) -> Answers:
+    """A return's step. Each debt is given under its return's id, and counts once."""
+
+    def record(new: list[Debt]) -> None:
+        owe([debts[each.pk] for each in new if each.amount])
+        for each in new:
+            each.accept("The refund is requested." if each.amount else "Nothing to refund.")
+
+    return barrier.do([Debt(pk=id, amount=debt.amount) for id, debt in debts.items()], record)
+
+
+def debts(return_ids: Collection[UUID]) -> dict[UUID, int]:
+    return {each.pk: each.amount for each in bulk.fetch(Debt, return_ids)}
 
 
 def owe(debts: Sequence[Owe]) -> None:
@@ -58,8 +74,8 @@ def follow() -> None:
     """Send or ask after each refund that is due, less often the older it is."""
     now = clock.now()
     due = Refund.objects.filter(follow_at__lte=now).order_by("follow_at")
-    order_ids = set(due.values_list("payment_id", flat=True)[:BATCH_SIZE])
-    if not order_ids:
+    batch = list(due.values_list("payment_id", flat=True)[:BATCH_SIZE])
+    if not (order_ids := set(batch)):
         return
     with bookkeeping.opened(order_ids) as books:
         for book in books:
@@ -67,6 +83,8 @@ def follow() -> None:
     for answer in refunding.repay(order_ids, new_attempts=False).values():
         if isinstance(answer, Straggler):
             answer.conclude()
+    if len(batch) == BATCH_SIZE:
+        bookkeeping.follower.notify()
 
 
 def _put_off(book: bookkeeping.Book, now: datetime) -> None:

@@ -103,12 +103,14 @@ class PointsEntry(models.Model):
         EARNED = "earned"
         SPENT = "spent"
         RETURNED = "returned"
+        REVOKED = "revoked"
         ADJUSTED = "adjusted"
 
     customer = models.CharField(max_length=255, db_index=True)
     kind = models.CharField(max_length=8, choices=Kind)
     points = models.BigIntegerField()
     order_id = models.UUIDField(null=True, blank=True)
+    return_id = models.UUIDField(null=True, blank=True)
     reason = models.TextField(blank=True)
     actor = models.TextField(blank=True)
     key = models.TextField(blank=True, help_text="The actor's idempotency key.")
@@ -118,7 +120,11 @@ class PointsEntry(models.Model):
         verbose_name_plural = "points entries"
         default_permissions = ("view",)
         constraints = [
-            models.UniqueConstraint(fields=["order_id", "kind"], name="points_move_once_an_order"),
+            models.UniqueConstraint(
+                fields=["order_id", "kind"],
+                condition=Q(return_id=None),
+                name="points_move_once_an_order",
+            ),
             models.UniqueConstraint(
                 fields=["actor", "key"], condition=~Q(key=""), name="points_adjusted_once"
             ),
@@ -129,6 +135,22 @@ class Spending(Barrier):
     order_id = models.UUIDField(primary_key=True)
     customer = models.CharField(max_length=255, blank=True)
     points = models.PositiveBigIntegerField(default=0)
+
+    class Meta:
+        default_permissions = ()
+
+
+class Settlement(Barrier):
+    """What one return means for its order's points. Changed only under the account's lock."""
+
+    changing = ("revoked", "after_earning")
+
+    return_id = models.UUIDField(primary_key=True)
+    order_id = models.UUIDField(db_index=True)
+    refund = MoneyField()
+    returned = models.PositiveBigIntegerField(help_text="Of the points that the order spent.")
+    revoked = models.PositiveBigIntegerField(default=0, help_text="Of those that it earned.")
+    after_earning = models.BooleanField(default=False)
 
     class Meta:
         default_permissions = ()

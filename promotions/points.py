@@ -1,5 +1,6 @@
 """Loyalty points: the saga's pair, spend and give back, and the other ways a balance changes."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from django.conf import settings
 from django.db.models import F, OuterRef, Subquery, Sum
 from django.db.models.functions import Coalesce
 
-from promotions.models import Account, PointsEntry, Spending
+from promotions.models import Account, PointsEntry, Settlement, Spending
 from saga import barrier
 from saga.outcomes import Answers
 from shop.db import bulk, once
@@ -44,17 +45,31 @@ def give_back(order_ids: Sequence[UUID]) -> Answers:
 
 
 def earn(sales: Sequence[Sale]) -> None:
-    """Credit a share of each total, rounded down, inside the caller's transaction."""
-    with _ledger({sale.customer for sale in sales}) as (_, move):
+    """Credit a share of each total less its returns so far, inside the caller's transaction."""
+    with ledger({sale.customer for sale in sales}) as (_, move):
+        settled = settlements_of([sale.order_id for sale in sales])
         for sale in sales:
-            if points := int(sale.total * settings.SHOP_POINTS_PERCENT / 100):
+            if points := earned_on(sale.total - sum(s.refund for s in settled[sale.order_id])):
                 move(sale.customer, Kind.EARNED, points, order_id=sale.order_id)
+
+
+def earned_on(amount: int) -> int:
+    return int(amount * settings.SHOP_POINTS_PERCENT / 100)
+
+
+def settlements_of(order_ids: Collection[UUID]) -> dict[UUID, list[Settlement]]:
+    """Read these under the accounts' locks, which every return takes."""
+    found = defaultdict(list)
+    for each in bulk.fetch(Settlement, order_ids, by="order_id"):
+        if each.state == each.State.DONE:
+            found[each.order_id].append(each)
+    return found
 
 
 def adjust(customer: str, change: int, *, actor: str, reason: str, key: str = "") -> bool:
     """Grant or remove points. False if the actor has made this adjustment under this key."""
     notes = {"actor": actor, "reason": reason, "key": key}
-    with once.keyed(PointsEntry), _ledger([customer]) as (accounts, move):
+    with once.keyed(PointsEntry), ledger([customer]) as (accounts, move):
         if once.entered(PointsEntry, customer=customer, points=change, **notes):
             return False
         if accounts[customer].balance + change < 0:
@@ -76,7 +91,7 @@ def audit() -> Iterator[Finding]:
 
 
 @contextmanager
-def _ledger(
+def ledger(
     customers: Collection[str],
 ) -> Iterator[tuple[Mapping[str, Account], Callable[..., None]]]:
     """The accounts, locked, and the one way to change them."""
@@ -94,7 +109,7 @@ def _ledger(
 
 
 def _take(spendings: list[Spending]) -> None:
-    with _ledger({each.customer for each in spendings}) as (accounts, move):
+    with ledger({each.customer for each in spendings}) as (accounts, move):
         for each in spendings:
             if (balance := accounts[each.customer].balance) < each.points:
                 message = f"Not enough points: {each.points} wanted, {balance} available."
@@ -105,6 +120,8 @@ def _take(spendings: list[Spending]) -> None:
 
 
 def _return(spendings: list[Spending]) -> None:
-    with _ledger({each.customer for each in spendings}) as (_, move):
+    with ledger({each.customer for each in spendings}) as (_, move):
+        settled = settlements_of([each.order_id for each in spendings])
         for each in spendings:
-            move(each.customer, Kind.RETURNED, each.points, order_id=each.order_id)
+            if left := each.points - sum(s.returned for s in settled[each.order_id]):
+                move(each.customer, Kind.RETURNED, left, order_id=each.order_id)

@@ -7,7 +7,7 @@ from itertools import groupby
 from operator import itemgetter
 from uuid import UUID
 
-from promotions import coupons, points
+from promotions import coupons, points, returns
 from promotions.models import Redemption, Spending
 from shop.db import bulk
 from shop.values.findings import Finding
@@ -35,3 +35,4 @@ def holdings(order_ids: Collection[UUID] | None = None) -> Iterator[Holding]:
 def audit() -> Iterator[Finding]:
     yield from coupons.audit()
     yield from points.audit()
+    yield from returns.audit()

@@ -9,6 +9,7 @@ one_order = [
     path("latest/", orders.latest, name="latest"),
     path("pay/", orders.pay, name="pay"),
     path("cancel/", orders.cancel, name="cancel"),
+    path("return/", orders.ask_to_return, name="return"),
 ]
 
 urlpatterns = [

@@ -20,7 +20,7 @@ def test_a_step_touches_only_its_own_database(world, step):
     order = world.place(coupon="X", points=50)
     with statements() as seen:
         step.do([step.command(order)])
-        step.undo([order.id])
+        step.undo([step.undo_command(order)])
 
     context = step.do.__module__.partition(".")[0]
     assert {alias for alias, _ in seen} - {"sandbox"} == {context}

@@ -8,6 +8,7 @@ finding    search and filters, each of which an index answers
 drawing    any saga's steps and timeline
 story      those of an order, and what each context holds for it
 flows      the list and page that any other flow gets
+returns    the list of returns, and a return's page
 actions    what an operator can do to orders
 forms      what those actions ask for
 export     the accountant's file

@@ -1,13 +1,15 @@
 """What an operator can do to orders. Each docstring is shown on the page that confirms it."""
 
 from typing import Any
+from uuid import UUID
 
 from django.db.models import QuerySet
 from django.template.defaultfilters import pluralize
 
-from backoffice.console import forms, refund_forms
+from backoffice.console import forms, refund_forms, return_forms, returns
 from orders import attention, cancelling, recovery
 from orders.models import Order
+from orders.returns import limits, making
 from payments.contract import Statement
 from shop.admin.base import ReadOnlyAdmin
 from shop.admin.operations import On, operation
@@ -61,11 +63,11 @@ class OrderOperations(ReadOnlyAdmin[Order]):
         amount = recovery.hand_back_refund(order, **fields)
         return f"The refund of {money.display(amount, order.currency)} is handed back."
 
-    @operation("Refund a return", permission="orders.return_order", form=forms.ReturnForm)
-    def accept_return(self, order: Order, **fields: Any) -> str:
-        """Refunds part or all of a dispatched order through the gateway."""
-        new = recovery.accept_return(order, **fields)
-        return "The return is recorded." if new else "This return was already recorded."
+    @operation("Refund a return", permission=returns.RETURN, form=return_forms.ReturnForm)
+    def accept_return(self, order: Order, *, key: UUID, **fields: Any) -> str:
+        """Choose units that have come back, or that will not be sent. With only an amount, it is a
+        goodwill refund. It goes through the gateway, and cannot be reversed."""
+        return returns.accepted(making.make(order, key=str(key), **fields)[0])
 
     @operation("Dismiss flag", permission="orders.retry_order", form=forms.DismissForm)
     def dismiss(self, order: Order, *, causes: list[str], actor: str, reason: str) -> str:
@@ -89,7 +91,7 @@ def applicable(order: Order, payment: Statement | None) -> dict[str, object]:
         "take_over": not by_hand and stuck,
         "record": by_hand or (payment and payment.handed_back),
         "hand_back": by_hand,
-        "accept_return": order.delivery_status,
+        "accept_return": not limits.objection(order),
         "dismiss": attention.dismissable(order),
     }
 

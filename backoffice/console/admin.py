@@ -4,14 +4,14 @@ from typing import Any
 
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
-from django.db.models import OuterRef, Q, QuerySet
+from django.db.models import OuterRef, Q, QuerySet, prefetch_related_objects
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.urls import URLPattern
 from django.utils import timezone
 from django.utils.html import format_html
 
-from backoffice.console import actions, audits, export, finding, story
+from backoffice.console import actions, audits, export, finding, returns, story
 from backoffice.console.forms import ExportForm
 from backoffice.outages import read
 from orders.models import Attention, AuditRun, Order
@@ -28,6 +28,7 @@ class OrderAdmin(actions.OrderOperations):
     list_filter = [
         finding.AttentionFilter,
         "status",
+        finding.ReturnFilter,
         finding.StepFilter,
         finding.ReasonFilter,
         finding.PlacedFilter,
@@ -62,11 +63,18 @@ class OrderAdmin(actions.OrderOperations):
             return format_html(badge, getattr(order, "first_cause", ""))
         if order.step:
             return f"{'Undoing' if order.undoing else 'At'} {finding.words(order.step).lower()}"
+        if order.return_count and not order.called_off and (words := returns.situation(order)):
+            return words
         return finding.words(order.reason_code or order.delivery_status)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Order]:
         causes = Attention.objects.filter(saga_id=OuterRef("id")).order_by("raised_at")
         return super().get_queryset(request).annotate(first_cause=causes.values("message")[:1])
+
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        listed = super().get_changelist_instance(request)
+        prefetch_related_objects([o for o in listed.result_list if o.return_count], "returns")
+        return listed
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Order], search_term: str
@@ -95,6 +103,7 @@ class OrderAdmin(actions.OrderOperations):
             "title": str(order),
             "opts": self.opts,
             "preserved_filters": self.get_preserved_filters(request),
+            "returns": returns.stories(request, order),
             "advice": actions.advice(order, payment),
             "buttons": [
                 (op.title, self.url(op.name, order))

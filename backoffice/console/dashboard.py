@@ -17,7 +17,7 @@ from backoffice.outages import read
 from orders import reasons
 from orders.audit import schedule
 from orders.checkout import CHECKOUT
-from orders.models import UNSETTLED, AuditRun, Order, Status
+from orders.models import UNSETTLED, AuditRun, Order, Return, Status
 from saga.flows import Flow, registered
 from shop import health
 from shop.background import heartbeat
@@ -80,11 +80,18 @@ def _needy(flow: Flow[Any]) -> dict[str, Any]:
     return {"opts": flow.model._meta, "oldest": oldest, "count": needy.count() if oldest else 0}
 
 
+def _requests() -> dict[str, Any]:
+    waiting = Return.objects.filter(status=Return.Status.REQUESTED).order_by("number")
+    oldest = list(waiting.select_related("order")[:ORDERS_SHOWN])
+    return {"oldest": oldest, "count": waiting.count() if oldest else 0}
+
+
 def _unsettled() -> dict[str, Any]:
     rows = Order.objects.filter(status__in=UNSETTLED).values("status")
     found = {row["status"]: row for row in rows.annotate(count=Count("*"), first=Min("number"))}
     return {
         "needy": _needy(CHECKOUT),
+        "requests": _requests(),
         "unsettled": [
             _of_status(status, found[status]["count"] if status in found else 0)
             for status in UNSETTLED

@@ -17,7 +17,7 @@ from django.utils.http import urlencode
 
 from orders import reasons
 from orders.checkout import CHECKOUT
-from orders.models import Order
+from orders.models import Order, Return
 from shop.db import clock
 from shop.values.ids import first_id_at
 
@@ -76,6 +76,19 @@ class StepFilter(admin.SimpleListFilter):
             return queryset
         running = queryset.filter(due_at__isnull=False)
         return running if step == "any" else running.filter(step=step)
+
+
+class ReturnFilter(admin.SimpleListFilter):
+    title, parameter_name = "returns", "returns"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("requested", "Requested"), ("accepted", "Returned, in whole or part")]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Order]) -> QuerySet[Order]:
+        if not self.value():
+            return queryset
+        statuses = Return.PRICED if self.value() == "accepted" else [self.value()]
+        return queryset.filter(id__in=Return.objects.filter(status__in=statuses).values("order"))
 
 
 class ReasonFilter(admin.SimpleListFilter):

@@ -46,6 +46,7 @@ class SagaAdmin(ReadOnlyAdmin[Any]):
     list_filter = [AttentionFilter, "phase"]
     ordering = ["-number"]
     sortable_by = ()
+    page_template = "admin/saga/page.html"
 
     @property
     def flow(self) -> Flow[Any]:
@@ -72,7 +73,7 @@ class SagaAdmin(ReadOnlyAdmin[Any]):
             "buttons": self.buttons(request, saga),
         }
         context = self.admin_site.each_context(request) | page
-        return TemplateResponse(request, "admin/saga/page.html", context)
+        return TemplateResponse(request, self.page_template, context)
 
     @operation(
         "Retry now",

@@ -1,21 +1,17 @@
 """What the console's confirmation pages ask for, and what they say first."""
 
-from collections.abc import Iterator
 from datetime import date
-from functools import partial
 from typing import Any
 
 from django import forms
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from orders import attention, recovery
+from orders import attention
 from orders.models import Order
-from payments import contract as payments
 from shop.admin.base import NAMED
-from shop.admin.operations import OnceForm, ReasonForm
+from shop.admin.operations import ReasonForm
 from shop.values import money
-from shop.values.number_fields import CountField
 
 MOST_AT_ONCE = 20_000
 EARLIEST, LATEST = date(1971, 1, 1), date(2999, 12, 31)
@@ -63,68 +59,6 @@ class DismissForm(ReasonForm):
 
     def clean(self) -> dict[str, Any]:
         return {"causes": list(self.flags)} | self.cleaned_data
-
-
-class ReturnForm(OnceForm):
-    """The limits are checked under the order's lock, after a repeat has been recognised."""
-
-    def __init__(self, *args: Any, target: Order) -> None:
-        super().__init__(*args, target=target)
-        most = money.display(recovery.refundable(target), target.currency)
-        self.fields["amount"] = money.MoneyFormField(
-            currency=target.currency,
-            label=f"Refund ({target.currency})",
-            help_text=f"Up to {most}. Enter 0 to restock without a refund.",
-        )
-        self.skus = {f"restock_{index}": sku for index, sku in enumerate(sorted(target.units))}
-        left = recovery.restockable(target)
-        for name, sku in self.skus.items():
-            self.fields[name] = CountField(
-                label=f"Restock {sku}",
-                help_text=f"Units to put back on sale, up to {left[sku]}.",
-                min_value=0,
-                required=False,
-            )
-        self.order_fields(["amount", *self.skus])
-
-    @property
-    def summary(self) -> str:
-        """What each line cost the buyer, which is what a return of it usually refunds."""
-        order, lines = self.target, []
-        for item in order.items:
-            added_tax = 0 if order.tax_included else item["tax"]
-            paid = item["unit_price"] * item["quantity"] - item["discount"] + added_tax
-            lines.append(
-                f"{money.display(paid, order.currency)} for {item['quantity']} {item['sku']}"
-            )
-        return (
-            f"Of {money.display(order.total, order.currency)}, the buyer paid {', '.join(lines)}."
-        )
-
-    @property
-    def details(self) -> list[str]:
-        return [*self._earlier_returns(), *self._money_gone_otherwise()]
-
-    def _money_gone_otherwise(self) -> Iterator[str]:
-        if statement := payments.statement(self.target.id):
-            balance, show = statement.balance, partial(money.display, currency=statement.currency)
-            if balance.withdrawn:
-                yield f"The buyer's bank has taken back {show(balance.withdrawn)} already."
-            if balance.overpaid:
-                yield f"The buyer was overpaid by {show(balance.overpaid)}, which counts as paid."
-
-    def _earlier_returns(self) -> list[str]:
-        return [
-            f"Earlier return, {timezone.localtime(each.created_at):%Y-%m-%d %H:%M}, {each.actor}: "
-            f"{money.display(each.amount, self.target.currency)} refunded"
-            f"{''.join(f', {units} of {sku} restocked' for sku, units in each.restock.items())}. "
-            f"{each.reason}"
-            for each in self.target.returns.order_by("created_at")
-        ]
-
-    def clean(self) -> dict[str, Any]:
-        restock = {sku: self.cleaned_data.pop(name, 0) or 0 for name, sku in self.skus.items()}
-        return self.cleaned_data | {"restock": restock}
 
 
 class ExportForm(forms.Form):

@@ -16,7 +16,6 @@ def context(order: Order, *, whole_timeline: bool) -> dict[str, Any]:
     return drawing.context(order, whole_timeline=whole_timeline) | {
         "order": order,
         "lines": [item | {"amount": item["unit_price"] * item["quantity"]} for item in order.items],
-        "returns": order.returns.order_by("created_at"),
         "stock": read(lambda: next(inventory.holdings(ids), None)),
         "payment": read(lambda: payments.statement(order.id)),
         "shipment": read(lambda: next(shipping.holdings(ids), None)),

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from orders.api import views
+from orders.api import returns, views
 
 urlpatterns = [
     path("orders/", views.OrderList.as_view(), name="orders"),
@@ -8,5 +8,10 @@ urlpatterns = [
     path("orders/<uuid:id>/", views.OrderDetail.as_view(), name="order"),
     path("orders/<uuid:id>/timeline/", views.Timeline.as_view(), name="timeline"),
     path("orders/<uuid:id>/cancel/", views.Cancel.as_view(), name="cancel"),
+    path("orders/<uuid:id>/returns/", returns.OrderReturns.as_view(), name="order-returns"),
+    path("returns/", returns.ReturnList.as_view(), name="returns"),
+    path("returns/<uuid:id>/", returns.ReturnDetail.as_view(), name="return"),
+    path("returns/<uuid:id>/approve/", returns.Approve.as_view(), name="approve"),
+    path("returns/<uuid:id>/reject/", returns.Reject.as_view(), name="reject"),
     path("quotes/", views.Quotes.as_view(), name="quotes"),
 ]

@@ -7,7 +7,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from orders.api.input import AddressSerializer
-from orders.models import JournalEntry, Order, Status
+from orders.models import JournalEntry, Order, Return, Status
 from shop.api.fields import FrozenOptionsField, MoneyField, TimeField
 
 
@@ -64,7 +64,35 @@ class QuoteSerializer(TotalsSerializer):
     shipping_options = ShippingOptionSerializer(many=True)
 
 
-_lines = LineSerializer(many=True)
+class ReturnedItemSerializer(serializers.Serializer[Any]):
+    sku = serializers.CharField()
+    quantity = serializers.IntegerField()
+    restock = serializers.BooleanField()
+    unsent = serializers.BooleanField()
+
+
+class ReturnSerializer(serializers.Serializer[Any]):
+    id = serializers.UUIDField()
+    number = serializers.IntegerField()
+    order_id = serializers.UUIDField()
+    status = serializers.ChoiceField(Return.Status.choices)
+    needs_attention = serializers.BooleanField()
+    by_buyer = serializers.BooleanField()
+    items = ReturnedItemSerializer(many=True)
+    shipping = serializers.BooleanField()
+    currency = serializers.CharField()
+    amount = MoneyField(help_text="An estimate while it is `requested`.")
+    points = serializers.IntegerField(help_text="Spent on these items, and given back.")
+    reason = OrNull(source="note")
+    rejection = serializers.SerializerMethodField()
+    created_at = TimeField()
+    settled_at = TimeField(allow_null=True)
+
+    def get_rejection(self, each: Return) -> str | None:
+        return each.rejection or each.reason or None
+
+
+_lines, _returns = LineSerializer(many=True), ReturnSerializer(many=True)
 
 
 class OrderHeadSerializer(serializers.Serializer[Any]):
@@ -95,6 +123,8 @@ class OrderHeadSerializer(serializers.Serializer[Any]):
 
 class OrderSerializer(OrderHeadSerializer, TotalsSerializer):
     delivery = serializers.SerializerMethodField()
+    refunded = MoneyField(help_text="So far, for any reason. A chargeback is not a refund.")
+    returns = serializers.SerializerMethodField()
     created_at = TimeField()
     settled_at = TimeField(allow_null=True)
 
@@ -103,6 +133,11 @@ class OrderSerializer(OrderHeadSerializer, TotalsSerializer):
         if not order.delivery_status:
             return None
         return {"status": order.delivery_status, "tracking_number": order.tracking_number}
+
+    @extend_schema_field(ReturnSerializer(many=True))
+    def get_returns(self, order: Order) -> Any:
+        stored = order.returns.all() if order.return_count else ()
+        return _returns.to_representation(sorted(stored, key=lambda each: each.number))
 
 
 show_order = OrderSerializer().to_representation

@@ -2,7 +2,7 @@ import re
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Count
+from django.db.models import Count, prefetch_related_objects
 from drf_spectacular.utils import OpenApiExample, OpenApiParameter, extend_schema
 from rest_framework import generics, serializers
 from rest_framework.request import Request
@@ -43,6 +43,11 @@ class OrderList(Orders, generics.ListAPIView[Order]):
     filterset_fields = ["status", "customer", "needs_attention"]
     ordering = "-number"
     example = EXAMPLE
+
+    def paginate_queryset(self, queryset: Any) -> Any:
+        page = super().paginate_queryset(queryset)
+        prefetch_related_objects([order for order in page or () if order.return_count], "returns")
+        return page
 
     @extend_schema(
         request=PurchaseSerializer,

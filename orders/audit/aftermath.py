@@ -21,8 +21,8 @@ PAGE = 2000
 
 def unheard_returns() -> Iterator[Finding]:
     """Each order whose returns promised more than its payment's books show."""
-    old = Return.objects.filter(created_at__lt=clock.now() - GRACE)
-    totals = bulk.scan(old.values("order__id").annotate(total=Sum("amount")), "order__id", "total")
+    old = Return.objects.filter(status=Return.Status.COMPLETED, settled_at__lt=clock.now() - GRACE)
+    totals = bulk.scan(old.values("order_id").annotate(total=Sum("amount")), "order_id", "total")
     while promised := dict(islice(totals, PAGE)):
         for payment in payments.holdings(promised):
             id, known = payment.order_id, payment.balance.promised

@@ -56,8 +56,8 @@ def _payment_faults(snapshot: OrderSnapshot, order: Summary) -> Iterator[str]:
     parcel = snapshot.shipment
     stopped_or_gone = parcel and (not parcel.unsent or parcel.status == "on_hold")
     leaving = to_ship(order.items) and not stopped_or_gone
-    all_owed = payment and payment.balance.promised == payment.amount  # a part may be goodwill
-    if all_owed and leaving and not order.needs_attention:
+    all_owed = payment and payment.balance.promised == payment.amount
+    if all_owed and leaving and not (order.needs_attention or order.return_count):  # or goodwill
         yield "is confirmed and will be shipped, but its money is going back"
 
 

@@ -29,6 +29,7 @@ class Summary:
     coupon: str
     points: int
     delivery_status: str
+    return_count: int
 
 
 @dataclass(frozen=True, slots=True)

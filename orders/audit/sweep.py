@@ -5,7 +5,7 @@ from datetime import datetime
 from itertools import islice
 
 from inventory import contract as inventory
-from orders.audit import aftermath
+from orders.audit import aftermath, returns
 from orders.audit.checks import faults
 from orders.audit.snapshot import snapshots
 from payments import contract as payments
@@ -31,9 +31,11 @@ def audit(
             if repr(snapshot) in first:
                 yield from (Finding(fault, snapshot.order_id) for fault in faults(snapshot, now))
         progress(len(page))
+    yield from returns.faults()
     yield from aftermath.unheard_returns()
     yield from aftermath.unattended_money()
     yield from aftermath.dead_letters()
     yield from inventory.audit()
+    yield from inventory.audit_returns()
     yield from promotions.audit()
     yield from payments.audit(since=gateway_since)

@@ -6,11 +6,13 @@ from functools import partial
 
 from orders import reasons
 from orders.models import Order, Status
+from orders.notifications import returns
 from payments import contract as payments
 from shop.events.event import Event
 from shop.values import money
 
 TYPES = {"order.confirmed", "order.cancelled", "payment.refunded", "shipment.dispatched"}
+TYPES |= returns.TYPES
 
 # The buyer may have left the page by then, believing that the order had gone through.
 SURPRISES = {"shipping_refused", "service_unavailable"}
@@ -36,6 +38,8 @@ def about(event: Event, order: Order, payment: payments.Holding | None) -> Lette
             return _refund(order, event)
         case "shipment.dispatched":
             return _dispatch(order, event.data["tracking_number"])
+        case type if type in returns.TYPES and (words := returns.words(event, order)):
+            return Letter(*words)
     return None
 
 

@@ -18,7 +18,7 @@ SHOP_CONTEXTS = ("catalog", "inventory", "payments", "shipping", "promotions", "
 SHOP_DATABASE_OWNERS = (*SHOP_CONTEXTS, "sandbox")
 
 # The flows that the engine runs, beside those of plugins.
-SHOP_FLOWS = ["orders.checkout.CHECKOUT"]
+SHOP_FLOWS = ["orders.checkout.CHECKOUT", "orders.returning.RETURN"]
 
 INSTALLED_APPS = [
     *SHOP_PLUGINS,  # first, so that their static files and commands override Shop's

@@ -117,6 +117,7 @@ SPECTACULAR_SETTINGS = {
     "ENUM_NAME_OVERRIDES": {
         "OrderStatus": "orders.models.Status",
         "PaymentStatus": "payments.models.Payment.Status",
+        "ReturnStatus": "orders.models.Return.Status",
         "ShipmentStatus": "shipping.models.Shipment.Status",
     },
 }

@@ -14,10 +14,11 @@ from django.views.decorators.http import require_POST, require_safe
 from orders import cancelling
 from orders.models import Order
 from orders.placing import placed_by
+from orders.returns.limits import Limits
 from orders.waiting import wait_for
 from shop.errors import Conflict
 from shop.web import pages
-from storefront import limits, progress
+from storefront import limits, progress, returns
 from storefront.attempts import PATIENCE_SECONDS, ask_gateway, once_acted_on
 from storefront.views import for_visitor, show
 from storefront.visitors import Visitor
@@ -82,6 +83,17 @@ def cancel(request: HttpRequest, id: UUID, secret: str) -> HttpResponse:
     return _back_to(order)
 
 
+@pages.private
+@require_POST
+def ask_to_return(request: HttpRequest, id: UUID, secret: str) -> HttpResponse:
+    order = _find(id, secret)
+    form = returns.RequestForm(request.POST, limits=Limits(order))
+    if form.is_valid() and form.send():
+        messages.success(request, _("We have your request for a return."))
+        return _back_to(order)
+    return _show(request, _find(id, secret), form, status=400)
+
+
 def _find(id: UUID, secret: str) -> Order:
     order = Order.objects.filter(id=id).first()
     if order is None or not constant_time_compare(order.secret, secret):
@@ -93,14 +105,16 @@ def _back_to(order: Order) -> HttpResponse:
     return redirect("storefront:order", id=order.id, secret=order.secret)
 
 
-def _show(request: HttpRequest, order: Order) -> HttpResponse:
+def _show(
+    request: HttpRequest, order: Order, form: returns.RequestForm | None = None, status: int = 200
+) -> HttpResponse:
     context = {
         "order": order,
         "lines": [item | {"amount": item["unit_price"] * item["quantity"]} for item in order.items],
-        "progress": progress.progress(order),
         "milestones": progress.milestones(order),
         "about_the_money": progress.about_the_money(order),
         "can_cancel": progress.can_cancel(order),
         "cart_size": Visitor(request).cart.size if settings.SHOP_STOREFRONT else 0,
     }
-    return render(request, "storefront/order.html", context)
+    context |= returns.context(order, progress.progress(order), form)
+    return render(request, "storefront/order.html", context, status=status)

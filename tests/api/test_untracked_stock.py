@@ -1,13 +1,12 @@
 """Goods that are not counted never run out, and an order gives back exactly what it took."""
 
-from uuid import uuid4
-
 import pytest
 
 from inventory import contract as inventory
 from inventory.models import Movement, Reservation
-from orders import cancelling, recovery
+from orders import cancelling
 from shipping import fulfilment
+from tests.support.returns import make_return
 
 URL = "/api/stock/MUG/"
 
@@ -73,7 +72,7 @@ def test_a_return_is_counted_if_the_goods_are_by_then(world, tracked, left):
     dispatch(world, order)
     track(tracked)
 
-    recovery.accept_return(order, key=uuid4(), amount=0, restock={"MUG": 2}, actor="a", reason="r")
+    make_return(order, 0, restock={"MUG": 2})
     world.run()
 
     assert world.stock("MUG") == (left, 0)

@@ -8,17 +8,18 @@ import pytest
 from django.db import router, transaction
 from django.db.models import F
 
-from inventory.models import Movement, Reservation, Stock
-from orders import attention, recovery
+from inventory.models import Movement, Reservation, Restocking, Stock
+from orders import attention
 from orders.audit.checks import GRACE
-from orders.models import Order
+from orders.models import Order, Return
 from payments.models import Payment, Refund
 from payments.sandbox.models import SandboxPayment, SandboxRefund
 from promotions import points
-from promotions.models import Account, Coupon, PointsEntry, Redemption, Spending
+from promotions.models import Account, Coupon, PointsEntry, Redemption, Settlement, Spending
 from shipping import contract as shipping
 from shipping.models import Shipment
 from shop.models import Delivery
+from tests.support.returns import make_return
 
 DELETE = None
 MORE = {name: {name: F(name) + 1} for name in ("amount", "available", "reserved", "uses")}
@@ -61,6 +62,14 @@ DAMAGE_TO_ORDERS = [
     ("declined", SandboxPayment, {"state": "paid"}, "the gateway shows 450.00 USD paid"),
     ("refunded", SandboxRefund, DELETE, "paid and 0.00 USD refunded"),
     ("returned", SandboxRefund, MORE["amount"], "paid and 10.01 USD refunded"),
+    ("returned", Return, MORE["amount"], "differs from what payments has recorded"),
+    ("returned", Return, {"phase": "undone"}, "is rejected, but inventory has acted on it"),
+    ("returned", Return, {"due_at": F("created_at")}, "has not been taken up by any worker"),
+    ("returned", Restocking, DELETE, "differs from what inventory has recorded"),
+    ("returned", Restocking, {"units": 2}, "its returns disagree with the stock ledger"),
+    ("returned", Settlement, DELETE, "differs from what promotions has recorded"),
+    ("returned", Settlement, {"revoked": 0}, "its returns disagree with the points ledger"),
+    ("reduced", Shipment, {"withdrawn": {}}, "disagree with what was taken off its shipment"),
     ("returned", Delivery, {"status": "dead"}, "order.returned event never reached inventory"),
 ]
 
@@ -68,7 +77,7 @@ DAMAGE_TO_TOTALS = [
     (Stock, {"sku": "CABLE"}, MORE["available"], "SKU CABLE"),
     (Stock, {"sku": "CABLE"}, MORE["reserved"], "SKU CABLE"),
     (Stock, {"sku": "CABLE"}, DELETE, "SKU CABLE"),
-    (Movement, {"kind": "returned"}, DELETE, "SKU CABLE"),
+    (Movement, {"kind": "adjusted", "sku": "CABLE"}, DELETE, "SKU CABLE"),
     (Coupon, {}, MORE["uses"], "Coupon TEN"),
     (Account, {}, {"balance": 1}, "Customer C001"),
     (Account, {}, DELETE, "Customer C001"),
@@ -90,12 +99,12 @@ def orders(world):
         refunded=buy(address={"line1": "REFUSE"}),
         declined=buy(payment_method="pm_declined"),
         returned=buy(),
+        reduced=buy(),
     )
     shipping.dispatch(orders.returned.id, tracking_number="T1", actor="tests")
     world.run()
-    recovery.accept_return(
-        orders.returned, key=uuid4(), amount=1000, restock={"CABLE": 1}, actor="a", reason="Worn"
-    )
+    make_return(orders.returned, 1000, restock={"CABLE": 1})
+    make_return(orders.reduced, unsent={"CABLE": 1})
     world.advance(10, tick=10)
     world.clock.shift(2 * GRACE)
     return orders

@@ -6,12 +6,14 @@ the form has none) and what to type, by field name. A reason is typed for it.
 
 from catalog.models import Image, Product
 from inventory.models import Stock
+from orders import returning
 from orders.checkout import requests
 from promotions import points
 from promotions.models import Account
 from shipping import holds
 from shipping.models import Shipment
 from tests.admin.staff import letters
+from tests.support.returns import ask_to_return, make_return
 
 
 def orders_order_retry(stuck):
@@ -37,7 +39,27 @@ def orders_order_hand_back(ann, stuck):
 
 
 def orders_order_accept_return(dispatched):
-    return dispatched(), {"amount": "650,00", "restock_1": "1"}
+    return dispatched(), {"amount": "650,00", "returned_0": "1", "restock_0": "1"}
+
+
+def orders_return_approve(dispatched):
+    return ask_to_return(dispatched(), {"MOUSE": 2}), {"restock_0": "1"}
+
+
+def orders_return_reject(dispatched):
+    return ask_to_return(dispatched(), {"MOUSE": 2}), {}
+
+
+def orders_return_retry(world, dispatched):
+    unpaid = make_return(dispatched(payment_method="pm_refund_fails"), 100)
+    world.run()
+    return unpaid, {}
+
+
+def orders_return_dismiss(dispatched):
+    flagged = make_return(dispatched(), 100)
+    returning.requests.flag([flagged.id], cause="tests", message="Look at this.")
+    return flagged, {}
 
 
 def orders_order_dismiss(world):

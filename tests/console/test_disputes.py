@@ -1,20 +1,18 @@
 """What operators and buyers see of a dispute, and what they are kept from doing."""
 
-from uuid import uuid4
-
 import pytest
 from django.core import mail
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from orders import recovery
 from orders.cancelling import cancel
 from orders.models import Attention
 from payments import contract as payments
 from payments.contract import Balance, DisputeState
 from payments.sandbox import ledger
-from shop.errors import Invalid
+from shop.errors import Conflict
 from shop.models import Alert
+from tests.support.returns import make_return, refundable
 
 
 def bank(world, order, state, amount=None):
@@ -25,7 +23,7 @@ def bank(world, order, state, amount=None):
 
 
 def take_back(world, order, amount):
-    recovery.accept_return(order, key=uuid4(), amount=amount, restock={}, actor="a", reason="r")
+    make_return(order, amount)
     world.run()
 
 
@@ -132,13 +130,13 @@ def test_the_audit_finds_an_excess_that_no_operator_was_shown(world, dispatched)
 def test_a_return_is_on_top_of_an_earlier_partial_dispute(world, dispatched, outcome):
     order = dispatched({"MOUSE": 1})
     bank(world, order, "open", 15000)
-    with pytest.raises(Invalid, match=r"At most 500\.00 USD"):
+    with pytest.raises(Conflict, match=r"At most 500\.00 USD"):
         take_back(world, order, 50001)
     take_back(world, order, 20000)
     bank(world, order, outcome, 15000)
 
     assert world.kept(order) == (65000, 20000)
-    assert recovery.refundable(order) == {"won": 45000, "lost": 30000}[outcome]
+    assert refundable(order) == {"won": 45000, "lost": 30000}[outcome]
 
 
 def test_the_return_form_shows_a_chargeback_and_is_stale_without_it(world, ann, dispatched):

@@ -72,7 +72,7 @@ def test_text_stays_text(world, ann, dispatched):
     markup = "<script>alert(1)</script>"
     world.add_product("<b>", name=markup, price=100, stock=1)
     order = dispatched({"<b>": 1}, customer=markup, address={"name": markup})
-    ann.do("accept_return", order, markup, amount=1, restock_0=1, key=order.id)
+    ann.do("accept_return", order, markup, amount=1, returned_0=1, restock_0=1)
     form = ann.get(f"/admin/orders/order/{order.pk}/do/accept_return/").text
 
     assert ann.page(order).text.count("&lt;script&gt;") == 5

@@ -1,7 +1,5 @@
 """A refund by hand never pays the buyer twice, and is never forgotten."""
 
-from uuid import uuid4
-
 import pytest
 
 from orders import recovery
@@ -14,6 +12,7 @@ from payments.sandbox.models import SandboxRefund
 from shop import switches
 from shop.errors import Conflict
 from tests.support.faults import Killed, databases_down, die
+from tests.support.returns import make_return
 
 
 @pytest.fixture
@@ -146,7 +145,7 @@ def test_a_refund_that_failed_while_pending_waits_for_an_operators_retry(world, 
 
 
 def fail_a_return(world, order, amount):
-    recovery.accept_return(order, key=uuid4(), amount=amount, restock={}, actor="a", reason="r")
+    make_return(order, amount)
     world.advance(10, tick=5)
 
 

@@ -1,7 +1,5 @@
 """What buyers are told, as a real SMTP server receives it."""
 
-from uuid import uuid4
-
 import pytest
 from django.core import mail as django_mail
 
@@ -14,6 +12,7 @@ from shipping import fulfilment
 from shop.delivery import worker
 from shop.models import Alert, Delivery
 from tests.support.faults import statements
+from tests.support.returns import make_return
 from tests.support.world import body
 
 pytestmark = pytest.mark.embedded
@@ -108,7 +107,7 @@ def test_dispatch_and_a_partial_refund_are_each_mailed(world, smtp):
     order = world.buy()
     fulfilment.dispatch(order.id, tracking_number="1Z999", actor="tests")
     world.run()
-    recovery.accept_return(world.fresh(order), key=uuid4(), amount=1050, restock={}, **STAFF)
+    make_return(world.fresh(order), 1050)
     world.advance(10)
 
     assert "tracking number is 1Z999" in smtp.body("on its way")

@@ -4,7 +4,6 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from email.utils import format_datetime
-from uuid import uuid4
 
 import pytest
 from django.db import connections
@@ -18,6 +17,7 @@ from shop.models import Alert, Delivery, WebhookEndpoint
 from shop.webhooks import endpoints, posting
 from tests.support.live import ROOT
 from tests.support.receivers import Receiver
+from tests.support.returns import make_return
 from tests.support.servers import eventually
 
 
@@ -68,9 +68,7 @@ def test_no_event_names_a_member_of_staff(world, receiver, endpoint):
     returned = world.buy()
     fulfilment.dispatch(returned.id, tracking_number="1Z", actor="staff:zelda")
     world.run()
-    recovery.accept_return(
-        world.fresh(returned), key=uuid4(), amount=100, restock={}, actor="staff:zelda", reason="."
-    )
+    make_return(world.fresh(returned), 100, actor="staff:zelda")
     stuck = world.buy(payment_method="pm_refund_fails", address={"line1": "REFUSE"})
     recovery.take_over_refund(stuck, amount=stuck.total, actor="staff:zelda", reason=".")
     world.advance(5)

@@ -2,7 +2,6 @@
 
 from datetime import timedelta
 from typing import get_args
-from uuid import uuid4
 
 import pytest
 import stripe
@@ -16,6 +15,7 @@ from payments.stripe.objects import from_dispute
 from shipping import contract as shipping
 from shop.errors import Conflict
 from tests.gateways.support import GOOD, send_webhooks
+from tests.support.returns import make_return, refundable
 
 SIGNED = {"actor": "tests", "reason": "A test."}
 STATES = {
@@ -76,7 +76,7 @@ def dispatched(world, order):
 
 
 def take_back(world, order, amount):
-    recovery.accept_return(order, key=uuid4(), amount=amount, restock={}, **SIGNED)
+    make_return(order, amount)
     world.run()
 
 
@@ -158,10 +158,10 @@ def test_a_chargeback_after_a_refund_shows_as_overpaid(world, order, bank):
     take_back(world, order, 500)
     bank.opens()
     assert "overpaid by 5.00 USD" in world.attention(order)
-    assert (recovery.refundable(order), world.findings()) == (0, [])
+    assert (refundable(order), world.findings()) == (0, [])
 
     bank.decides("won")
-    assert (world.fresh(order).needs_attention, recovery.refundable(order)) == (False, 1499)
+    assert (world.fresh(order).needs_attention, refundable(order)) == (False, 1499)
 
 
 def test_each_movement_keeps_the_day_on_which_it_was_booked(world, double, order, bank):

@@ -1,5 +1,6 @@
 """Each of these removes one guard from the product, for as long as its context lasts."""
 
+from collections import defaultdict
 from contextlib import contextmanager
 from dataclasses import replace
 from unittest import mock
@@ -7,8 +8,9 @@ from uuid import uuid4
 
 from django.db import connections
 
-from orders import recovery
+from orders import return_steps
 from orders.models import Order
+from orders.returns import making
 from payments import charging
 from payments import contract as payments
 from payments.balance import Balance
@@ -18,7 +20,7 @@ from saga import barrier
 from saga.outcomes import Done
 from saga.rules import Rules
 from saga.runner import Runner
-from shipping import holds
+from shipping import holds, withdrawals
 from shop.db import bulk
 from shop.events.inbox import Inbox
 
@@ -30,7 +32,7 @@ def no_barrier():
         with barrier.entered(drafts) as rows:
             if again := [row for row in rows if row.state in ("open", "done")]:
                 work(again)
-        return {row.order_id: row.answer() for row in rows}
+        return {row.pk: row.answer() for row in rows}
 
     return mock.patch.object(barrier, "do", do)
 
@@ -132,7 +134,44 @@ def no_pinned_refund():
 
 def no_key_on_returns():
     """A return that is sent again counts as another."""
-    real = recovery.accept_return
+    real = making.make
     return mock.patch.object(
-        recovery, "accept_return", lambda order, **form: real(order, **form | {"key": uuid4()})
+        making, "make", lambda order, terms, **form: real(order, terms, **form | {"key": ""})
     )
+
+
+def no_wait_for_returns():
+    """A cancellation gives everything back, though a return is about to give back its part."""
+    return mock.patch.object(return_steps, "RETURNS_FIRST", Done())
+
+
+def no_check_on_the_order():
+    """A return is made of an order that is cancelled, or about to be."""
+    return mock.patch.object(making, "objection", return_value="")
+
+
+def no_withdrawal():
+    """Units that were refunded stay on the shipment."""
+    return mock.patch.object(withdrawals, "_reduce")
+
+
+def no_limit_on_units():
+    return mock.patch.object(making.Limits, "require_units")
+
+
+def no_mark_on_the_event():
+    """Payments and inventory take a saga's event for one that they must act on."""
+    real = return_steps.event
+
+    def event(order, each, what, **data):
+        made = real(order, each, what, **data)
+        if what == "returned":
+            del made.data["return_id"]
+        return made
+
+    return mock.patch.object(return_steps, "event", event)
+
+
+def no_returns_in_points():
+    """Points are earned, and given back on cancellation, as if nothing had been returned."""
+    return mock.patch("promotions.points.settlements_of", side_effect=lambda _: defaultdict(list))

@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from unittest import mock
 
 from django.db.models import DateTimeField, UUIDField
 
 from orders.pricing import Item
+from orders.returns.limits import Limits
 from saga.flows import registered
 from saga.models import Journal, Saga
 from saga.requests import Requests
@@ -14,6 +16,7 @@ from tests.simulation.faults import Calm
 from tests.simulation.people import HOME, UNDELIVERABLE
 from tests.simulation.run import Run
 from tests.support.faults import Killed
+from tests.support.returns import terms
 
 
 class OneCrash(Calm):
@@ -56,7 +59,21 @@ def dispatch(people, story):
 
 
 def take_back(people, story):
-    people.take_back(story, 100, {"BOOK": 1})
+    people.take_back(story, terms(restock={"BOOK": 1}))
+
+
+def ask_and_approve(people, story):
+    people.ask_to_return(story, terms(restock={"BOOK": 1}).items, approve=True)
+
+
+def keep_back(people, story):
+    people.take_back(story, terms(unsent={"BOOK": 1}))
+
+
+def keep_back_too_late(people, story):
+    """Its check had read the shipment just before the parcel left."""
+    with mock.patch.object(Limits, "require_units"):
+        keep_back(people, story)
 
 
 @dataclass(frozen=True)
@@ -75,7 +92,7 @@ class Scenario:
     flow: str = "checkout"
 
     def points(self):
-        """Each as (index, description), and the order's timeline when nothing crashes."""
+        """Each as (index, description), and its saga's timeline when nothing crashes."""
         faults = OneCrash()
         _, timeline = self._play(faults)
         points = list(enumerate(faults.points))
@@ -105,7 +122,7 @@ class Scenario:
                 run.spawn(act.__name__, partial(act, run.people, story))
                 run.run()
             run.settle()
-            return run.verdict(), run.timeline(story.order)
+            return run.verdict(), run.timeline(registered()[self.flow].model.objects.get())
 
 
 @dataclass(frozen=True)
@@ -179,7 +196,29 @@ SCENARIOS = {
         "cancelled_on_request", cancel, before=(buy,), jobs=("cancel", *SAGA)
     ),
     "dispatching": Scenario("confirmed", dispatch, before=(buy,)),
-    "returning": Scenario("confirmed", take_back, before=(buy, dispatch)),
+    "returning": Scenario("confirmed", take_back, before=(buy, dispatch), flow="return"),
+    "returning on request": Scenario(
+        "confirmed",
+        ask_and_approve,
+        before=(buy, dispatch),
+        jobs=("ask_and_approve", "run_step return await_approval"),
+        flow="return",
+    ),
+    "returning what has not left, then cancelled": Scenario(
+        "cancelled_on_request",
+        keep_back,
+        before=(buy,),
+        after=(cancel,),
+        jobs=("keep_back", "run_step"),
+        flow="return",
+    ),
+    "returning what has just left": Scenario(
+        "confirmed",
+        keep_back_too_late,
+        before=(buy, dispatch),
+        jobs=("keep_back_too_late", "run_step"),
+        flow="return",
+    ),
 }
 SCENARIOS |= {
     f"{name}, then cancelled" if cancelled else name: AnyFlow(name, cancelled)

@@ -10,15 +10,15 @@ from unittest import mock
 from django.conf import settings
 
 from inventory.models import Reservation, Stock
-from orders import recovery
-from orders.models import JournalEntry, Order
+from orders.models import JournalEntry, Order, Return
 from payments.bookkeeping import Book
 from payments.models import Payment
 from payments.sandbox.models import SandboxDispute, SandboxPayment, SandboxRefund
-from promotions.models import Account, Coupon
+from promotions.models import Account, Coupon, PointsEntry
 from shipping.models import Shipment
 from shop.events.outbox import outboxes
 from tests.simulation.people import SWITCHED, UNDELIVERABLE, UNTRACKED
+from tests.support.returns import refundable
 
 ORDER_FIELDS = ("id", "status", "reason_code", "due_at", "needs_attention", "delivery_status")
 
@@ -51,6 +51,7 @@ class Oracle:
         self.people, self.heard = people, heard
         self.orders = {o.id: o for o in Order.objects.values_list(*ORDER_FIELDS, named=True)}
         self.parcels = dict(Shipment.objects.values_list("order_id", "status"))
+        self.returns = dict(Return.objects.values_list("id", "status"))
         self.paid, self.refunded, self.payable = Counter(), Counter(), set()
         stored = set(Payment.objects.values_list("reference", flat=True))
         for each in SandboxPayment.objects.all():
@@ -77,10 +78,10 @@ class Oracle:
             yield f"orders: {len(self.people.stories)} were placed, and {len(self.orders)} stored"
         for story in known:
             order = self.orders[story.order.id]
-            for check in (self._ending, self._money, self._parcel, self._events):
+            for check in (self._ending, self._money, self._returns, self._parcel, self._events):
                 yield from (f"{text} (order {order.id})" for text in check(story, order))
         sold = [story for story in known if self.orders[story.order.id].status == "confirmed"]
-        yield from self._stock(sold)
+        yield from self._stock(known)
         yield from self._coupons(sold)
         yield from self._points(sold)
 
@@ -88,6 +89,35 @@ class Oracle:
         if not story.ships:
             return self.orders[story.order.id].status == "confirmed"
         return self.parcels.get(story.order.id) in ("dispatched", "delivered")
+
+    def _made(self, story):
+        return [each for each in story.returns if self.returns[each.id] == "completed"]
+
+    def _refunds(self, story):
+        return sum(each.amount for each in self._made(story))
+
+    def _back(self, story, **flags):
+        """Units by SKU, of the returns' items that have these flags."""
+        units = Counter()
+        for item in (item for each in self._made(story) for item in each.items):
+            if all(getattr(item, flag) == value for flag, value in flags.items()):
+                units[item.sku] += item.quantity
+        return units
+
+    def _unsent(self, story):
+        """What the buyer still wanted, before any parcel."""
+        return Counter(story.order.units) - self._back(story, unsent=True)
+
+    def _returns(self, story, order):
+        for each in story.returns:
+            if self.returns[each.id] not in ("completed", "rejected"):
+                yield f"unsettled: a return is {self.returns[each.id]}"
+        if excess := self._back(story) - Counter(story.order.units):
+            yield f"returns: {dict(excess)} more came back than were bought"
+        if self._back(story, unsent=False) and not self._left(story):
+            yield "returns: units came back that never left"
+        if sum(each.points for each in self._made(story)) > story.order.points:
+            yield "returns: more points came back than were spent"
 
     def _ending(self, story, order):
         purchase = story.purchase
@@ -114,7 +144,9 @@ class Oracle:
         paid, lost = self.paid[order.id], self.lost[order.id]
         refunded = self.refunded[order.id] + story.paid_by_hand
         price, due = (
-            (story.order.total, story.returned) if order.status == "confirmed" else (paid, paid)
+            (story.order.total, self._refunds(story))
+            if order.status == "confirmed"
+            else (paid, paid)
         )
         if paid != price or not due - lost <= refunded <= due + story.paid_anyway:
             yield (
@@ -125,7 +157,7 @@ class Oracle:
         alert = f"The buyer has been overpaid by {excess / 100:.2f} USD."
         if excess > 0 and (order.id, alert) not in self.alerts:
             yield f"excess: no operator was told that {excess} too much went back"
-        if (offered := recovery.refundable(story.order)) > max(paid - refunded - lost, 0):
+        if (offered := refundable(story.order)) > max(paid - refunded - lost, 0):
             yield f"refund: {offered} is on offer, with {refunded + lost} of {paid} gone back"
         if order.id in self.payable:
             yield f"money: it is {order.status}, and can still be paid"
@@ -147,6 +179,8 @@ class Oracle:
             yield f"parcel: it is {parcel}, and its order {order.delivery_status or order.status}"
 
     def _waiting(self, story):
+        if not self._unsent(story):
+            return ("cancelled",)
         if story.order.id not in self.people.surprised:
             return ("ready",)
         stays = self.lost[story.order.id] and not story.released
@@ -163,6 +197,8 @@ class Oracle:
             "inventory.released": cancelled and told["inventory.reserved"],
             "payment.charged": self.paid[order.id] > 0,
             "order.dispatched": self._left(story),
+            "order.returned": len(self._made(story)),
+            "order.return_completed": len(self._made(story)),
             "shipment.dispatched": story.ships and self._left(story),
         }
         for type, times in expected.items():
@@ -172,20 +208,22 @@ class Oracle:
             yield "events: it was announced as confirmed, and then cancelled unasked"
         yield from (f"events: {e.type} never arrived" for e in events if e.id not in self.heard)
 
-    def _stock(self, sold):
+    def _stock(self, stories):
         available, reserved = self.people.supplied.copy(), Counter()
         # Only a reservation knows on which side of a switch it fell. Its units must then add up.
         counted = dict(
             Reservation.objects.filter(counted__isnull=False).values_list("order_id", "counted")
         )
-        for story in sold:
-            available.update({sku: n for sku, n in story.restocked.items() if sku != UNTRACKED})
+        for story in stories:
+            restocked = self._back(story, restock=True, unsent=False)
+            available.update({sku: n for sku, n in restocked.items() if sku != UNTRACKED})
             took_none = {UNTRACKED, *{SWITCHED}.difference(counted.get(story.order.id, [SWITCHED]))}
-            for item in story.purchase.items:
-                if item.sku in took_none:
-                    continue
-                available[item.sku] -= item.quantity
-                reserved[item.sku] += item.quantity * (not self._left(story))
+            sold = self.orders[story.order.id].status == "confirmed"
+            kept = self._unsent(story) if sold else Counter()
+            written_off = self._back(story, restock=False, unsent=True)
+            for sku in story.order.units.keys() - took_none:
+                available[sku] -= kept[sku] + written_off[sku]
+                reserved[sku] += kept[sku] * (not self._left(story))
         for sku, *levels in Stock.objects.values_list("sku", "available", "reserved"):
             if available[sku] < 0:
                 yield f"oversold: {-available[sku]} of {sku}"
@@ -199,10 +237,22 @@ class Oracle:
                 yield f"coupons: {code} counts {uses} uses, and {used[code]} orders have it"
 
     def _points(self, sold):
-        due = self.people.granted.copy()
+        due, revocable = self.people.granted.copy(), Counter()
         for story in sold:
-            earned = story.order.total * settings.SHOP_POINTS_PERCENT // 100 * self._left(story)
-            due[story.purchase.customer] += earned - story.order.points
+            customer, total = story.purchase.customer, story.order.total
+            most, earned = (
+                amount * settings.SHOP_POINTS_PERCENT // 100 * self._left(story)
+                for amount in (total, total - self._refunds(story))
+            )
+            due[customer] += earned - story.order.points + sum(r.points for r in self._made(story))
+            revocable[customer] += most - earned
+        running, forgiven = Counter(), Counter()  # only an empty account is let off
+        for customer, points in PointsEntry.objects.order_by("pk").values_list(
+            "customer", "points"
+        ):
+            running[customer] += points
+            if not running[customer]:
+                forgiven[customer] = revocable[customer]
         for customer, balance in Account.objects.values_list("customer", "balance"):
-            if not 0 <= balance == due[customer]:
+            if not max(due[customer], 0) <= balance <= due[customer] + forgiven[customer]:
                 yield f"points: {customer} has {balance}, not {due[customer]}"

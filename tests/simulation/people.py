@@ -10,7 +10,7 @@ from uuid import UUID, uuid4
 from catalog.models import Product
 from inventory import contract as inventory
 from inventory.levels import adjust
-from orders import cancelling, recovery
+from orders import cancelling
 from orders.api.input import EXAMPLE
 from orders.models import Order
 from orders.placing import Purchase, place
@@ -28,7 +28,8 @@ from shop.db.connections import OUTAGES
 from shop.errors import Rejected
 from shop.values.addresses import Address
 from tests.simulation.bank import Bank
-from tests.simulation.staff import Staff, signed_by
+from tests.simulation.returning import Asked, Returning
+from tests.simulation.staff import Staff
 from tests.support.faults import Killed
 
 PRICES = {"PEN": 199, "BOOK": 1250, "RARE": 9999, "TICKET": 2500, "SONG": 99, "POSTER": 700}
@@ -50,11 +51,15 @@ class Story:
     ids: set[UUID] = field(default_factory=set)  # every id that a reply gave
     asked_to_cancel: bool = False
     told_cancelling: bool = False
-    returned: int = 0
-    restocked: Counter = field(default_factory=Counter)
+    returns: list[Asked] = field(default_factory=list)
     paid_by_hand: int = 0
     paid_anyway: int = 0  # of that, after a colleague had handed the refund back
     released: bool = False
+
+    @property
+    def returned(self):
+        """At most: a return can still be refused after its maker was told."""
+        return sum(each.amount for each in self.returns)
 
     @property
     def ships(self):
@@ -70,15 +75,19 @@ class Habits:
     methods: tuple[int, ...] = (1, 0, 0, 0, 0, 0)  # a weight for each of METHODS
     disputing: float = 0
     repeating: float = 0  # the share of their confirmations that staff send again
+    reducing: float = 0  # the share of orders that lose units before they leave
 
     @classmethod
     def draw(cls, dice):
         methods = (60, *(dice.choice([0, 2, 5, 20]) for _ in METHODS[1:]))
         cancelling, shipping = dice.choice([0.05, 0.15, 0.5]), dice.choice([0.1, 0.2, 0.5])
-        return cls(cancelling, shipping, methods, dice.choice([0, 0.05, 0.3]), dice.random())
+        disputing, repeating = dice.choice([0, 0.05, 0.3]), dice.random()
+        return cls(cancelling, shipping, methods, disputing, repeating, dice.choice([0, 0.1, 0.3]))
 
 
-class People(Bank, Staff):
+class People(Bank, Returning, Staff):
+    switched = SWITCHED
+
     def __init__(self, scheduler, seed):
         self.scheduler, self.dice = scheduler, random.Random(f"people {seed}")
         self.habits = Habits.draw(self.dice)
@@ -147,6 +156,8 @@ class People(Bank, Staff):
             self.scheduler.spawn("buyer cancels", partial(self.cancel_sometime, story))
         if self.chance(self.habits.shipping):
             self.scheduler.spawn("warehouse", partial(self.fulfil, story))
+        if self.habits.reducing and self.chance(self.habits.reducing):
+            self.scheduler.spawn("support", partial(self.think_again, story))
         if self.chance(self.habits.disputing):
             self.scheduler.spawn("bank disputes", partial(self.dispute, story))
 
@@ -201,27 +212,13 @@ class People(Bank, Staff):
                 shipping.deliver(story.order.id)
         for _ in range(self.dice.choice([0, 1, 2, 3])):
             self.linger(20, 60)
-            units = {self.dice.choice(story.purchase.items).sku: self.dice.randint(0, 1)}
-            units.pop(SWITCHED, None)  # nobody can tell whether it will be counted on arrival
-            self.take_back(story, story.order.total // self.dice.randint(1, 6), units)
+            self.return_something(story)
 
     def dispatch(self, story):
         """Whatever state the order is in: it is for the shop to say no."""
         send = partial(shipping.dispatch, story.order.id, tracking_number="T1", actor="warehouse")
         with suppress(Rejected):
             self.persist(send)
-
-    def take_back(self, story, amount, units):
-        form = {"key": uuid4(), "amount": amount, "restock": units} | signed_by("support")
-        confirmation = partial(recovery.accept_return, story.order, **form)
-        story.returned += amount
-        try:
-            self.persist(confirmation)
-        except Rejected:
-            story.returned -= amount
-        else:
-            story.restocked.update(units)
-            self.send_again(confirmation)
 
 
 def _fresh(story):

@@ -17,7 +17,7 @@ from django.utils import timezone
 
 from orders.audit import audit
 from orders.audit.checks import GRACE
-from orders.models import JournalEntry, Order
+from orders.models import JournalEntry, Order, Return
 from payments.models import GatewayEvent, Payment, Refund
 from shop.db.connections import OUTAGES
 from shop.events.event import Subscriber, Undelivered
@@ -176,6 +176,7 @@ def _seconds_until_work_is_due():
         return 0
     moments = [
         *Order.objects.exclude(due_at=None).values_list("due_at", flat=True),
+        *Return.objects.exclude(due_at=None).values_list("due_at", flat=True),
         *Refund.objects.exclude(follow_at=None).values_list("follow_at", flat=True),
         *GatewayEvent.objects.exclude(read_at=None).values_list("read_at", flat=True),
         *Delivery.objects.filter(status="pending").values_list("due_at", flat=True),

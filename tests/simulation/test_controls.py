@@ -44,6 +44,17 @@ CASES = [
         "money",
     ),
     (controls.no_key_on_returns, Rates.only(), Habits(shipping=1, repeating=1), "money"),
+    (
+        controls.no_wait_for_returns,
+        Rates.only(pause=0.2),
+        Habits(cancelling=0.5, reducing=1),
+        "stock points refund",
+    ),
+    (controls.no_check_on_the_order, Rates.only(), Habits(0.5, reducing=1), "returns points"),
+    (controls.no_withdrawal, Rates.only(), Habits(shipping=1, reducing=1), "stock parcel"),
+    (controls.no_limit_on_units, Rates.only(), Habits(shipping=1), "returns"),
+    (controls.no_mark_on_the_event, Rates.only(), Habits(shipping=1), "money stock"),
+    (controls.no_returns_in_points, Rates.only(), Habits(shipping=1, reducing=1), "points"),
 ]
 
 

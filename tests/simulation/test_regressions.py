@@ -1,7 +1,5 @@
 """Plain tests of what the simulation, or reading with it in mind, has found."""
 
-from uuid import uuid4
-
 import pytest
 
 from orders import recovery
@@ -11,6 +9,7 @@ from shipping import contract as shipping
 from tests.simulation.faults import Calm
 from tests.simulation.people import HOME
 from tests.simulation.run import Run
+from tests.support.returns import make_return
 
 SIGNED = {"actor": "ann", "reason": "Testing"}
 
@@ -43,7 +42,7 @@ def order(world):
 
 
 def take_back(world, order):
-    recovery.accept_return(order, key=uuid4(), amount=100, restock={}, **SIGNED)
+    make_return(order, 100)
     world.advance(10, tick=5)
 
 

@@ -1,13 +1,12 @@
 """Goods that do not ship, alone and beside others, from the checkout to the refund."""
 
 import re
-from uuid import uuid4
 
 import pytest
 
 from catalog.models import Product, ShippingMethod, TaxRate
 from inventory.models import Reservation
-from orders import cancelling, recovery
+from orders import cancelling
 from orders.checkout import requests
 from orders.models import Order
 from promotions.models import Account
@@ -16,6 +15,7 @@ from shipping.models import Shipment
 from shop.errors import Conflict
 from shop.models import Delivery
 from tests.admin.staff import login
+from tests.support.returns import make_return
 from tests.support.world import body
 
 EBOOK = body({"EBOOK": 1}) | {"address": {"country": "DE"}}
@@ -153,9 +153,7 @@ def test_a_chargeback_calls_an_operator_and_finds_no_parcel_to_hold(world):
 def test_staff_can_refund_it(world):
     order = world.buy({"EBOOK": 1})
 
-    recovery.accept_return(
-        order, key=uuid4(), amount=1000, restock={"EBOOK": 1}, actor="ann", reason="Asked"
-    )
+    make_return(order, 1000, restock={"EBOOK": 1})
     world.advance(3600)
 
     assert (world.kept(order), world.stock("EBOOK")) == ((1000, 1000), (5, 0))

@@ -27,13 +27,12 @@ def stop_before(world, step, *, undoing=False):
 
 def leave_work_unfinished(world):
     """Each order's e-mail address says how it must end."""
-    from orders import recovery
     from orders.checkout import STEPS, requests
     from promotions import points
     from promotions.models import Coupon
     from shipping import contract as shipping
     from shop.delivery import relay
-    from shop.values.ids import new_id
+    from tests.support.returns import make_return
 
     Coupon.objects.create(code="TEN", percent_off=10)
     points.adjust("C001", 10_000, actor="fixture", reason="Welcome")
@@ -60,14 +59,7 @@ def leave_work_unfinished(world):
     place("confirmed")
     requests.cancel([to_cancel.id], actor="fixture")
     shipping.dispatch(to_dispatch.id, tracking_number="T2", actor="fixture")
-    recovery.accept_return(
-        to_return,
-        key=new_id(),
-        amount=100,
-        restock={"CABLE": 1},
-        actor="fixture",
-        reason="Unwanted",
-    )
+    make_return(to_return, 100, restock={"CABLE": 1}, actor="fixture")
 
 
 def main(version):

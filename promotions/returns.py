@@ -1,0 +1,89 @@
+"""A return's step: give back the points spent on it, and revoke those that its money earned."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from uuid import UUID
+
+from django.db import connections
+
+from promotions import points
+from promotions.models import PointsEntry, Settlement
+from saga import barrier
+from saga.outcomes import Answers
+from shop.db import bulk
+from shop.values.findings import Finding
+
+Kind = PointsEntry.Kind
+
+
+@dataclass(frozen=True, slots=True)
+class Settle:
+    return_id: UUID
+    order_id: UUID
+    customer: str
+    total: int  # the order's
+    refund: int
+    points: int  # to give back
+
+
+def settle(commands: Sequence[Settle]) -> Answers:
+    """If the order has yet to earn, it will earn less. A balance never goes below zero."""
+    drafts = [
+        Settlement(pk=c.return_id, order_id=c.order_id, refund=c.refund, returned=c.points)
+        for c in commands
+    ]
+    return barrier.do(drafts, partial(_settle, {c.return_id: c for c in commands}))
+
+
+def settled(return_ids: Collection[UUID]) -> dict[UUID, tuple[int, int]]:
+    """The refund that each was settled for, and the points that it gave back."""
+    return {each.pk: (each.refund, each.returned) for each in bulk.fetch(Settlement, return_ids)}
+
+
+def _settle(commands: dict[UUID, Settle], new: list[Settlement]) -> None:
+    order_ids = {each.order_id for each in new}
+    with points.ledger({commands[each.pk].customer for each in new}) as (accounts, move):
+        earlier = points.settlements_of(order_ids)
+        earnings = PointsEntry.objects.filter(
+            order_id__in=order_ids, kind=Kind.EARNED, return_id=None
+        )
+        earned = dict(earnings.values_list("order_id", "points"))
+        for each in new:
+            command, about = commands[each.pk], {"order_id": each.order_id, "return_id": each.pk}
+            if each.returned:
+                move(command.customer, Kind.RETURNED, each.returned, **about)
+            if each.order_id in earned:
+                due = _unearned(command, earned[each.order_id], earlier[each.order_id])
+                each.revoked = min(due, accounts[command.customer].balance)
+                each.after_earning = True
+            if each.revoked:
+                move(command.customer, Kind.REVOKED, -each.revoked, **about)
+            each.accept(f"{each.returned} points returned, {each.revoked} revoked.")
+            earlier[each.order_id].append(each)
+
+
+def _unearned(command: Settle, earned: int, earlier: Sequence[Settlement]) -> int:
+    basis = command.total - sum(each.refund for each in earlier if not each.after_earning)
+    kept = command.total - sum(each.refund for each in earlier)
+    if points.earned_on(basis) == earned:
+        return points.earned_on(kept) - points.earned_on(kept - command.refund)
+    # The shop has changed its rate since.
+    return earned * kept // basis - earned * (kept - command.refund) // basis if kept else 0
+
+
+STRAYS = """
+    SELECT order_id FROM (
+        SELECT order_id, points FROM promotions_pointsentry WHERE return_id IS NOT NULL
+        UNION ALL SELECT order_id, revoked - returned FROM promotions_settlement
+    ) AS sides
+    GROUP BY order_id HAVING SUM(points) <> 0 ORDER BY order_id
+"""
+
+
+def audit() -> Iterator[Finding]:
+    with connections["promotions"].cursor() as cursor:
+        cursor.execute(STRAYS)
+        strays = cursor.fetchall()
+    for (order_id,) in strays:
+        yield Finding("its returns disagree with the points ledger", UUID(str(order_id)))
