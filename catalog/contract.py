@@ -4,6 +4,7 @@ from catalog import uploads
 from catalog.articles import (
     Article,
     Category,
+    Description,
     Offer,
     Picture,
     article,
@@ -16,6 +17,7 @@ from catalog.browsing import Page, Tile, browse, destinations, menu
 from catalog.categories import tidy_categories
 from catalog.images import MAX_IMAGES, ImageLink, image_file, image_links, link_images
 from catalog.importing import Edit, Overtaken, all_values, same_images, save_edits, stored_values
+from catalog.models import Format
 from catalog.models.images import MAX_ALT_LENGTH, MAX_URL_LENGTH
 from catalog.models.products import MAX_GRAMS, MAX_HANDLE_LENGTH, validate_handle
 from catalog.options import read_options, write_options
@@ -39,7 +41,9 @@ __all__ = [
     "Article",
     "Category",
     "Count",
+    "Description",
     "Edit",
+    "Format",
     "ImageLink",
     "Listing",
     "Method",
