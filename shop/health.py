@@ -69,10 +69,11 @@ class Report:
 
     @property
     def problems(self) -> dict[Part, str]:
+        told_as_disk = _in_the_data_folder() if self.states["disk", ""] == FULL else []
         return {
             (kind, name): SENTENCES[kind, state].format(name)
             for (kind, name), state in self.states.items()
-            if (kind, state) in SENTENCES
+            if (kind, state) in SENTENCES and not (kind == "databases" and name in told_as_disk)
         }
 
 

@@ -3,11 +3,10 @@
 import logging
 import time
 from contextlib import suppress
-from datetime import datetime
 from typing import Any
 
 from celery import beat
-from django_celery_beat.models import PeriodicTask, PeriodicTasks
+from django_celery_beat.models import PeriodicTask
 from django_celery_beat.schedulers import ModelEntry
 
 from shop.background import heartbeat
@@ -28,7 +27,6 @@ class PatientScheduler(beat.Scheduler):
     def setup_schedule(self) -> None:
         """The entries are left to the first tick that finds the database up."""
         self.entries: dict[str, ModelEntry] = {}
-        self.edited_at: datetime | None = None
         self.look_at, self.installed = 0.0, False
 
     def tick(self, *args: Any, **kwargs: Any) -> float:
@@ -50,14 +48,13 @@ class PatientScheduler(beat.Scheduler):
             if not self.installed:
                 for name, fields in self.app.conf.beat_schedule.items():
                     ModelEntry.from_entry(name, app=self.app, **fields)
-            if (edited_at := PeriodicTasks.last_change()) != self.edited_at or not self.installed:
-                self._load()
-                self.edited_at, self.installed = edited_at, True
+            self._load()
+            self.installed = True
         finally:
             self.look_at = time.monotonic() + LOOK_FOR_EDITS_SECONDS
 
     def _load(self) -> None:
-        rows = list(PeriodicTask.objects.enabled())
+        rows = list(PeriodicTask.objects.enabled().select_related("interval", "crontab"))
         for row in rows:
             if known := self.entries.get(row.name):  # what is stored may be another beat's
                 row.last_run_at, row.total_run_count = known.last_run_at, known.total_run_count

@@ -28,7 +28,10 @@ def test_readiness_fails_while_the_disk_is_full_and_then_recovers(tmp_path):
 
         reply = shop.get("/health/ready/")
         assert (reply.status_code, reply.json()["disk"]) == (503, "full")
-        assert "The disk of the orders database is full." in reply.json()["problems"]
+        assert reply.json()["databases"]["orders"] == "full"
+        assert [each for each in reply.json()["problems"] if "full" in each] == [
+            "The data folder takes no writes. Its disk may be full."
+        ]
         assert shop.request("POST", "/api/orders/", order({"BOOK": 1})).status_code == 503
 
         limit_files(shop, resource.RLIM_INFINITY)

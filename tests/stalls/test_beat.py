@@ -1,0 +1,55 @@
+"""Beat's scheduler, ticked by hand."""
+
+import pytest
+from django_celery_beat.models import PeriodicTask
+
+from shop.background import beat
+from shop.celery import app
+
+pytestmark = pytest.mark.embedded
+
+DISPATCH = "saga.chains.dispatch"
+
+
+@pytest.fixture
+def tick(world, monkeypatch):
+    """Moves the clock and ticks. The tasks that were sent."""
+    monkeypatch.setattr(beat, "LOOK_FOR_EDITS_SECONDS", 0)
+    scheduler = beat.PatientScheduler(app)
+
+    def tick(seconds):
+        world.clock.shift(seconds)
+        world.queue.clear()
+        scheduler.tick()
+        return [job["task"] for job in world.queue]
+
+    tick(0)
+    return tick
+
+
+def test_a_task_is_sent_once_in_each_interval(tick):
+    assert [tick(0.6).count(DISPATCH) for _ in range(4)] == [0, 1, 0, 1]
+
+
+def test_sweeps_go_on_when_the_clock_is_set_back(tick):
+    tick(3600)
+
+    assert [tick(seconds).count(DISPATCH) for seconds in (-3600, 0, 1)] == [1, 0, 1]
+
+
+def test_an_operator_can_switch_a_task_off_and_on(tick):
+    for enabled in (False, True):
+        task = PeriodicTask.objects.get(name=DISPATCH)
+        task.enabled = enabled
+        task.save()
+        assert (DISPATCH in tick(2) + tick(2)) == enabled
+
+
+def test_ticks_do_not_pile_up_while_no_worker_takes_them(tick):
+    with app.connection_for_write() as broker:
+        for _ in range(beat.LONGEST_QUEUE):
+            broker.Producer().publish({}, routing_key="celery")
+        assert tick(3600) == []
+        broker.default_channel.queue_purge("celery")
+
+    assert "shop.tasks.prune_events" in tick(0)
