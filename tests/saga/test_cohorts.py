@@ -136,9 +136,9 @@ def test_a_cohort_leaves_a_hanging_call_behind(world, gateway, monkeypatch, time
                 world.run()
                 engine_of(CHECKOUT).runner.leases.trigger.action(1)
                 world.advance(1)
-            for _ in range(5):  # its lease is renewed for as long as the call is alive
+            for _ in range(15):  # its lease is renewed for as long as the call is alive
                 engine_of(CHECKOUT).runner.leases.trigger.action(1)
-                world.advance(8)
+                world.advance(3)
             assert world.fresh(slow).status == "reserved"
         finally:
             answer.set()
