@@ -1,5 +1,6 @@
 """What other code may ask of inventory."""
 
+from inventory.erasing import erase
 from inventory.ledger import audit
 from inventory.levels import Level, Miscounted, levels, set_on_hand, set_tracked
 from inventory.products import check_skus_with
@@ -16,6 +17,7 @@ __all__ = [
     "audit",
     "audit_returns",
     "check_skus_with",
+    "erase",
     "holdings",
     "levels",
     "release",

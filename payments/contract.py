@@ -3,6 +3,7 @@
 from payments.balance import Balance
 from payments.by_hand import hand_back, record, take_over
 from payments.charging import charge
+from payments.erasing import erase
 from payments.gateway import (
     Charge,
     DisputeState,
@@ -61,6 +62,7 @@ __all__ = [
     "audit",
     "charge",
     "debts",
+    "erase",
     "hand_back",
     "has_unsent_events",
     "holdings",

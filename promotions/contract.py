@@ -1,6 +1,7 @@
 """What other code may ask of promotions."""
 
 from promotions.coupons import Redeem, Terms, add_coupons, redeem, restore, terms
+from promotions.erasing import accounts, erase
 from promotions.points import Spend, give_back, spend
 from promotions.reading import Holding, audit, holdings
 from promotions.returns import Settle, settle, settled
@@ -11,8 +12,10 @@ __all__ = [
     "Settle",
     "Spend",
     "Terms",
+    "accounts",
     "add_coupons",
     "audit",
+    "erase",
     "give_back",
     "holdings",
     "redeem",

@@ -1,5 +1,6 @@
 """Coupons: their terms, and the saga's pair, redeem and restore."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from uuid import UUID
 
 from django.db.models import Count, F, OuterRef, Q, Subquery
 from django.db.models.functions import Coalesce
+from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
 from promotions.models import Coupon, Redemption, canonical
@@ -16,6 +18,8 @@ from saga.outcomes import Answers
 from shop.db import bulk, clock
 from shop.errors import Invalid
 from shop.values.findings import Finding
+
+DISGUISED = re.compile(r"hash:[0-9a-f]{64}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +89,13 @@ def audit() -> Iterator[Finding]:
         yield Finding(message, subject=f"Coupon {coupon.code}")
 
 
+def disguised(identity: str) -> str:
+    """What an erased buyer's id or e-mail becomes: enough to know it again, and no more."""
+    if not identity or DISGUISED.fullmatch(identity):
+        return identity
+    return f"hash:{salted_hmac('promotions.buyer', identity, algorithm='sha256').hexdigest()}"
+
+
 def _lock(redemptions: Sequence[Redemption]) -> dict[str, Coupon]:
     codes = {redemption.code for redemption in redemptions}
     return {coupon.code: coupon for coupon in bulk.fetch(Coupon, codes, by="code", lock=True)}
@@ -111,9 +122,12 @@ def _use(redemptions: list[Redemption]) -> None:
 def _uses_by_buyer(
     redemptions: Sequence[Redemption], coupons: dict[str, Coupon]
 ) -> Counter[tuple[str, str, str]]:
+    def either_way(identities: set[str]) -> set[str]:
+        return {*identities, *map(disguised, identities)} - {""}
+
     earlier = Redemption.objects.filter(
-        Q(customer__in={r.customer for r in redemptions if r.customer})
-        | Q(email__in={r.email for r in redemptions}),
+        Q(customer__in=either_way({r.customer for r in redemptions}))
+        | Q(email__in=either_way({r.email for r in redemptions})),
         code__in=[code for code, each in coupons.items() if each.max_uses_per_customer is not None],
         state=Redemption.State.DONE,
     )
@@ -122,7 +136,7 @@ def _uses_by_buyer(
 
 def _identities(redemption: Redemption) -> list[tuple[str, str, str]]:
     known = {"customer": redemption.customer, "email": redemption.email}
-    return [(redemption.code, kind, value) for kind, value in known.items() if value]
+    return [(redemption.code, kind, disguised(value)) for kind, value in known.items() if value]
 
 
 def _unuse(redemptions: list[Redemption]) -> None:

@@ -4,7 +4,7 @@ from django.core.management import call_command
 from shop.celery import app, every
 from shop.delivery import pruning, relay, worker
 from shop.events.outbox import outboxes
-from shop.mail import alerts
+from shop.mail import alerts, files
 from shop.models import Receipt
 
 
@@ -40,3 +40,8 @@ def prune_sessions() -> None:
 @every(3600)
 def prune_events() -> None:
     pruning.prune()
+
+
+@every(3600)
+def prune_mail_files() -> None:
+    files.prune()

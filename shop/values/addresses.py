@@ -20,6 +20,7 @@ _OURS = {"country_area": "region", "city": "city", "postal_code": "postal_code"}
 _KINDS_OF_REGION = re.compile(
     r"\b(co|county|state|province|prefecture|oblast|of|sheng|shi|ken|fu|to|do)\b|[都府県省市]$"
 )
+PLACE = ("country", "region")
 _PLACEHOLDERS = {"C": "city", "S": "region", "Z": "postal_code"}
 
 
@@ -71,6 +72,11 @@ def normalize(typed: Mapping[str, str], *, partial: bool = False) -> Address:
 def missing(address: Address) -> dict[str, str]:
     """What a parcel needs that a partial address lacks, with a message for each field."""
     return _missing({name: getattr(address, name) for name in Address.__slots__})
+
+
+def place_only(address: Mapping[str, str]) -> dict[str, str]:
+    """A stored address with nothing left but what decides its tax."""
+    return {part: text if part in PLACE else "" for part, text in address.items()}
 
 
 def lines(address: Mapping[str, str]) -> list[str]:
