@@ -33,16 +33,14 @@ class Stockroom(catalog.Stockroom):
         return level.objection(on_hand)
 
     def change(self, changes: Mapping[str, tuple[Count, Count]], *, actor: str) -> None:
-        """The count comes first, so that nothing is sold against the old one."""
         counts = {
             sku: new.on_hand for sku, (old, new) in changes.items() if new.on_hand != old.on_hand
         }
         seen = {sku: changes[sku][0].on_hand for sku in counts}
-        inventory.set_on_hand(counts, actor=actor, expected=seen)
         switches = {
             s: new.tracked for s, (old, new) in changes.items() if new.tracked != old.tracked
         }
-        inventory.set_tracked(switches, actor=actor)
+        inventory.set_on_hand(counts, actor=actor, expected=seen, tracked=switches)
 
     def keeping(self, skus: Collection[str]) -> Mapping[str, str]:
         return {

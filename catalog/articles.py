@@ -117,6 +117,12 @@ def _grouped(found: Sequence[ProductGroup]) -> Article | None:
     return None
 
 
+def _once(shown: Sequence[Picture]) -> tuple[Picture, ...]:
+    """A variant's image is often one of its group's too."""
+    names = [picture.name for picture in shown]
+    return tuple(each for at, each in enumerate(shown) if each.name not in names[:at])
+
+
 def _offers(products: Sequence[Product]) -> tuple[Offer, ...]:
     products = [product for product in products if product.active]
     groups = {product.group_id for product in products} - {None}
@@ -130,7 +136,7 @@ def _offers(products: Sequence[Product]) -> tuple[Offer, ...]:
             options=dict(product.options),
             description=Description(product.description, product.description_format),
             categories=product.categories,
-            pictures=(*shown["product", product.pk], *shown["group", product.group_id]),
+            pictures=_once([*shown["product", product.pk], *shown["group", product.group_id]]),
         )
         for product in products
     )

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from django.conf import settings
-from django.db import connections
+from django.db import IntegrityError, connections
 
 from catalog import image_files, images
 from catalog.images import KEYS, ImageLink
@@ -100,11 +100,20 @@ def _save(owner: str, edits: Edits) -> None:
         vars(row).update(columns[each])
     if changed := sorted({column for each in known for column in columns[each]}):
         bulk.update(list(known.values()), changed)
-    new = [model(**{key: each}, **columns[each]) for each in edits if each not in known]
-    if bulk.insert(new, skip_existing=True) < len(new):
-        raise Conflict(f"Someone added one of these {owner}s at the same moment. Try again.")
+    _insert(owner, [columns[each] | {key: each} for each in edits if each not in known])
     links = {each: edit.after["images"] for each, edit in edits.items() if "images" in edit.after}
     images.link_images(owner, links)
+
+
+def _insert(owner: str, rows: list[dict[str, Any]]) -> None:
+    """As plain values, since building a model for each row takes longer than storing it."""
+    model, _ = KEYS[owner]
+    fields = [field for field in model._meta.concrete_fields if not field.primary_key]
+    defaults = {field.attname: field.get_default() for field in fields}
+    try:
+        bulk.insert_values(model, list(defaults), [[*(defaults | row).values()] for row in rows])
+    except IntegrityError:
+        raise Conflict(f"Someone added one of these {owner}s just now. Try again.") from None
 
 
 def _require_as_before(owner: str, edits: Edits, known: Collection[str]) -> None:

@@ -139,8 +139,8 @@ def named(key: str) -> str:
 
 
 def in_words(edit: Edit) -> Iterator[str]:
-    for name, value in edit.after.items():
-        column, label = COLUMNS[name], name.replace("_", " ")
+    for name in filter(edit.after.__contains__, COLUMNS):
+        column, value, label = COLUMNS[name], edit.after[name], name.replace("_", " ")
         if edit.before:
             yield f"{label} {column.show(edit.before[name])} → {column.show(value)}"
         else:

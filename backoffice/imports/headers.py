@@ -7,7 +7,7 @@ from decimal import Decimal
 from backoffice.imports.columns import COLUMNS, MARKS
 from backoffice.imports.dialects import native, shopify, woocommerce
 from backoffice.imports.report import Faulty, Heading
-from backoffice.imports.table import Dialect, Header, Options
+from backoffice.imports.table import Dialect, Header, Options, legible
 from shop.errors import quoted
 from shop.values import numbers
 
@@ -15,6 +15,7 @@ DIALECTS = (shopify.DIALECT, woocommerce.DIALECT, native.DIALECT)
 MATCHABLE = [name for name in COLUMNS if name != MARKS.name]
 
 HEADER_WITHIN = 100  # rows from the top
+MAX_COLUMNS = 16_384  # the width of a spreadsheet
 MOST_MATCHED = 200  # headings on the page, which is within the fields that a request may have
 
 WORD = re.compile(r"[^\W_]+|[$¢-¥₠-⃀%]")
@@ -25,20 +26,22 @@ UNITS = {"grams": "g", "kgs": "kg", "lbs": "lb", "pounds": "lb", "ounces": "oz",
 class HeaderSearch:
     def __init__(self, wanted: Sequence[str], options: Options) -> None:
         self.wanted, self.options = wanted, options
-        self.matches = {plain(heading): column for heading, column in options.columns.items()}
+        self.matches = {_key(heading): column for heading, column in options.columns.items()}
         self.likeliest: list[Heading] = []
 
     def among(self, rows: Iterable[Sequence[str]]) -> Header | None:
         """The first row that gives the SKU and a wanted column. Titles above it are passed over."""
         for number, headings in enumerate(rows, 1):
+            if len(headings) > MAX_COLUMNS:
+                continue
             names = [plain(heading) for heading in headings]
             dialect = next(each for each in DIALECTS if each.recognises(set(names)))
-            meanings = _meanings(dialect, names, self.matches.values())
-            fields = [self.matches.get(*each) for each in zip(names, meanings, strict=True)]
+            meanings = _meanings(dialect, names)
+            fields = list(map(self.matches.get, map(_key, headings), meanings))
             offered = _matchable(headings, meanings) if dialect is native.DIALECT else []
             header = _header(number, headings, dialect, fields, offered)
             if "sku" in header.columns and any(each in header.columns for each in self.wanted):
-                self._check(header, names, fields)
+                self._check(header, fields)
                 return header
             if dialect is not native.DIALECT:
                 lacking = f"This export from {dialect.origin} has no {self.wanted[0]} column."
@@ -57,7 +60,7 @@ class HeaderSearch:
             headings=self.likeliest if len(self.likeliest) > 1 else (),
         )
 
-    def _check(self, header: Header, names: Sequence[str], fields: Sequence[str]) -> None:
+    def _check(self, header: Header, fields: Sequence[str]) -> None:
         for field in header.positions:
             is_read = field not in COLUMNS or field in self.wanted or not COLUMNS[field].kind
             if is_read and fields.count(field) > 1:
@@ -65,7 +68,7 @@ class HeaderSearch:
                 advice = f", or {self.options.controls.columns}." if header.matchable else "."
                 raise Faulty(twice + advice, headings=header.matchable)
         for heading in self.options.columns:
-            if plain(heading) not in names:
+            if _key(heading) not in map(_key, header.headings):
                 lacking = f"Row {header.row} has no heading {quoted(heading)} to match."
                 raise Faulty(lacking, headings=header.matchable)
 
@@ -88,6 +91,10 @@ def grams_per_unit(heading: str) -> Decimal:
     return Decimal(GRAMS_IN.get(_unit(plain(heading)), 1))
 
 
+def _key(heading: str) -> str:
+    return " ".join(heading.casefold().split())
+
+
 def _unit(name: str) -> str:
     word = name.rpartition(" ")[2]
     return UNITS.get(word, word)
@@ -98,12 +105,12 @@ def _field(dialect: Dialect, name: str) -> str:
     return "weight_grams" if is_weight else dialect.fields.get(name, "")
 
 
-def _meanings(dialect: Dialect, names: Sequence[str], matched: Iterable[str]) -> list[str]:
+def _meanings(dialect: Dialect, names: Sequence[str]) -> list[str]:
     """A "Group" or a "Position" is about variants only in a file that has their options."""
     fields = [_field(dialect, name) for name in names]
     if dialect is native.DIALECT:
         for column in COLUMNS.values():
-            if column.beside and column.beside not in (*fields, *matched):
+            if column.beside and column.beside not in fields:
                 fields = ["" if field == column.name else field for field in fields]
     return fields
 
@@ -113,7 +120,7 @@ def _matchable(headings: Sequence[str], meanings: Sequence[str]) -> list[Heading
     return [
         Heading(" ".join(text.split()), column)
         for text, column in texts.items()
-        if column != MARKS.name and plain(text) and "".join(text.split()).isprintable()
+        if column != MARKS.name and text and "".join(text.split()).isprintable()
     ]
 
 
@@ -130,7 +137,7 @@ def _header(
     for column in COLUMNS:
         sources = (column, *dialect.sources.get(column, ()))
         if source := next((field for field in sources if field in positions), None):
-            heading = headings[positions[source]].strip()
+            heading = legible(headings[positions[source]])
             own = dialect is native.DIALECT and column_named(heading) == column
             columns[column] = column if own else heading
     return Header(number, headings, dialect, positions, columns, matchable)

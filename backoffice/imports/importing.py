@@ -39,6 +39,7 @@ def run(
 
         read, share = xlsx_files.read, 0.7
     table = read(content, KINDS[kind].columns, options, part(progress, 0, share))
+    del content  # up to 50 MB that nothing reads again
 
     work = KINDS[kind](table, options, preview)
     work.check(part(progress, share, 1 if dry_run else SAVING))

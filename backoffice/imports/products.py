@@ -75,13 +75,12 @@ class ProductImport(Import):
         if edit.before or is_group(key):
             return True
         if missing := [name for name in NEEDED if name not in edit.after]:
-            match = f" Or {self.options.controls.columns}." if self.report.ignored else ""
-            self.problem(
-                key,
-                missing[0],
-                f"{quoted(key)} is a new product, so the file needs a column headed "
-                f"{' and one headed '.join(missing)}.{match if self.report.headings else ''}",
-            )
+            header = self.table.header
+            headings = " and one headed ".join(map(header.dialect.heading, missing))
+            needs = f"{quoted(key)} is a new product, so the file needs a column headed {headings}."
+            may_match = self.report.ignored and header.matchable
+            advice = f" Or {self.options.controls.columns}." if may_match else ""
+            self.problem(key, missing[0], needs + advice)
         return not missing
 
     def save(self, *, actor: str, source: str) -> None:

@@ -59,5 +59,5 @@ class Reader:
             repeated = f"The SKU {quoted(sku)} is repeated: it is also in row {first}."
             wrong.append(("sku", f"{repeated} Keep one row for each SKU."))
         for column, message in wrong:
-            self.problem(row.number, column, message)
+            self.problem(*row.origins.get(column, (row.number, column)), message)
         return None if wrong else values

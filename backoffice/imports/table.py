@@ -3,6 +3,8 @@
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import lru_cache
+from types import MappingProxyType
 from typing import NamedTuple
 
 from backoffice.imports import cells
@@ -46,6 +48,8 @@ class Row(NamedTuple):
 
     number: int
     cells: dict[str, Cell]
+    # The row and heading of each cell that was not taken from its column's usual place.
+    origins: Mapping[str, tuple[int, str]] = MappingProxyType({})
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +62,9 @@ class Dialect:
     sources: Mapping[str, Sequence[str]]  # the other fields that each column is made from
     numeric: Sequence[str]  # the fields that show how the file writes numbers
     rows: Callable[["Table", Options], Iterator[Row]]
+
+    def heading(self, field: str) -> str:
+        return next(heading for heading, each in self.fields.items() if each == field)
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +81,7 @@ class Header:
         return [field for field in self.dialect.numeric if field in self.positions]
 
     def heading(self, field: str) -> str:
-        return self.headings[self.positions[field]].strip() if field in self.positions else ""
+        return legible(self.headings[self.positions[field]]) if field in self.positions else ""
 
 
 @dataclass(slots=True)
@@ -95,16 +102,21 @@ class Record:
 
     def text(self, field: str) -> str:
         """As a spreadsheet shows it. A cell that has no text is a problem, and then blank."""
-        if isinstance(cell := self[field], str):
-            return cell and cells.tidy(cell)
+        if (at := self.table.places.get(field)) is None:
+            return ""
+        if isinstance(cell := self.cells[at], str):
+            return cells.tidy(cell) if "\r" in cell else cell.strip()
         try:
             return str(cell) if isinstance(cell, bool) else cells.shown(cells.value(cell))
         except ValueError as error:
             self.refuse(field, str(error))
             return ""
 
+    def place(self, field: str) -> tuple[int, str]:
+        return self.number, self.table.header.heading(field) or field
+
     def refuse(self, field: str, why: str) -> None:
-        self.table.problems.add(self.number, self.table.header.heading(field) or field, why)
+        self.table.problems.add(*self.place(field), why)
         if field in self.table.places:
             self[field] = ""
 
@@ -142,3 +154,8 @@ class Table:
         places = [self.places[field] for field in self.header.numeric]
         written = (record.cells[at] for record in self.records for at in places)
         return (cell for cell in written if isinstance(cell, str))
+
+
+@lru_cache
+def legible(heading: str) -> str:
+    return "".join(filter(str.isprintable, " ".join(heading.split())))

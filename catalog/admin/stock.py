@@ -9,9 +9,9 @@ from typing import Any
 from django import forms
 from django.http import HttpRequest, HttpResponse
 
+from catalog.admin.history import ImportedAdmin
 from catalog.models import Image, Product
 from catalog.stockroom import Count, stockroom
-from shop.admin.base import ShopAdmin
 from shop.admin.operations import actor
 from shop.db.connections import OUTAGES
 from shop.errors import Rejected
@@ -96,16 +96,13 @@ def without_unseen_stock(request: HttpRequest, names: Iterable[Any]) -> list[Any
     return [name for name in names if name not in STOCK_FIELDS or stockroom().may_see(request.user)]
 
 
-class StockedAdmin(ShopAdmin[Any]):
+class StockedAdmin(ImportedAdmin):
     """Saves stock last, so that a refusal takes back the rest of the form with it."""
 
     actions = None  # the stock "delete selected" would load a whole catalogue into one form
 
     class Media:
         css = {"all": ["catalog/admin.css"]}
-
-    def skus(self, obj: Any) -> list[str]:
-        raise NotImplementedError
 
     def changeform_view(self, *args: Any, **kwargs: Any) -> HttpResponse:
         with suppress(Rejected):  # stock moved at the last instant: now the form will say so

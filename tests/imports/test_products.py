@@ -94,9 +94,18 @@ def test_only_the_first_problems_are_listed(importer):
 
 def test_a_failure_while_saving_undoes_the_batches_before_it(importer, monkeypatch):
     monkeypatch.setattr("catalog.importing.BATCH", 1)
-    failures = [mock.DEFAULT, OperationalError("gone")]
-    with mock.patch.object(bulk, "insert", wraps=bulk.insert, side_effect=failures):
+    failures = [mock.DEFAULT, mock.DEFAULT, OperationalError("gone")]  # a product and its history
+    with mock.patch.object(bulk, "insert_values", wraps=bulk.insert_values, side_effect=failures):
         assert "gone" in importer.refusal("sku,name,price\nA,Mug,1\nB,Cup,2\n")
+
+
+def test_a_product_added_at_the_last_moment_is_not_overwritten(importer, monkeypatch):
+    def add_it_too(*args):
+        Product.objects.create(sku="A", name="Urn", price=1)
+
+    monkeypatch.setattr("catalog.importing._require_as_before", add_it_too)
+
+    assert "Someone added one of these products" in importer.refusal("sku,name,price\nA,Mug,1\n")
 
 
 def test_prices_are_not_mixed_with_those_of_another_currency(importer, settings):

@@ -1,11 +1,15 @@
 """Workbooks, whose cells have types, formats and formulas."""
 
+import subprocess
+import sys
 from datetime import date
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 from openpyxl import Workbook
+
+from tests.support.live import LiveShop
 
 pytestmark = pytest.mark.embedded
 
@@ -106,3 +110,12 @@ def test_a_workbook_past_a_limit_is_refused_before_it_is_parsed(importer, monkey
     long = edited(book, (SHEET, end, b"<row><c><v>1</v></c></row>" * 200_001 + end))
     assert "200,000 rows" in importer.refusal(long)
     assert "unpacks to more" in importer.refusal(edited(book, (SHEET, end, b" " * 2**24 + end)))
+
+
+@pytest.mark.embedded
+def test_a_web_process_loads_neither_openpyxl_nor_pillow_until_it_needs_them(tmp_path):
+    code = "import sys, shop.wsgi, shop.urls; print({'openpyxl', 'PIL'} & set(sys.modules))"
+    environment = LiveShop(tmp_path).environment
+    run = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True)
+
+    assert run.stdout.strip() == b"set()", run.stderr

@@ -22,6 +22,7 @@ T = TypeVar("T")
 
 TRUTHS = dict.fromkeys(cells.YES, True) | dict.fromkeys(cells.NO, False)
 EMBEDDED = re.compile(r"<(?:img|iframe|video)\b", re.IGNORECASE)
+PLACE = re.compile(r"-?\d{1,10}")
 WHOLE = re.compile(r"\d[\d,. ]*")
 
 NO_SKU = "A SKU was made up where there was none"
@@ -36,8 +37,23 @@ OVERSOLD = "Stock below zero became 0"
 BACKORDERS = "Backorders are not taken, so selling stops at 0"
 
 
+def code(record: Record, field: str) -> str:
+    """A word or a whole number, however a spreadsheet has written it since."""
+    if not (text := record.text(field)):
+        return ""
+    return text.casefold().removeprefix("'").removesuffix(".0").replace("\u2212", "-")
+
+
+def place(record: Record, field: str, *, blank: float) -> float:
+    if (text := code(record, field)) and PLACE.fullmatch(text):
+        return int(text)
+    if text:
+        record.refuse(field, f"{quoted(text)} is not a whole number.")
+    return blank
+
+
 def word(record: Record, field: str, meanings: Mapping[str, T], blank: T, expected: str) -> T:
-    if not (text := record.text(field).casefold()):
+    if not (text := code(record, field)):
         return blank
     if text not in meanings:
         record.refuse(field, f"{quoted(text)} is not {expected}.")
@@ -74,10 +90,10 @@ class Skus:
 def derived(parts: list[str]) -> str:
     """Such as shirt_m_navy-blue. A checksum keeps 10.5 apart from 105, and long ones apart."""
     slugs = [*map(_slug, parts)]
-    code = "_".join(slugs)
-    if len(code) <= MAX_SKU_LENGTH and slugs == [p.lower().replace(" ", "-") for p in parts]:
-        return code
-    return f"{code[: MAX_SKU_LENGTH - 9]}_{crc32(chr(0).join(parts).encode()):08x}"
+    joined = "_".join(slugs)
+    if len(joined) <= MAX_SKU_LENGTH and slugs == [p.lower().replace(" ", "-") for p in parts]:
+        return joined
+    return f"{joined[: MAX_SKU_LENGTH - 9]}_{crc32(chr(0).join(parts).encode()):08x}"
 
 
 @lru_cache(maxsize=4096)
@@ -86,7 +102,7 @@ def _slug(text: str) -> str:
 
 
 def name(record: Record, text: str) -> str:
-    return _cut(record, text, cells.MAX_NAME, LONG_NAME)
+    return _cut(record, " ".join(text.split()), cells.MAX_NAME, LONG_NAME)
 
 
 def description(record: Record, text: str) -> str:
@@ -105,6 +121,8 @@ def images(record: Record, listed: Iterable[tuple[str, str]]) -> str:
     for written, alt in listed:
         if (url := written.replace(" ", "%20")) and url not in links:
             links[url] = ImageLink(url, alt[: catalog.MAX_ALT_LENGTH])
+    if not links:
+        return ""
     usable = [link for link in links.values() if lists.is_address(link.url)]
     if len(usable) < len(links):
         record.note(NO_ADDRESS)
@@ -115,7 +133,7 @@ def images(record: Record, listed: Iterable[tuple[str, str]]) -> str:
 
 def quantity(record: Record) -> Cell:
     cell = record["stock"]
-    text = cell.strip() if isinstance(cell, str) else ""
+    text = cell.strip().removeprefix("'") if isinstance(cell, str) else ""
     if (isinstance(cell, Number) and cell.value < 0) or (
         text.startswith(MINUS) and WHOLE.fullmatch(text[1:])
     ):

@@ -1,5 +1,6 @@
 """Shopify's product export. Rows with one handle are one product, which the first describes."""
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 
@@ -90,7 +91,7 @@ def _product(handle: str, records: list[Record], skus: rules.Skus) -> Iterator[R
         "description": rules.description(head, head.text("description")),
         "description_format": "html",
     }
-    is_group = any(choices)
+    is_group = any(choices) or len(variants) > 1
     if is_group:
         described |= {"name": shared["name"], "images": rules.images(head, gallery)}
         described = {f"group_{field}": cell for field, cell in described.items()}
@@ -104,10 +105,11 @@ def _product(handle: str, records: list[Record], skus: rules.Skus) -> Iterator[R
             **_stock(variant),
             "tax_class": "standard" if rules.truth(variant, "taxable", blank=True) else "exempt",
             "images": rules.images(variant, pictures),
-            "group": handle if is_group else "",
             "options": catalog.write_options(chosen),
             "position": str(position),
         }
+        if is_group or "option1 value" in variant.table.places:  # otherwise the file cannot tell
+            cells["group"] = handle if is_group else ""
         yield Row(variant.number, cells if position else cells | described)
 
 
@@ -126,8 +128,7 @@ def _options(head: Record, variant: Record) -> list[list[str]]:
 
 
 def _place(record: Record) -> float:
-    place = record.text("image position")
-    return float(place) if place.isdecimal() else float("inf")
+    return rules.place(record, "image position", blank=math.inf)
 
 
 def _shared(head: Record) -> dict[str, Cell]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from datetime import datetime
+from functools import lru_cache
 from html import unescape
 from itertools import takewhile
 
@@ -55,7 +56,11 @@ SOURCES = {
     "group_description_format": ("description", "summary"),
     "group_images": ("images",),
 }
-NOT_SOLD = "A product of the type {} was left out"
+NOT_SOLD = {
+    "grouped": "A grouped product was left out, though not its parts",
+    "external": "An external product was left out",
+}
+OTHER_TYPE = "A product of another type, such as a subscription or a bundle, was left out"
 NO_PRICE = "A product without a price was left out"
 NO_VARIATIONS = "A variable product with no variation to sell was left out"
 ORPHAN = "A variation without a variable parent was left out"
@@ -77,10 +82,9 @@ def rows(table: Table, options: Options) -> Iterator[Row]:
     products.reverse()
     while products:
         if _is_sold(product := products.pop()):
-            cells = _sold(product, product, options.as_of) | _described(product)
             _note_unused_attributes(product, [])
-            cells |= {"sku": skus.of(product, _identity(product)), "group": "", "options": ""}
-            yield Row(product.number, cells | _shared(product))
+            cells = {"sku": skus.of(product, _identity(product)), "group": "", "options": ""}
+            yield _row(product, product, options.as_of, _shared(product) | cells)
         elif own := variations.pop(product.number, None):
             yield from _group(product, own, skus, options.as_of)
         else:
@@ -96,7 +100,7 @@ def _sorted_out(table: Table) -> tuple[list[Record], dict[int, list[Record]]]:
     for record in table.drain():
         kind, key = _type(record), record.text("group").removeprefix("'")
         if kind not in ("simple", "variable", "variation"):
-            record.note(NOT_SOLD.format(quoted(kind)))
+            record.note(NOT_SOLD.get(kind, OTHER_TYPE))
         elif kind != "variable" and is_blank(record["price"]) and is_blank(record["sale price"]):
             record.note(NO_PRICE)
         elif kind != "variation":
@@ -120,8 +124,7 @@ def _group(parent: Record, own: list[Record], skus: rules.Skus, now: datetime) -
         if not all(attributes.values()):
             variation.note(ANY_VALUE)
         chosen = [[name, value] for name, value in attributes.items() if value]
-        cells = shared | _sold(variation, parent, now) | _described(variation)
-        cells |= {
+        cells = shared | {
             "sku": skus.of(variation, _identity(variation, handle, *attributes.values())),
             "group": handle,
             "options": catalog.write_options(chosen),
@@ -129,15 +132,18 @@ def _group(parent: Record, own: list[Record], skus: rules.Skus, now: datetime) -
         }
         if position == 0:
             cells |= {f"group_{field}": cell for field, cell in described.items()}
-        yield Row(variation.number, cells)
-
-
-def _types(record: Record) -> list[str]:
-    return record.text("type").casefold().replace(",", " ").split()
+        yield _row(variation, parent, now, cells)
 
 
 def _type(record: Record) -> str:
-    return next((t for t in _types(record) if t not in ("virtual", "downloadable")), "simple")
+    return _types(record.text("type"))[0]
+
+
+@lru_cache
+def _types(text: str) -> list[str]:
+    """The kind of product first, and then whether it is virtual or downloadable."""
+    words = text.casefold().replace(",", " ").split()
+    return [next((w for w in words if w not in ("virtual", "downloadable")), "simple"), *words]
 
 
 def _is_sold(record: Record) -> bool:
@@ -145,18 +151,17 @@ def _is_sold(record: Record) -> bool:
 
 
 def _keys(record: Record) -> list[str]:
-    return [rules.written_sku(record), f"id:{record.text('id')}"]
+    return [rules.written_sku(record), f"id:{rules.code(record, 'id')}"]
 
 
 def _identity(record: Record, *otherwise: str) -> list[str]:
-    if number := record.text("id"):
+    if number := rules.code(record, "id"):
         return [f"wc-{number}"]
     return [*otherwise] or [record.text("name")]
 
 
-def _place(record: Record) -> int:
-    place = record.text("position")[:9]
-    return int(place) if place.isdecimal() else 0
+def _place(record: Record) -> float:
+    return rules.place(record, "position", blank=0)
 
 
 def _attributes(record: Record) -> dict[str, str]:
@@ -192,10 +197,12 @@ def _described(record: Record) -> dict[str, Cell]:
     }
 
 
-def _sold(record: Record, parent: Record, now: datetime) -> dict[str, Cell]:
-    if "downloadable" in (types := _types(record)):
+def _row(record: Record, parent: Record, now: datetime, cells: dict[str, Cell]) -> Row:
+    if "downloadable" in (types := _types(record.text("type"))):
         record.note(DOWNLOADS)
-    return woocommerce_terms.of(record, parent, now) | {"ships": "virtual" not in types}
+    row = woocommerce_terms.of(record, parent, now)
+    row.cells.update(cells | _described(record), ships="virtual" not in types)
+    return row
 
 
 DIALECT = Dialect(

@@ -10,7 +10,7 @@ from django.utils.dateparse import parse_datetime
 from backoffice.imports.cells import Cell, Number, Unreadable
 from backoffice.imports.dialects import rules
 from backoffice.imports.dialects.rules import is_blank
-from backoffice.imports.table import Record
+from backoffice.imports.table import Record, Row
 from shop.errors import quoted
 
 PUBLISHED = rules.TRUTHS | {"-1": False, "2": False}  # a draft, and one awaiting review
@@ -21,31 +21,38 @@ FRACTION = re.compile(r"\d*[.,]\d+")
 
 SALE_ENDS = "A sale price has no end date here, and stays until you change it"
 SALE_LATER = "A sale that has not begun was left out"
-SHARED_STOCK = "Variations cannot share their parent's stock, so each needs a count of its own"
+SHARED_STOCK = "Variations cannot share their parent's stock, so each needs its own count"
 
 
-def of(record: Record, parent: Record, now: datetime) -> dict[str, Cell]:
+def of(record: Record, parent: Record, now: datetime) -> Row:
     """A simple product is its own parent."""
     published = [rules.word(r, "active", PUBLISHED, True, "1, 0 or -1") for r in (record, parent)]
-    return {
-        **_prices(record, now),
+    weighed = parent if is_blank(record["weight_grams"]) else record
+    prices = {"price": "price"}
+    if _is_on_sale(record, now):
+        prices = {"price": "sale price", "compare_at_price": "price"}
+    cells = {
+        "compare_at_price": "",
+        **{column: record[field] for column, field in prices.items()},
         **_stock(record, parent),
         "active": all(published),
         "tax_class": _tax_class(record, parent),
-        "weight_grams": _weight(parent if is_blank(record["weight_grams"]) else record),
+        "weight_grams": _weight(weighed),
     }
+    origins = {column: record.place(field) for column, field in prices.items()}
+    return Row(record.number, cells, origins | {"weight_grams": weighed.place("weight_grams")})
 
 
-def _prices(record: Record, now: datetime) -> dict[str, Cell]:
-    if not is_blank(record["sale price"]):
-        starts, ends = _moment(record, "sale starts", "0:00"), _moment(record, "sale ends", "23:59")
-        if starts and now < starts:
-            record.note(SALE_LATER)
-        elif not ends or now <= ends:
-            if ends:
-                record.note(SALE_ENDS)
-            return {"price": record["sale price"], "compare_at_price": record["price"]}
-    return {"price": record["price"], "compare_at_price": ""}
+def _is_on_sale(record: Record, now: datetime) -> bool:
+    if is_blank(record["sale price"]):
+        return False
+    starts, ends = _moment(record, "sale starts", "0:00"), _moment(record, "sale ends", "23:59:59")
+    if starts and now < starts:
+        record.note(SALE_LATER)
+        return False
+    if ends and now <= ends:
+        record.note(SALE_ENDS)
+    return not ends or now <= ends
 
 
 def _moment(record: Record, field: str, time: str) -> datetime | None:

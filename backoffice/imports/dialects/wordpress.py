@@ -10,6 +10,8 @@ BLOCK = re.compile(r"</?(?:p|div|[uod]l|li|h[1-6]|table|t[rdh]|blockquote|pre)\b
 def content(*parts: str) -> tuple[str, str]:
     """One description from these, and its format."""
     written = "\n\n".join(dict.fromkeys(part for part in parts if part))
+    if not written:
+        return "", "text"
     text = LINE_END.sub("\n", written).replace("\\\\n", "\\n")
     if not MARKUP.search(text):
         return text, "text"
