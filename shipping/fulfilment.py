@@ -6,9 +6,9 @@ from typing import Any
 from uuid import UUID
 
 from saga import barrier
-from shipping import holds
+from shipping import holds, revoking
 from shipping.locking import locked
-from shipping.models import LEAVING, OutboxEvent, Parcel, Shipment
+from shipping.models import LEAVING, Label, OutboxEvent, Parcel, Shipment
 from shop.db import clock
 from shop.errors import Conflict, Invalid, quoted
 from shop.values import skus
@@ -37,6 +37,7 @@ def dispatch(
 ) -> int:
     """Send these units, or all that are left. Returns the parcel's number. Safe to repeat.
 
+    With the tracking number of a label that was bought here, it sends that label's units.
     `to` is the address that is on the parcel. If that has been corrected since, it stays here.
     """
     with locked(order_id) as shipment:
@@ -45,15 +46,7 @@ def dispatch(
         require_leaving(shipment)
         if to not in (None, shipment.address):
             raise Conflict("The address has been corrected. Put the new one on the parcel.")
-        parcel = shipment.parcels.create(
-            number=len(shipment.sent_parcels) + 1,
-            items=choose(shipment, units, among=shipment.to_pack),
-            tracking_number=tracking_number,
-            dispatched_at=clock.now(),
-            dispatched_by=actor,
-        )
-        record_departure(shipment, parcel)
-        return parcel.number
+        return send(shipment, tracking_number, units, actor=actor).number
 
 
 def deliver(order_id: UUID, number: int | None = None) -> None:
@@ -90,6 +83,24 @@ def require_leaving(shipment: Shipment) -> None:
         raise Conflict(f"{shipment} is on hold, until an operator releases it.")
     if shipment.status not in LEAVING:
         raise Conflict(f"{shipment} is {shipment.status}. It must be ready, with something left.")
+
+
+def send(
+    shipment: Shipment, tracking_number: str, units: Mapping[str, int] | None, *, actor: str
+) -> Parcel:
+    if label := _label_for(shipment, tracking_number, units):
+        label.status, units = Label.Status.USED, label.units
+        label.save(update_fields=["status"])
+    parcel = shipment.parcels.create(
+        number=len(shipment.sent_parcels) + 1,
+        items=choose(shipment, units, among=shipment.to_pack),
+        tracking_number=tracking_number,
+        dispatched_at=clock.now(),
+        dispatched_by=actor,
+    )
+    record_departure(shipment, parcel)
+    revoking.revoke_surplus(shipment, "Its units left in another parcel.")
+    return parcel
 
 
 def choose(
@@ -154,6 +165,21 @@ def close_if_empty(shipment: Shipment) -> None:
         shipment.status, shipment.delivered_at = Status.DELIVERED, max(arrivals)
     else:
         shipment.status = Status.DISPATCHED if shipment.dispatched_at else Status.CANCELLED
+
+
+def _label_for(
+    shipment: Shipment, tracking_number: str, units: Mapping[str, int] | None
+) -> Label | None:
+    tracked = (label for label in shipment.all_labels if label.tracking_number == tracking_number)
+    if not (tracking_number and (label := next(tracked, None))):
+        return None
+    if label.status != Label.Status.READY:
+        why = f"{label} is {label.status}, so no parcel may leave with it. {label.detail}"
+        raise Conflict(why.strip(), field="tracking_number")
+    if units is not None and units != label.units:
+        contents = ", ".join(f"{n} of {sku}" for sku, n in label.units.items())
+        raise Conflict(f"{label} was bought for {contents}.", field="items")
+    return label
 
 
 def _numbered(shipment: Shipment, number: int) -> Parcel:

@@ -7,8 +7,13 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from shipping.models import Parcel, Shipment
+from django.db.models import QuerySet
+
+from shipping.locking import locked
+from shipping.models import STANDING, Label, Parcel, Shipment
 from shop.db import bulk
+from shop.values import skus
+from shop.values.findings import Finding
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,12 +26,26 @@ class SentParcel:
 
 
 @dataclass(frozen=True, slots=True)
+class LabelHolding:
+    order_id: UUID
+    id: UUID
+    status: str
+    detail: str
+    items: Sequence[Mapping[str, Any]]
+    tracking_number: str
+    service: str
+    price: str
+    created_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
 class Holding:
     """Every unit of an order is sent, unsent or withdrawn, whether it needs a parcel or not."""
 
     order_id: UUID
     status: str
     address: Mapping[str, str]
+    readdressed_at: datetime | None
     dispatched_at: datetime | None  # when the first units left
     parcels: Sequence[SentParcel]
     sent: Mapping[str, int]
@@ -38,6 +57,48 @@ def holdings(order_ids: Collection[UUID] | None = None) -> Iterator[Holding]:
     """The shipments of these orders, or of all, by order id."""
     for page in bulk.pages(Shipment, order_ids):
         yield from (_holding(each) for each in with_parcels(page) if each.state != each.State.OPEN)
+
+
+def addresses(order_ids: Collection[UUID]) -> dict[UUID, Mapping[str, str]]:
+    """Where parcels will go, even for a shipment that checkout has yet to create."""
+    return {each.pk: each.address for each in bulk.fetch(Shipment, order_ids) if each.address}
+
+
+def with_labels(shipments: list[Shipment]) -> list[Shipment]:
+    """Fills in their `all_labels`, with one statement."""
+    labels = defaultdict(list)
+    for label in Label.objects.filter(shipment__in=[each.pk for each in shipments]):
+        labels[label.shipment_id].append(label)
+    for shipment in shipments:
+        shipment.all_labels = labels[shipment.pk]
+    return shipments
+
+
+def label_holdings(order_ids: Collection[UUID]) -> list[LabelHolding]:
+    """The labels of these orders, oldest first."""
+    return _label_holdings(Label.objects.filter(shipment__in=order_ids))
+
+
+def unsettled_labels(*, before: datetime) -> list[LabelHolding]:
+    """Those that have been waiting since then to be bought, or to be voided."""
+    waiting = Label.objects.filter(status__in=[Label.Status.BUYING, Label.Status.VOIDING])
+    return _label_holdings(waiting.filter(created_at__lt=before).exclude(revoked_at__gte=before))
+
+
+def audit_labels() -> Iterator[Finding]:
+    """Each shipment with labels that it cannot fill."""
+    labelled = Label.objects.filter(status__in=STANDING).values_list("shipment", flat=True)
+    for order_id in sorted(set(labelled)):
+        with locked(order_id) as shipment:
+            units = skus.count(line for each in shipment.standing_labels for line in each.items)
+            surplus = units - skus.count(shipment.lines_to_pack)
+        if surplus:
+            yield Finding("has labels for more than is left to send", order_id)
+
+
+def _label_holdings(labels: QuerySet[Label]) -> list[LabelHolding]:
+    rows = labels.values_list("shipment", *LabelHolding.__match_args__[1:])
+    return [LabelHolding(*row) for row in rows]
 
 
 def with_parcels(shipments: list[Shipment]) -> list[Shipment]:
@@ -57,6 +118,7 @@ def _holding(shipment: Shipment) -> Holding:
         order_id=shipment.pk,
         status=shipment.status,
         address=shipment.address,
+        readdressed_at=shipment.readdressed_at,
         dispatched_at=shipment.dispatched_at,
         parcels=[
             SentParcel(p.number, p.items, p.tracking_number, p.dispatched_at, p.delivered_at)

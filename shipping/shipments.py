@@ -1,4 +1,4 @@
-"""The saga's pair: create a shipment, and cancel it unless it has left."""
+"""Checkout's pair, which create and cancel a shipment, and the correction of its address."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
@@ -6,8 +6,10 @@ from uuid import UUID
 
 from saga import barrier
 from saga.outcomes import Answers, Done, Refused
-from shipping import carriers
+from shipping import carriers, revoking
 from shipping.models import OutboxEvent, Shipment
+from shop.db import clock
+from shop.errors import Conflict
 from shop.values.addresses import Address
 
 Status = Shipment.Status
@@ -48,13 +50,35 @@ def cancel_shipment(order_ids: Sequence[UUID]) -> Answers:
                 answers[shipment.pk] = Refused("dispatched", "The parcel has been dispatched.")
                 continue
             answers[shipment.pk] = Done("Nothing to undo.")
+            if shipment.state == Shipment.State.OPEN:  # perhaps only a corrected address
+                shipment.status = Status.CANCELLED
             if shipment.state == Shipment.State.DONE and shipment.status != Status.CANCELLED:
                 shipment.status = Status.CANCELLED
                 events.append(OutboxEvent.about(shipment.pk, "shipment.cancelled"))
                 answers[shipment.pk] = Done("Shipment cancelled.")
             shipment.state = Shipment.State.UNDONE
         OutboxEvent.publish(events)
+        revoking.revoke_all([event.order_id for event in events], "Its order was cancelled.")
     return answers
+
+
+def readdress(command: Ship, address: Address, *, actor: str) -> None:
+    """Refused once a parcel has left. Dispatch takes the same lock, so only one of them wins.
+
+    If checkout has yet to create the shipment, the row waits for it, open, with this address.
+    """
+    with barrier.entered([command.draft()]) as (shipment,):
+        if shipment.dispatched_at:
+            raise Conflict("A parcel has left, so the address can no longer be corrected.")
+        if shipment.status in (Status.CANCELLED, Status.REFUSED):
+            raise Conflict(f"{shipment} is {shipment.status}.")
+        if shipment.address == asdict(address):
+            return
+        shipment.address, shipment.readdressed_at = asdict(address), clock.now()
+        if objection := carriers.current().objection(shipment.address):
+            raise Conflict(objection)
+        revoking.revoke_all([shipment.pk], "The address was corrected.")
+        OutboxEvent.publish([OutboxEvent.about(shipment.pk, "shipment.readdressed", actor=actor)])
 
 
 def _offer_to_carrier(shipments: list[Shipment]) -> None:

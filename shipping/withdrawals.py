@@ -8,7 +8,7 @@ from uuid import UUID
 
 from saga import barrier
 from saga.outcomes import Answers
-from shipping import fulfilment, holds
+from shipping import fulfilment, holds, revoking
 from shipping.models import OutboxEvent, Shipment, Withdrawal
 from shipping.reading import with_parcels
 from shop.values import skus
@@ -59,6 +59,7 @@ def _reduce(shipment: Shipment, units: Mapping[str, int]) -> None:
     if shipment.to_hand_over and not shipment.to_pack:
         fulfilment.record_departure(shipment, None)
     fulfilment.close_if_empty(shipment)
+    revoking.revoke_surplus(shipment, "Its units were refunded before they left.")
     events = [_changed(shipment)]
     if shipment.status == Status.CANCELLED:
         events.append(OutboxEvent.about(shipment.pk, "shipment.cancelled"))

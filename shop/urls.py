@@ -22,6 +22,7 @@ urlpatterns = [
     path("api/", include((api, "api"))),
     path("admin/", admin.site.urls),
     path("payments/", include("payments.stripe.urls")),
+    path("shipping/", include("shipping.urls")),
     path("sandbox/", include("payments.sandbox.urls")),
     *(path(f"plugins/{name}/", include(urls)) for name, urls in plugins.submodules("urls")),
     path("", include("storefront.urls")),

@@ -42,6 +42,8 @@ def progress(order: Order) -> Progress:
         return Progress(*why, "ended", poll_seconds=0 if order.settled else 2)
     if order.delivery_status and not order.ships:
         return Progress(_("Order confirmed"), _("Thank you. Your order is complete."), "good", 3)
+    if order.partly_dispatched or len(order.sent_parcels) > 1:
+        return _in_parcels(order)
     if order.delivery_status == Order.Delivery.DELIVERED:
         return Progress(_("Delivered"), _("Your parcel has arrived."), "good", 5)
     if order.delivery_status:
@@ -92,6 +94,15 @@ def _about_the_charge(balance: payments.Balance, order: Order) -> str:
         "withdrawn": balance.withdrawn,
     }
     return words % {name: money.display(amount, order.currency) for name, amount in amounts.items()}
+
+
+def _in_parcels(order: Order) -> Progress:
+    if order.partly_dispatched:
+        explanation = _("Part of your order has been dispatched. The rest will follow.")
+        return Progress(_("Partly dispatched"), explanation, "good", 4, 60)
+    if all(parcel["delivered_at"] for parcel in order.sent_parcels):
+        return Progress(_("Delivered"), _("All your parcels have arrived."), "good", 5)
+    return Progress(_("On its way"), _("All your parcels have been dispatched."), "good", 4, 60)
 
 
 def _is_clearing(order: Order) -> bool:

@@ -9,6 +9,7 @@ drawing    any saga's steps and timeline
 story      those of an order, and what each context holds for it
 flows      the list and page that any other flow gets
 returns    the list of returns, and a return's page
+labels     a label's page, and its card on its order's
 actions    what an operator can do to orders
 forms      what those actions ask for
 export     the accountant's file

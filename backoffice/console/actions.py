@@ -7,7 +7,8 @@ from django.db.models import QuerySet
 from django.template.defaultfilters import pluralize
 
 from backoffice.console import forms, refund_forms, return_forms, returns
-from orders import attention, cancelling, recovery
+from backoffice.console.address_form import AddressForm
+from orders import attention, cancelling, delivery, recovery
 from orders.models import Order
 from orders.returns import limits, making
 from payments.contract import Statement
@@ -15,6 +16,7 @@ from shop.admin.base import ReadOnlyAdmin
 from shop.admin.operations import On, operation
 from shop.errors import Conflict
 from shop.values import money
+from shop.values.addresses import Address
 
 SETTLE = "orders.settle_order"
 
@@ -69,6 +71,12 @@ class OrderOperations(ReadOnlyAdmin[Order]):
         goodwill refund. It goes through the gateway, and cannot be reversed."""
         return returns.accepted(making.make(order, key=str(key), **fields)[0])
 
+    @operation("Correct address", permission="orders.readdress_order", form=AddressForm)
+    def readdress(self, order: Order, *, address: Address, actor: str) -> str:
+        """Possible until the first parcel leaves. Its labels are voided, and the buyer is told."""
+        delivery.correct_address(order, address, actor=actor)
+        return "The address is corrected. Throw away any slip or label that has the old one."
+
     @operation("Dismiss flag", permission="orders.retry_order", form=forms.DismissForm)
     def dismiss(self, order: Order, *, causes: list[str], actor: str, reason: str) -> str:
         """It no longer asks for attention. No money moves, and a parcel on hold stays so."""
@@ -85,9 +93,11 @@ def applicable(order: Order, payment: Statement | None) -> dict[str, object]:
     """Which buttons the order's page shows. Each operation checks again, under its lock."""
     by_hand, owed = payment and payment.taken_over, payment and payment.balance.owed
     stuck = owed and (order.undoing or order.needs_attention)
+    still_here = not (order.called_off or order.cancel_requested or order.delivery_status)
     return {
         "retry": not by_hand and (order.due_at or stuck),
-        "cancel": not (order.called_off or order.cancel_requested or order.delivery_status),
+        "cancel": still_here,
+        "readdress": still_here and order.ships,
         "take_over": not by_hand and stuck,
         "record": by_hand or (payment and payment.handed_back),
         "hand_back": by_hand,

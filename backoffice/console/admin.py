@@ -11,7 +11,7 @@ from django.urls import URLPattern
 from django.utils import timezone
 from django.utils.html import format_html
 
-from backoffice.console import actions, audits, export, finding, returns, story
+from backoffice.console import actions, audits, export, finding, labels, returns, story
 from backoffice.console.forms import ExportForm
 from backoffice.outages import read
 from orders.models import Attention, AuditRun, Order
@@ -28,6 +28,7 @@ class OrderAdmin(actions.OrderOperations):
     list_filter = [
         finding.AttentionFilter,
         "status",
+        finding.DeliveryFilter,
         finding.ReturnFilter,
         finding.StepFilter,
         finding.ReasonFilter,
@@ -63,6 +64,8 @@ class OrderAdmin(actions.OrderOperations):
             return format_html(badge, getattr(order, "first_cause", ""))
         if order.step:
             return f"{'Undoing' if order.undoing else 'At'} {finding.words(order.step).lower()}"
+        if order.partly_dispatched:
+            return "Partly dispatched"
         if order.return_count and not order.called_off and (words := returns.situation(order)):
             return words
         return finding.words(order.reason_code or order.delivery_status)
@@ -104,6 +107,7 @@ class OrderAdmin(actions.OrderOperations):
             "opts": self.opts,
             "preserved_filters": self.get_preserved_filters(request),
             "returns": returns.stories(request, order),
+            "labels": labels.stories(request, order),
             "advice": actions.advice(order, payment),
             "buttons": [
                 (op.title, self.url(op.name, order))

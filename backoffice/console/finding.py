@@ -78,6 +78,16 @@ class StepFilter(admin.SimpleListFilter):
         return running if step == "any" else running.filter(step=step)
 
 
+class DeliveryFilter(admin.SimpleListFilter):
+    title, parameter_name = "delivery", "delivery"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("partly", "Partly dispatched")]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Order]) -> QuerySet[Order]:
+        return queryset.filter(partly_dispatched=True) if self.value() else queryset
+
+
 class ReturnFilter(admin.SimpleListFilter):
     title, parameter_name = "returns", "returns"
 

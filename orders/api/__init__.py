@@ -1,6 +1,6 @@
 from django.urls import path
 
-from orders.api import returns, views
+from orders.api import addresses, returns, views
 
 urlpatterns = [
     path("orders/", views.OrderList.as_view(), name="orders"),
@@ -8,6 +8,7 @@ urlpatterns = [
     path("orders/<uuid:id>/", views.OrderDetail.as_view(), name="order"),
     path("orders/<uuid:id>/timeline/", views.Timeline.as_view(), name="timeline"),
     path("orders/<uuid:id>/cancel/", views.Cancel.as_view(), name="cancel"),
+    path("orders/<uuid:id>/address/", addresses.OrderAddress.as_view(), name="address"),
     path("orders/<uuid:id>/returns/", returns.OrderReturns.as_view(), name="order-returns"),
     path("returns/", returns.ReturnList.as_view(), name="returns"),
     path("returns/<uuid:id>/", returns.ReturnDetail.as_view(), name="return"),

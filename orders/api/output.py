@@ -9,6 +9,7 @@ from rest_framework import serializers
 from orders.api.input import AddressSerializer
 from orders.models import JournalEntry, Order, Return, Status
 from shop.api.fields import FrozenOptionsField, MoneyField, TimeField
+from shop.api.parcels import ParcelSerializer
 
 
 class OrNull(serializers.CharField):
@@ -123,6 +124,8 @@ class OrderHeadSerializer(serializers.Serializer[Any]):
 
 class OrderSerializer(OrderHeadSerializer, TotalsSerializer):
     delivery = serializers.SerializerMethodField()
+    parcels = ParcelSerializer(many=True, source="sent_parcels")
+    partly_dispatched = serializers.BooleanField()
     refunded = MoneyField(help_text="So far, for any reason. A chargeback is not a refund.")
     returns = serializers.SerializerMethodField()
     created_at = TimeField()

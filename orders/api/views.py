@@ -40,7 +40,7 @@ class OrderList(Orders, generics.ListAPIView[Order]):
     """
 
     requires = {"GET": VIEW, "POST": ("orders.add_order",)}
-    filterset_fields = ["status", "customer", "needs_attention"]
+    filterset_fields = ["status", "customer", "needs_attention", "partly_dispatched"]
     ordering = "-number"
     example = EXAMPLE
 

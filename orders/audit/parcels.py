@@ -2,11 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import UTC, datetime
 
 from orders.audit.snapshot import OrderSnapshot, Summary
+from orders.models import LabelPurchase
 from shipping import contract as shipping
 from shop.values import skus
+from shop.values.findings import Finding
+
+NEVER = datetime.min.replace(tzinfo=UTC)
 
 
 def faults(
@@ -19,6 +23,8 @@ def faults(
         yield "has more units in parcels, or taken off its shipment, than were ordered"
     if shipment.unsent and shipment.status in ("dispatched", "delivered"):
         yield f"has units that never left, but its shipment is {shipment.status}"
+    if order.address != shipment.address and (shipment.readdressed_at or NEVER) < overdue:
+        yield "has another address than its shipment"
     if shipment.dispatched_at is None:
         if shipment.status == "created" and (order.settled_at or overdue) < overdue:
             yield "is confirmed, but its shipment never became ready"
@@ -32,5 +38,15 @@ def faults(
         here = Counter(shipment.unsent) + Counter(shipment.withdrawn)
         if stock and (not stock.dispatched or Counter(stock.reserved) - here):
             yield "was dispatched, but its stock is still reserved"
-        if not order.delivery_status:
+        copied = order.parcels is None or len(order.parcels) == len(shipment.parcels)
+        if not (order.delivery_status and copied):
             yield "was dispatched, but the order does not show it"
+
+
+def label_faults(*, overdue: datetime) -> Iterator[Finding]:
+    """Labels that are neither used nor void must fit their shipments, and have a saga at work."""
+    yield from shipping.audit_labels()
+    for label in shipping.unsettled_labels(before=overdue):
+        at_work = LabelPurchase.objects.filter(id=label.id, due_at__gte=overdue).exists()
+        if not at_work and label in shipping.label_holdings([label.order_id]):
+            yield Finding(f"its label is {label.status}, and no saga sees to it", label.order_id)

@@ -29,6 +29,8 @@ class Summary:
     coupon: str
     points: int
     delivery_status: str
+    address: dict[str, str]
+    parcels: list[dict[str, Any]] | None
     return_count: int
 
 

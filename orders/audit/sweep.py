@@ -5,8 +5,8 @@ from datetime import datetime
 from itertools import islice
 
 from inventory import contract as inventory
-from orders.audit import aftermath, returns
-from orders.audit.checks import faults
+from orders.audit import aftermath, parcels, returns
+from orders.audit.checks import GRACE, faults
 from orders.audit.snapshot import snapshots
 from payments import contract as payments
 from promotions import contract as promotions
@@ -32,6 +32,7 @@ def audit(
                 yield from (Finding(fault, snapshot.order_id) for fault in faults(snapshot, now))
         progress(len(page))
     yield from returns.faults()
+    yield from parcels.label_faults(overdue=clock.now() - GRACE)
     yield from aftermath.unheard_returns()
     yield from aftermath.unattended_money()
     yield from aftermath.dead_letters()

@@ -1,4 +1,5 @@
 from orders.models.audits import AuditRun
+from orders.models.labels import LabelPurchase
 from orders.models.orders import (
     UNSETTLED,
     Attention,
@@ -21,6 +22,7 @@ __all__ = [
     "Dismissal",
     "InboxEvent",
     "JournalEntry",
+    "LabelPurchase",
     "Order",
     "OutboxEvent",
     "Return",

@@ -81,6 +81,8 @@ class Order(Saga):
     # A read model, built from shipping's events. With nothing to ship, `derive` sets it.
     delivery_status = models.CharField(max_length=10, choices=Delivery, blank=True)
     tracking_number = models.CharField(max_length=100, blank=True)
+    parcels = models.JSONField(null=True, blank=True)
+    partly_dispatched = models.BooleanField(default=False)
     # Copies, so that showing an order needs no other table.
     refunded = MoneyField(default=0)
     return_count = models.PositiveIntegerField(default=0)
@@ -91,6 +93,7 @@ class Order(Saga):
             ("cancel_order", "Can cancel orders"),
             ("retry_order", "Can retry orders"),
             ("settle_order", "Can settle refunds by hand"),
+            ("readdress_order", "Can correct orders' addresses"),
             ("return_order", "Can refund returns"),
             ("export_order", "Can export orders"),
         ]
@@ -98,6 +101,9 @@ class Order(Saga):
             *Saga.Meta.indexes,
             models.Index(fields=["status", "number"], name="orders_by_status"),
             models.Index(fields=["customer"], condition=~Q(customer=""), name="orders_by_customer"),
+            models.Index(
+                fields=["number"], condition=Q(partly_dispatched=True), name="orders_partly_sent"
+            ),
             models.Index(Lower("email"), name="orders_by_email"),
             models.Index(
                 fields=["reason_code", "number"],
@@ -150,6 +156,16 @@ class Order(Saga):
         """The lines that go in a parcel, without their prices."""
         keys = ("sku", "name", "quantity", "options")
         return [{key: item[key] for key in keys if key in item} for item in to_ship(self.items)]
+
+    @property
+    def sent_parcels(self) -> list[dict[str, Any]]:
+        """An order that left before 0.2.0 did so in one parcel, whose times only shipping has."""
+        if self.parcels is not None or not (self.delivery_status and self.ships):
+            return list(self.parcels or ())
+        only = {"number": 1, "items": self.contents, "tracking_number": self.tracking_number}
+        return [
+            only | {"status": self.delivery_status, "dispatched_at": None, "delivered_at": None}
+        ]
 
     @property
     def page_url(self) -> str:

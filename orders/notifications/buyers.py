@@ -54,11 +54,13 @@ def _rows(order: Order, letter: Letter) -> list[tuple[str, str]]:
     """Labels and amounts, as on a receipt."""
     if not letter.with_items:
         return []
-    rows = [
-        (f"{i['quantity']} x {skus.label(i)}", i["quantity"] * i["unit_price"]) for i in order.items
-    ]
+    items = letter.items or order.items
+    labels = [f"{item['quantity']} x {skus.label(item)}" for item in items]
     if not letter.with_prices:
-        return [(label, "") for label, _ in rows]
+        return [(label, "") for label in labels]
+    rows = [
+        (label, i["quantity"] * i["unit_price"]) for label, i in zip(labels, items, strict=True)
+    ]
     extras = [
         ("Discount", -order.discount),
         ("Shipping", order.shipping),

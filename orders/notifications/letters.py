@@ -1,18 +1,20 @@
 """What a buyer is told about each event, and when it is better to say nothing."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import partial
+from typing import Any
 
 from orders import reasons
 from orders.models import Order, Status
-from orders.notifications import returns
+from orders.notifications import parcels, returns
 from payments import contract as payments
 from shop.events.event import Event
 from shop.values import money
 
-TYPES = {"order.confirmed", "order.cancelled", "payment.refunded", "shipment.dispatched"}
-TYPES |= returns.TYPES
+TYPES = {"order.confirmed", "order.cancelled", "payment.refunded"}
+TYPES |= parcels.TYPES | returns.TYPES
 
 # The buyer may have left the page by then, believing that the order had gone through.
 SURPRISES = {"shipping_refused", "service_unavailable"}
@@ -25,6 +27,7 @@ class Letter:
     paragraphs: list[str]
     with_items: bool = False
     with_prices: bool = False
+    items: Sequence[Mapping[str, Any]] = ()  # in place of all the order's
 
 
 def about(event: Event, order: Order, payment: payments.Holding | None) -> Letter | None:
@@ -36,8 +39,9 @@ def about(event: Event, order: Order, payment: payments.Holding | None) -> Lette
             return _cancellation(order, payment)
         case "payment.refunded":
             return _refund(order, event)
-        case "shipment.dispatched":
-            return _dispatch(order, event.data["tracking_number"])
+        case type if type in parcels.TYPES and (news := parcels.words(event, order)):
+            subject, paragraphs, lines = news
+            return Letter(subject, paragraphs, with_items=bool(lines), items=lines)
         case type if type in returns.TYPES and (words := returns.words(event, order)):
             return Letter(*words)
     return None
@@ -95,12 +99,3 @@ def _refund(order: Order, event: Event) -> Letter:
     else:
         how = f"We have refunded {amount} to the payment method that you used."
     return Letter(f"Refund of {amount} for order {order.number}", [f"{how} {BANKS_ARE_SLOW}"])
-
-
-def _dispatch(order: Order, tracking_number: str) -> Letter:
-    tracking = f" Its tracking number is {tracking_number}." if tracking_number else ""
-    return Letter(
-        f"Order {order.number} is on its way",
-        [f"Your order has been dispatched.{tracking}"],
-        with_items=True,
-    )

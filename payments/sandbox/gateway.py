@@ -1,9 +1,8 @@
 """The sandbox as a gateway: its ledger, behind a pretend network that can be slow or fail."""
 
-import random
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from datetime import datetime
 from typing import Any
 from urllib.parse import urljoin
@@ -26,9 +25,8 @@ from payments.gateway import (
 )
 from payments.sandbox import ledger
 from payments.sandbox.models import SandboxDispute, SandboxPayment, SandboxRefund
-from shop import switches
 from shop.db import bulk
-from shop.db.connections import OUTAGES, release_connections
+from shop.network import pretend
 
 PAYABLE = (State.OPEN, State.NEEDS_BUYER, State.DECLINED)
 
@@ -100,22 +98,8 @@ def _after_the_bank(payment: SandboxPayment) -> SandboxPayment:
     return payment
 
 
-@contextmanager
-def _network() -> Iterator[None]:
-    """Of the calls that fail, half never arrive, and half take effect and lose their reply."""
-    if settings.SHOP_SANDBOX_LATENCY_MS:
-        time.sleep(settings.SHOP_SANDBOX_LATENCY_MS / 1000)
-    luck = random.random()
-    if switches.is_down("gateway") or luck < settings.SHOP_SANDBOX_FAILURE_RATE / 2:
-        raise GatewayError("The sandbox is unavailable.")
-    try:
-        yield
-    except OUTAGES as error:
-        raise GatewayError("The sandbox's ledger is unavailable.") from error
-    finally:
-        release_connections()
-    if luck < settings.SHOP_SANDBOX_FAILURE_RATE:
-        raise GatewayError("The sandbox's reply was lost.")
+def _network() -> AbstractContextManager[None]:
+    return pretend.network("gateway", raises=GatewayError)
 
 
 def _payment(payment: SandboxPayment) -> RemotePayment:

@@ -1,10 +1,12 @@
 from collections import Counter
 from typing import Any
+from uuid import UUID
 
 from django import forms
+from django.utils.html import format_html
 
 from shipping import fulfilment, holds
-from shipping.models import MAX_TRACKING_LENGTH, Parcel, Shipment
+from shipping.models import MAX_TRACKING_LENGTH, Label, Parcel, Shipment
 from shop.admin.operations import OperationForm, ReasonForm
 from shop.values import addresses, skus
 from shop.values.number_fields import CountField
@@ -24,7 +26,7 @@ class PackingForm(OperationForm):
             self.skus[name] = line["sku"]
             self.fields[name] = CountField(
                 label=skus.label(line),
-                help_text=f"{line['sku']}: {most} left.",
+                help_text=format_html("{}: {} left.", line["sku"], most),
                 initial=most,
                 min_value=0,
                 max_value=most,
@@ -80,8 +82,47 @@ class TrackingForm(OperationForm):
 
 
 class DispatchForm(TrackingForm, PackingForm):
+    """Starts at the oldest label, if there is one."""
+
+    def __init__(self, *args: Any, target: Shipment) -> None:
+        super().__init__(*args, target=target)
+        self.labels = {label.tracking_number: label for label in target.ready_labels}
+        if first := next(iter(self.labels.values()), None):
+            self.initial["tracking_number"] = first.tracking_number
+            self.initial.update({name: first.units[sku] for name, sku in self.skus.items()})
+
+    @property
+    def details(self) -> list[str]:
+        return [_described(label) for label in self.labels.values()]
+
     def clean(self) -> dict[str, Any]:
-        return super().clean() | {"to": self.target.address}
+        data = super().clean() | {"to": self.target.address}
+        if data.get("tracking_number") in self.labels and self.skus.keys().isdisjoint(
+            self.changed_data
+        ):
+            data["units"] = None  # another label was scanned, and it knows what it is for
+        return data
+
+
+class LabelForm(PackingForm):
+    keyed = True
+
+    def on_offer(self) -> Counter[str]:
+        return self.target.to_label
+
+
+class VoidForm(OperationForm):
+    label = forms.TypedChoiceField(coerce=UUID, widget=forms.RadioSelect)
+
+    def __init__(self, *args: Any, target: Shipment) -> None:
+        super().__init__(*args, target=target)
+        self.choices = [(str(label.pk), _described(label)) for label in target.standing_labels]
+        self.fields["label"].choices = self.choices  # type: ignore[attr-defined]
+        if len(self.choices) == 1:
+            self.initial["label"] = self.choices[0][0]
+
+    def pinned(self) -> object:
+        return [id for id, _ in self.choices]
 
 
 class ParcelForm(OperationForm):
@@ -135,3 +176,7 @@ class ReleaseForm(ReasonForm):
 
     def clean(self) -> dict[str, Any]:
         return self.cleaned_data | {"seen": [hold.pk for hold in self.holds]}
+
+
+def _described(label: Label) -> str:
+    return f"{label}, for {', '.join(f'{n} of {sku}' for sku, n in label.units.items())}"

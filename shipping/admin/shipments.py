@@ -7,21 +7,18 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.urls import URLPattern
 from django.utils.html import format_html_join
 
-from shipping import fulfilment, holds
+from shipping import carriers
 from shipping.admin import slips
-from shipping.admin.forms import CorrectionForm, DeliveryForm, DispatchForm, ReleaseForm
+from shipping.admin.operations import ShipmentOperations
 from shipping.models import LEAVING, Hold, Parcel, Shipment
-from shipping.reading import with_parcels
-from shop.admin.base import LedgerAdmin
-from shop.admin.operations import operation
+from shipping.reading import with_labels, with_parcels
 from shop.templatetags.shop import address
 from shop.values import skus
 
 Status = Shipment.Status
 
 MAX_SLIPS = 200
-PERMISSION = "shipping.dispatch_shipment"
-RARE = ("Hold", "Correct tracking number")  # on a shipment's page, but not in the list
+RARE = ("Hold", "Correct tracking number", "Void label")  # left out of the list
 
 
 class QueueFilter(admin.SimpleListFilter):
@@ -50,12 +47,12 @@ class QueueFilter(admin.SimpleListFilter):
 
 
 @admin.register(Shipment)
-class ShipmentAdmin(LedgerAdmin[Shipment]):
-    list_display = ["number", "created_at", "recipient", "method", "status"]
+class ShipmentAdmin(ShipmentOperations):
+    list_display = ["number", "created_at", "recipient", "method", "status", "latest_label"]
     list_filter = [QueueFilter]
     search_fields = ["order_number", "order_id"]
     search_help_text = "An order's number or id, or a tracking number."
-    actions = ["print_slips"]
+    actions = ["print_slips", "print_labels"]
     change_list_template = "admin/shipping/queue.html"
     change_form_template = "admin/shipping/shipment.html"
     fields = [
@@ -97,7 +94,8 @@ class ShipmentAdmin(LedgerAdmin[Shipment]):
             buttons = (each for each in self.buttons(request, shipment) if each[0] not in RARE)
             return format_html_join(" ", link, buttons)
 
-        return [*super().get_list_display(request), row_buttons]
+        columns = super().get_list_display(request)
+        return [*(columns if carriers.sells_labels() else columns[:-1]), row_buttons]
 
     @admin.display(description="order")
     def number(self, shipment: Shipment) -> str:
@@ -106,6 +104,13 @@ class ShipmentAdmin(LedgerAdmin[Shipment]):
     def recipient(self, shipment: Shipment) -> str:
         parts = (shipment.address.get(part) for part in ("name", "city", "country"))
         return ", ".join(filter(None, parts))
+
+    @admin.display(description="label")
+    def latest_label(self, shipment: Shipment) -> str:
+        if not shipment.all_labels:
+            return ""
+        label = shipment.all_labels[-1]
+        return f"{label.get_status_display()}. {label.detail}".strip(" .")
 
     def ship_to(self, shipment: Shipment) -> str:
         return address(shipment.address)
@@ -121,74 +126,24 @@ class ShipmentAdmin(LedgerAdmin[Shipment]):
     def left_to_pack(self, shipment: Shipment) -> str:
         return _listed(shipment.lines_to_pack) or "Nothing"
 
-    @operation(
-        "Dispatch",
-        permission=PERMISSION,
-        form=DispatchForm,
-        offered=lambda shipment: shipment.status in LEAVING,
-    )
-    def dispatch(self, shipment: Shipment, **fields: Any) -> str:
-        """Do this before the parcel leaves: until then, its order can still be cancelled.
-
-        What you leave out stays in the queue, for another parcel.
-        """
-        number = fulfilment.dispatch(shipment.pk, **fields)
-        return f"{shipment}: parcel {number} was dispatched."
-
-    @operation(
-        "Mark delivered",
-        permission=PERMISSION,
-        form=DeliveryForm,
-        offered=lambda shipment: any(not each.delivered_at for each in shipment.sent_parcels),
-    )
-    def deliver(self, shipment: Shipment, *, actor: str, parcel: int | None) -> str:
-        """The parcel has reached the buyer."""
-        fulfilment.deliver(shipment.pk, parcel)
-        return f"{shipment}: parcel {parcel} was delivered."
-
-    @operation(
-        "Correct tracking number",
-        permission=PERMISSION,
-        form=CorrectionForm,
-        offered=lambda shipment: shipment.sent_parcels,
-    )
-    def correct(self, shipment: Shipment, *, parcel: int | None, **fields: Any) -> str:
-        """The buyer is sent the new number."""
-        fulfilment.correct_tracking_number(shipment.pk, parcel or 1, **fields)
-        return f"{shipment}: parcel {parcel} has its new tracking number."
-
-    @operation("Hold", permission=PERMISSION, offered=lambda each: each.status in LEAVING)
-    def hold(self, shipment: Shipment, *, actor: str, reason: str) -> str:
-        """Nothing more can be dispatched until an operator releases it."""
-        holds.hold(shipment.pk, actor=actor, reason=reason)
-        return f"{shipment} is on hold."
-
-    @operation(
-        "Release",
-        permission="shipping.release_shipment",
-        form=ReleaseForm,
-        offered=lambda shipment: shipment.status == Status.ON_HOLD,
-    )
-    def release(self, shipment: Shipment, **fields: Any) -> str:
-        """The parcel goes back into the queue, in spite of what it was held for."""
-        holds.release(shipment.pk, **fields)
-        return f"{shipment} is ready to dispatch."
-
     def buttons(self, request: HttpRequest, obj: Shipment | None = None) -> list[tuple[str, str]]:
         buttons = super().buttons(request, obj)
         if obj and obj.status in (*LEAVING, Status.DISPATCHED, Status.DELIVERED):
             buttons.insert(0, ("Packing slip", self.url("slip", obj)))
+        if obj and slips.usable_labels(obj):
+            buttons.insert(1, ("Print label", self.url("label", obj)))
         return buttons
 
     def get_changelist_instance(self, request: HttpRequest) -> Any:
         changelist = super().get_changelist_instance(request)
-        with_parcels(list(changelist.result_list))  # the rows' buttons depend on them
+        with_labels(with_parcels(list(changelist.result_list)))  # the rows' buttons depend on them
         return changelist
 
     def get_urls(self) -> list[URLPattern]:
         return [
             self.route("<path:object_id>/slip/", self.slip, "slip"),
             self.route("<path:object_id>/slip/<int:number>/", self.parcel_slip, "parcel_slip"),
+            self.route("<path:object_id>/label/", self.label, "label"),
             *super().get_urls(),
         ]
 
@@ -201,12 +156,26 @@ class ShipmentAdmin(LedgerAdmin[Shipment]):
             raise Http404
         return slips.page(request, [slips.of_parcel(shipment, shipment.sent_parcels[number - 1])])
 
+    def label(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        return slips.labels_page(request, [self.found(request, object_id)])
+
     @admin.action(description="Print packing slips", permissions=["view"])
     def print_slips(self, request: HttpRequest, selection: QuerySet[Shipment]) -> Any:
-        shipments = with_parcels(list(selection[: MAX_SLIPS + 1]))
-        if len(shipments) <= MAX_SLIPS:
+        if shipments := _few(request, selection, "slips"):
             return slips.page(request, (s for each in shipments for s in slips.of_shipment(each)))
-        return messages.error(request, f"At most {MAX_SLIPS} slips can be printed at once.")
+        return None
+
+    @admin.action(description="Print labels", permissions=["view"])
+    def print_labels(self, request: HttpRequest, selection: QuerySet[Shipment]) -> Any:
+        shipments = _few(request, selection, "labels")
+        return slips.labels_page(request, shipments) if shipments else None
+
+
+def _few(request: HttpRequest, selection: QuerySet[Shipment], what: str) -> list[Shipment]:
+    if len(shipments := list(selection[: MAX_SLIPS + 1])) <= MAX_SLIPS:
+        return with_labels(with_parcels(shipments))
+    messages.error(request, f"At most {MAX_SLIPS} {what} can be printed at once.")
+    return []
 
 
 def _listed(lines: list[dict[str, Any]]) -> str:

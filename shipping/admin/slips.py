@@ -1,4 +1,4 @@
-"""Packing slips: one for each parcel, whether it has left or is still to be packed."""
+"""What is printed: a packing slip for each parcel, sent or still to be packed, and labels."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 
-from shipping.models import LEAVING, Parcel, Shipment
+from shipping.models import LEAVING, Label, Parcel, Shipment
 from shop.values import skus
 
 
@@ -28,9 +28,13 @@ def of_parcel(shipment: Shipment, parcel: Parcel) -> Slip:
 
 
 def of_shipment(shipment: Shipment) -> list[Slip]:
-    """For what is left to pack or, once nothing is, for the parcels that went."""
+    """For each label, and the rest. Once nothing is left, for the parcels that went."""
     if shipment.status in LEAVING:
-        return [Slip(shipment, shipment.lines_to_pack)]
+        labelled = [
+            Slip(shipment, each.items, each.tracking_number) for each in shipment.standing_labels
+        ]
+        rest = skus.pick(shipment.items, shipment.to_label)
+        return labelled + [Slip(shipment, rest)] * bool(rest)
     if shipment.to_pack or not shipment.sent_parcels:
         return [Slip(shipment)]
     return [of_parcel(shipment, parcel) for parcel in shipment.sent_parcels]
@@ -38,3 +42,15 @@ def of_shipment(shipment: Shipment) -> list[Slip]:
 
 def page(request: HttpRequest, slips: Iterable[Slip]) -> HttpResponse:
     return TemplateResponse(request, "admin/shipping/packing_slips.html", {"slips": list(slips)})
+
+
+def usable_labels(shipment: Shipment) -> list[Label]:
+    return shipment.ready_labels if shipment.status in LEAVING else []
+
+
+def labels_page(request: HttpRequest, shipments: Sequence[Shipment]) -> HttpResponse:
+    context = {
+        "labels": [(each, label) for each in shipments for label in usable_labels(each)],
+        "without": [each for each in shipments if not usable_labels(each)],
+    }
+    return TemplateResponse(request, "admin/shipping/labels.html", context)

@@ -7,6 +7,7 @@ from django.db import DEFAULT_DB_ALIAS, models
 
 
 def alias_of(app_label: str) -> str:
+    app_label = settings.SHOP_DATABASE_GUESTS.get(app_label, app_label)
     return app_label if app_label in settings.SHOP_DATABASE_OWNERS else DEFAULT_DB_ALIAS
 
 

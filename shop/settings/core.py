@@ -16,9 +16,11 @@ from shop.settings.plugins import SHOP_PLUGINS
 SHOP_CONTEXTS = ("catalog", "inventory", "payments", "shipping", "promotions", "orders")
 # Apps that own the database alias of their name. The sandbox's ledger stands in for a provider's.
 SHOP_DATABASE_OWNERS = (*SHOP_CONTEXTS, "sandbox")
+# Apps whose tables are in another's database.
+SHOP_DATABASE_GUESTS = {"sandbox_carrier": "sandbox"}
 
 # The flows that the engine runs, beside those of plugins.
-SHOP_FLOWS = ["orders.checkout.CHECKOUT", "orders.returning.RETURN"]
+SHOP_FLOWS = ["orders.checkout.CHECKOUT", "orders.returning.RETURN", "orders.labels.LABEL"]
 
 INSTALLED_APPS = [
     *SHOP_PLUGINS,  # first, so that their static files and commands override Shop's
@@ -27,6 +29,7 @@ INSTALLED_APPS = [
     *SHOP_CONTEXTS,
     "payments.sandbox",
     "payments.stripe",
+    "shipping.sandbox",
     "storefront",
     "backoffice",
     "backoffice.console.apps.ConsoleConfig",

@@ -86,4 +86,10 @@ SHOP_WEBHOOK_TYPES = (
     "shipment.dispatched",
     "shipment.tracking_corrected",
     "shipment.delivered",
+    "shipment.readdressed",
+    "shipment.label_requested",
+    "shipment.label_bought",
+    "shipment.label_failed",
+    "shipment.label_revoked",
+    "shipment.label_voided",
 )

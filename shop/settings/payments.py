@@ -1,11 +1,10 @@
-"""Gateways and carriers."""
+"""Gateways, and the sandbox."""
 
 from decimal import Decimal
 
 from shop.settings.environment import checked, count, env, seconds
 
 SHOP_PAYMENTS = env.str("SHOP_PAYMENTS", "").strip().lower()
-SHOP_CARRIER = env.str("SHOP_CARRIER", "").strip().lower()
 
 SHOP_PAYMENT_WINDOW_SECONDS = seconds("SHOP_PAYMENT_WINDOW_SECONDS", 1800)
 SHOP_GATEWAY_TIMEOUT_SECONDS = seconds("SHOP_GATEWAY_TIMEOUT_SECONDS", 10)

@@ -118,6 +118,8 @@ SPECTACULAR_SETTINGS = {
         "OrderStatus": "orders.models.Status",
         "PaymentStatus": "payments.models.Payment.Status",
         "ReturnStatus": "orders.models.Return.Status",
+        "LabelStatus": "shipping.models.Label.Status",
+        "DeliveryStatus": "orders.models.Order.Delivery",
         "ShipmentStatus": "shipping.models.Shipment.Status",
     },
 }

@@ -6,13 +6,16 @@ the form has none) and what to type, by field name. A reason is typed for it.
 
 from catalog.models import Image, Product
 from inventory.models import Stock
-from orders import returning
+from orders import labels, returning
 from orders.checkout import requests
+from orders.models import LabelPurchase
 from promotions import points
 from promotions.models import Account
 from shipping import holds
+from shipping.contract import request_label
 from shipping.models import Shipment
 from tests.admin.staff import letters
+from tests.support.faults import databases_down
 from tests.support.returns import ask_to_return, make_return
 
 
@@ -100,6 +103,35 @@ def shipping_shipment_dispatch(world):
 
 def shipping_shipment_correct(dispatched):
     return Shipment.objects.get(pk=dispatched().id), {"tracking_number": "T2"}
+
+
+def shipping_shipment_buy_label(world):
+    return Shipment.objects.get(pk=world.buy().id), {}
+
+
+def shipping_shipment_void_label(world):
+    order = world.buy()
+    request_label(order.id, actor="tests")
+    world.run()
+    return Shipment.objects.get(pk=order.id), {}
+
+
+def orders_order_readdress(world):
+    return world.buy(), {"line1": "2 Side St"}
+
+
+def orders_labelpurchase_retry(world):
+    request_label(world.buy().id, actor="tests")
+    with databases_down("sandbox"):
+        world.run()
+    return LabelPurchase.objects.get(), {}
+
+
+def orders_labelpurchase_dismiss(world):
+    request_label(world.buy().id, actor="tests")
+    world.run()
+    labels.requests.flag([LabelPurchase.objects.get().id], cause="damaged", message="Look.")
+    return LabelPurchase.objects.get(), {}
 
 
 def shipping_shipment_hold(world):

@@ -8,7 +8,7 @@ from catalog.models import Image, Product, ProductGroup, ShippingMethod, TaxRate
 from orders.cancelling import cancel
 from promotions import points
 from promotions.models import Coupon
-from shipping import fulfilment
+from shipping import fulfilment, labels
 from shop.models import Alert, WebhookEndpoint
 from tests.admin.staff import letters, login
 
@@ -26,6 +26,8 @@ def shop(world, api, settings):
     Image.objects.create(group=hats, name="hat.png", state="failed")
     cancelled, ready, sent = (world.buy({"CABLE": 1}, coupon="TEN") for _ in range(3))
     fulfilment.dispatch(sent.id, tracking_number="1Z", actor="tests")
+    labelled = world.buy({"CABLE": 1})
+    label, _ = labels.request_label(labelled.id, actor="tests")
     cancel(cancelled, actor="tests")
     unpaid = world.buy({"CABLE": 1}, payment_method=None)
     Alert.about("test", ["Something happened."])
@@ -35,7 +37,14 @@ def shop(world, api, settings):
     webhook = WebhookEndpoint.objects.create(url="http://127.0.0.1/hook", enabled=False)
     group = Group.objects.create(name="Spare")
     yield SimpleNamespace(
-        ready=ready, sent=sent, unpaid=unpaid, upload=upload, webhook=webhook, group=group
+        labelled=labelled,
+        label=label,
+        ready=ready,
+        sent=sent,
+        unpaid=unpaid,
+        upload=upload,
+        webhook=webhook,
+        group=group,
     )
     group.delete()  # groups are kept between tests
 

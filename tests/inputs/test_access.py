@@ -2,6 +2,7 @@
 
 import re
 from urllib.parse import urlsplit
+from uuid import uuid4
 
 import pytest
 from django.contrib import admin
@@ -23,7 +24,10 @@ PUBLIC = re.compile(
     r"|\w+ /(|cart/.*|checkout/|orders/|admin/login/)"
 )
 # The address or a signature is the credential, so a stranger gets 404.
-SECRET = re.compile(r"\w+ /(orders/<uuid:id>/<slug:secret>/.*|sandbox/.*|payments/stripe/webhook/)")
+SECRET = re.compile(
+    r"\w+ /(orders/<uuid:id>/<slug:secret>/.*|sandbox/.*|payments/stripe/webhook/)"
+    r"|\w+ /shipping/(sandbox/.*|easypost/webhook/)"
+)
 ANY_STAFF = re.compile(r"\w+ /admin/(|logout/|password_change/.*|jsi18n/)")
 READ = r"GET /api/(?!webhooks/).*"
 SCOPES = {"read": READ, "order": rf"{READ}|POST /api/(quotes/|orders/|orders/<uuid:id>/cancel/)"}
@@ -43,6 +47,7 @@ def address(route, shop):
     """With a real row's key wherever there is one, so that a 404 hides nothing."""
     values = {"id": shop.ready.id, "order_id": shop.ready.id, "upload_id": shop.upload}
     values |= {"sku": "CABLE", "code": "TEN", "format": "csv", "app_label": "orders"}
+    values["reference"] = uuid4()
     for model in admin.site._registry:
         if route.startswith(f"/admin/{model._meta.app_label}/{model._meta.model_name}/"):
             key = model._default_manager.values_list("pk", flat=True).first()

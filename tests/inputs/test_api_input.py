@@ -18,6 +18,7 @@ ADJUSTMENT = {"change": 1, "reason": "Found"}
 COUPON = {"percent_off": "5", "max_uses": 9, "minimum_order": "1", "active": True}
 DATED = {"valid_from": "2020-01-01T00:00:00Z", "valid_until": "2999-01-01T00:00:00Z"}
 METHOD = {"name": "Air", "price": "1", "countries": ["US"], "free_above": "9"}
+PARCEL = {"items": [{"sku": "CABLE", "quantity": 1}]}
 WRITES = [
     ("POST", "orders/", ORDER),
     ("POST", "quotes/", ORDER),
@@ -28,7 +29,11 @@ WRITES = [
     ("PUT", "coupons/FIVE/", COUPON | DATED),
     ("PUT", "coupons/FLAT/", {"amount_off": "5"}),
     ("PUT", "shipping-methods/air/", METHOD),
-    ("POST", "shipments/{shop.ready.id}/dispatch/", {"tracking_number": "1Z"}),
+    ("POST", "shipments/{shop.ready.id}/labels/", PARCEL),
+    ("POST", "shipments/{shop.ready.id}/dispatch/", {"tracking_number": "1Z"} | PARCEL),
+    ("POST", "shipments/{shop.sent.id}/deliver/", {"parcel": 1}),
+    ("PATCH", "shipments/{shop.sent.id}/parcels/1/", {"tracking_number": "2Z"}),
+    ("PUT", "orders/{shop.labelled.id}/address/", ORDER["address"]),
     # No hostile value has a scheme, so none is a URL whose host would be looked up.
     ("POST", "webhooks/", {"url": "http://127.0.0.1/", "description": "", "types": []}),
 ]

@@ -37,10 +37,13 @@ def headers(shop, monkeypatch):
 
 def existing(shop, path):
     """Path parameters that name real rows."""
-    order = shop.sent if path.endswith("/deliver/") else shop.ready
+    order = shop.sent if path.endswith(("/deliver/", "/parcels/{number}/")) else shop.ready
+    if "/labels/{id}/" in path:
+        return {"order_id": str(shop.labelled.id), "id": str(shop.label)}
     return {
         "id": str(shop.webhook.id if "webhooks" in path else order.id),
         "order_id": str(order.id),
+        "number": 1,
         "sku": "MOUSE",
         "code": "TEN" if "coupons" in path else "post",
         "customer": "C001",

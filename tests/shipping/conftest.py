@@ -1,6 +1,8 @@
 import pytest
 
 from catalog.models import Product
+from shipping import carriers
+from tests.shipping.easypost_double import EasyPostDouble
 
 
 @pytest.fixture(autouse=True)
@@ -16,3 +18,13 @@ def goods(world):
 @pytest.fixture
 def order(world, goods):
     return world.buy({"A": 2, "B": 1})
+
+
+@pytest.fixture
+def easypost(settings):
+    with EasyPostDouble() as double:
+        for name, value in double.settings.items():
+            setattr(settings, name, value)
+        carriers.named.cache_clear()
+        yield double
+    carriers.named.cache_clear()

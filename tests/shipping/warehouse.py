@@ -34,3 +34,23 @@ def later(world):
     world.run()
     world.clock.shift(3600)
     return world.findings()
+
+
+def ask_for_label(api, order, key="", **units):
+    body = {"items": as_items(units)} if units else {}
+    return api.post(url(order, "labels/"), body, headers={"Idempotency-Key": key})
+
+
+def buy_label(world, api, order, **units):
+    """As the API shows it, once its saga has gone as far as it can without time passing."""
+    where = ask_for_label(api, order, **units).headers["Location"]
+    world.run()
+    return api.get(where).json()
+
+
+def statuses(order):
+    return [label.status for label in shipping.label_holdings([order.id])]
+
+
+def correct(api, order, **changes):
+    return api.put(f"/api/orders/{order.id}/address/", order.address | changes)

@@ -7,6 +7,7 @@ from django.db import connections
 
 from payments.gateway import RefundState, State
 from payments.sandbox.gateway import SandboxGateway
+from tests.simulation.warehouse import Carrier
 
 PROVIDER = "sandbox"  # its database is on the far side of the network, where we never crash
 
@@ -17,6 +18,8 @@ def install(scheduler):
             _watch(scheduler, connections[alias])
     provider = Provider(scheduler)
     scheduler.patch(mock.patch("payments.gateway.named", {"sandbox": provider}.get))
+    scheduler.carrier = Carrier(scheduler)
+    scheduler.patch(mock.patch("shipping.carriers.named", {"sandbox": scheduler.carrier}.get))
     scheduler.patch(mock.patch("shop.switches.is_down", scheduler.faults.is_down))
 
 

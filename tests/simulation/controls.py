@@ -1,7 +1,7 @@
 """Each of these removes one guard from the product, for as long as its context lasts."""
 
 from collections import defaultdict
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from unittest import mock
 from uuid import uuid4
@@ -20,8 +20,10 @@ from saga import barrier
 from saga.outcomes import Done
 from saga.rules import Rules
 from saga.runner import Runner
-from shipping import holds, withdrawals
+from shipping import contract as shipping
+from shipping import fulfilment, holds, postage, revoking, withdrawals
 from shop.db import bulk
+from shop.errors import Rejected
 from shop.events.inbox import Inbox
 
 
@@ -175,3 +177,67 @@ def no_mark_on_the_event():
 def no_returns_in_points():
     """Points are earned, and given back on cancellation, as if nothing had been returned."""
     return mock.patch("promotions.points.settlements_of", side_effect=lambda _: defaultdict(list))
+
+
+def no_single_reference():
+    """After a purchase that went unanswered, the label is opened afresh and bought again."""
+    real = postage._buy
+
+    def buy(label):
+        if label.purchases_sent > 1:
+            stored = type(label).objects.get(pk=label.pk)
+            label.reference = postage._open(
+                label.carrier, postage._consignment(stored, {})
+            ).reference
+        return real(label)
+
+    return mock.patch.object(postage, "_buy", buy)
+
+
+def no_count_of_purchases():
+    """A purchase whose reply was lost is taken not to have happened, and is not voided."""
+    real = postage._void
+    return mock.patch.object(
+        postage, "_void", lambda label: real(label) if label.tracking_number else True
+    )
+
+
+def no_key_on_labels():
+    real = shipping.request_label
+    return mock.patch.object(
+        shipping, "request_label", lambda id, **form: real(id, **form | {"key": ""})
+    )
+
+
+def no_revoking():
+    """A label outlives its order, its units and its address."""
+    return mock.patch.object(revoking, "revoke")
+
+
+def no_check_of_the_label():
+    """A parcel may leave with a label that has been revoked."""
+    real = fulfilment._label_for
+
+    def label_for(shipment, *args):
+        with suppress(Rejected):
+            return real(shipment, *args)
+
+    return mock.patch.object(fulfilment, "_label_for", label_for)
+
+
+def no_pinned_address():
+    """A parcel leaves with whatever address its page showed."""
+    real = shipping.dispatch
+    return mock.patch.object(
+        shipping, "dispatch", lambda id, **form: real(id, **form | {"to": None})
+    )
+
+
+def no_repeat_of_a_tracking_number():
+    """A dispatch that is sent again makes another parcel."""
+    return mock.patch.object(fulfilment, "tracked_as", return_value=None)
+
+
+def no_lines_in_the_event():
+    """The first parcel consumes all of its order's stock."""
+    return mock.patch("inventory.subscribers._leaving", return_value=None)

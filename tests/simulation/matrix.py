@@ -76,6 +76,18 @@ def keep_back_too_late(people, story):
         keep_back(people, story)
 
 
+def send_one(people, story):
+    people.send_part(story, {"BOOK": 1})
+
+
+def label(people, story):
+    people.ask_for_label(story)
+
+
+def move(people, story):
+    people.move(story)
+
+
 @dataclass(frozen=True)
 class Scenario:
     """Each act runs until the shop is quiet. The crash comes during `act`."""
@@ -196,6 +208,19 @@ SCENARIOS = {
         "cancelled_on_request", cancel, before=(buy,), jobs=("cancel", *SAGA)
     ),
     "dispatching": Scenario("confirmed", dispatch, before=(buy,)),
+    "dispatching the rest": Scenario("confirmed", dispatch, before=(buy, send_one)),
+    "buying a label": Scenario("confirmed", label, before=(buy,), flow="label"),
+    "buying a label, then cancelled": Scenario(
+        "cancelled_on_request",
+        label,
+        before=(buy,),
+        after=(cancel,),
+        jobs=("run_step label",),
+        flow="label",
+    ),
+    "correcting an address that has a label": Scenario(
+        "confirmed", move, before=(buy, label), flow="label"
+    ),
     "returning": Scenario("confirmed", take_back, before=(buy, dispatch), flow="return"),
     "returning on request": Scenario(
         "confirmed",

@@ -15,9 +15,10 @@ from payments.bookkeeping import Book
 from payments.models import Payment
 from payments.sandbox.models import SandboxDispute, SandboxPayment, SandboxRefund
 from promotions.models import Account, Coupon, PointsEntry
-from shipping.models import Shipment
+from shipping.models import Parcel, Shipment
 from shop.events.outbox import outboxes
-from tests.simulation.people import SWITCHED, UNDELIVERABLE, UNTRACKED
+from shop.values import skus
+from tests.simulation.people import DO_NOT_SHIP, SWITCHED, UNDELIVERABLE, UNTRACKED
 from tests.support.returns import refundable
 
 ORDER_FIELDS = ("id", "status", "reason_code", "due_at", "needs_attention", "delivery_status")
@@ -52,6 +53,10 @@ class Oracle:
         self.orders = {o.id: o for o in Order.objects.values_list(*ORDER_FIELDS, named=True)}
         self.parcels = dict(Shipment.objects.values_list("order_id", "status"))
         self.returns = dict(Return.objects.values_list("id", "status"))
+        self.left_at = dict(Shipment.objects.values_list("order_id", "dispatched_at"))
+        self.sent = defaultdict(list)
+        for parcel in Parcel.objects.all():
+            self.sent[parcel.shipment_id].append(parcel)
         self.paid, self.refunded, self.payable = Counter(), Counter(), set()
         stored = set(Payment.objects.values_list("reference", flat=True))
         for each in SandboxPayment.objects.all():
@@ -69,7 +74,9 @@ class Oracle:
         self.alerts = set(alerts.values_list("saga_id", "detail"))
         self.events = defaultdict(list)
         for outbox in outboxes().values():
-            for event in outbox.objects.values_list("id", "order_id", "type", named=True):
+            for event in outbox.objects.values_list(
+                "id", "order_id", "type", "occurred_at", named=True
+            ):
                 self.events[event.order_id].append(event)
 
     def complaints(self):
@@ -88,7 +95,25 @@ class Oracle:
     def _left(self, story):
         if not story.ships:
             return self.orders[story.order.id].status == "confirmed"
-        return self.parcels.get(story.order.id) in ("dispatched", "delivered")
+        return bool(self.left_at.get(story.order.id))
+
+    def _packed(self, story):
+        return skus.count(line for parcel in self.sent[story.order.id] for line in parcel.items)
+
+    def _still_here(self, story):
+        """Goods that do not ship leave with the first parcel."""
+        here = self._unsent(story) - self._packed(story)
+        return Counter(
+            {s: n for s, n in here.items() if s not in DO_NOT_SHIP or not self._left(story)}
+        )
+
+    def _departures(self, story):
+        """Its parcels, and before them any goods that were handed over without one."""
+        times, first = (
+            [p.dispatched_at for p in self.sent[story.order.id]],
+            self.left_at.get(story.order.id),
+        )
+        return len(times) + bool(first and first not in times)
 
     def _made(self, story):
         return [each for each in story.returns if self.returns[each.id] == "completed"]
@@ -171,9 +196,16 @@ class Oracle:
         elif order.status != "confirmed":
             allowed = (None, "cancelled", "refused")
         else:
-            allowed = (order.delivery_status,) if order.delivery_status else self._waiting(story)
+            gone = self._left(story) and not self._still_here(story)
+            allowed = ("dispatched", "delivered") if gone else self._waiting(story)
+            if bool(order.delivery_status) != self._left(story):
+                yield f"parcel: it is {parcel}, and its order {order.delivery_status or 'waiting'}"
+        if excess := self._packed(story) - self._unsent(story):
+            yield f"parcel: {dict(excess)} left, and had been refunded or never bought"
         told = Counter(event.type for event in self.events[order.id])
-        if self._left(story) and told["shipment.held"] > told["shipment.released"]:
+        holds = [e.occurred_at for e in self.events[order.id] if e.type == "shipment.held"]
+        held = told["shipment.held"] > told["shipment.released"]
+        if held and any(each.dispatched_at > max(holds) for each in self.sent[order.id]):
             yield "parcel: it left while it was on hold"
         if parcel not in allowed:
             yield f"parcel: it is {parcel}, and its order {order.delivery_status or order.status}"
@@ -181,10 +213,11 @@ class Oracle:
     def _waiting(self, story):
         if not self._unsent(story):
             return ("cancelled",)
+        free = "partly_dispatched" if self._left(story) else "ready"
         if story.order.id not in self.people.surprised:
-            return ("ready",)
+            return (free,)
         stays = self.lost[story.order.id] and not story.released
-        return ("on_hold",) if stays else ("ready", "on_hold")
+        return ("on_hold",) if stays else (free, "on_hold")
 
     def _events(self, story, order):
         events, cancelled = self.events[order.id], order.status == "cancelled"
@@ -199,7 +232,7 @@ class Oracle:
             "order.dispatched": self._left(story),
             "order.returned": len(self._made(story)),
             "order.return_completed": len(self._made(story)),
-            "shipment.dispatched": story.ships and self._left(story),
+            "shipment.dispatched": self._departures(story),
         }
         for type, times in expected.items():
             if told[type] != times:
@@ -223,7 +256,7 @@ class Oracle:
             written_off = self._back(story, restock=False, unsent=True)
             for sku in story.order.units.keys() - took_none:
                 available[sku] -= kept[sku] + written_off[sku]
-                reserved[sku] += kept[sku] * (not self._left(story))
+                reserved[sku] += self._still_here(story)[sku] * sold
         for sku, *levels in Stock.objects.values_list("sku", "available", "reserved"):
             if available[sku] < 0:
                 yield f"oversold: {-available[sku]} of {sku}"

@@ -30,6 +30,7 @@ from shop.values.addresses import Address
 from tests.simulation.bank import Bank
 from tests.simulation.returning import Asked, Returning
 from tests.simulation.staff import Staff
+from tests.simulation.warehouse import Packing
 from tests.support.faults import Killed
 
 PRICES = {"PEN": 199, "BOOK": 1250, "RARE": 9999, "TICKET": 2500, "SONG": 99, "POSTER": 700}
@@ -55,6 +56,9 @@ class Story:
     paid_by_hand: int = 0
     paid_anyway: int = 0  # of that, after a colleague had handed the refund back
     released: bool = False
+    labels_wanted: int = 0
+    addressed: dict = field(default_factory=dict)  # what was written on each parcel, by its number
+    moved_to: dict | None = None  # the correction that was accepted
 
     @property
     def returned(self):
@@ -76,16 +80,18 @@ class Habits:
     disputing: float = 0
     repeating: float = 0  # the share of their confirmations that staff send again
     reducing: float = 0  # the share of orders that lose units before they leave
+    splitting: float = 0  # the share of those sent out that go in parts, or with labels
 
     @classmethod
     def draw(cls, dice):
         methods = (60, *(dice.choice([0, 2, 5, 20]) for _ in METHODS[1:]))
         cancelling, shipping = dice.choice([0.05, 0.15, 0.5]), dice.choice([0.1, 0.2, 0.5])
         disputing, repeating = dice.choice([0, 0.05, 0.3]), dice.random()
-        return cls(cancelling, shipping, methods, disputing, repeating, dice.choice([0, 0.1, 0.3]))
+        reducing, splitting = dice.choice([0, 0.1, 0.3]), dice.choice([0, 0.3, 0.8])
+        return cls(cancelling, shipping, methods, disputing, repeating, reducing, splitting)
 
 
-class People(Bank, Returning, Staff):
+class People(Bank, Packing, Returning, Staff):
     switched = SWITCHED
 
     def __init__(self, scheduler, seed):
@@ -206,7 +212,10 @@ class People(Bank, Returning, Staff):
         if self.chance(self.habits.cancelling):
             self.scheduler.spawn("buyer cancels", partial(self.cancel, story))
             self.linger(0.1, 3)
-        self.dispatch(story)
+        if in_parts := self.habits.splitting and self.chance(self.habits.splitting):
+            self.pack_in_parts(story)
+        if not in_parts or self.chance(0.3):
+            self.dispatch(story)
         if self.chance(0.2):
             with suppress(Rejected):
                 shipping.deliver(story.order.id)

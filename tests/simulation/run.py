@@ -17,13 +17,13 @@ from django.utils import timezone
 
 from orders.audit import audit
 from orders.audit.checks import GRACE
-from orders.models import JournalEntry, Order, Return
+from orders.models import JournalEntry, LabelPurchase, Order, Return
 from payments.models import GatewayEvent, Payment, Refund
 from shop.db.connections import OUTAGES
 from shop.events.event import Subscriber, Undelivered
 from shop.events.outbox import outboxes
 from shop.models import Delivery
-from tests.simulation import boundaries
+from tests.simulation import boundaries, warehouse
 from tests.simulation.faults import Storm
 from tests.simulation.oracle import Oracle, watching_refunds
 from tests.simulation.people import People
@@ -89,6 +89,7 @@ class Run(Scheduler):
         self.clock.shift(2 * GRACE)
         complaints = [
             *Oracle(self.people, self.heard).complaints(),
+            *warehouse.complaints(self.people, self.carrier),
             *self.alarms,
             *(f"audit: {finding}" for finding in audit()),
             *(
@@ -177,6 +178,7 @@ def _seconds_until_work_is_due():
     moments = [
         *Order.objects.exclude(due_at=None).values_list("due_at", flat=True),
         *Return.objects.exclude(due_at=None).values_list("due_at", flat=True),
+        *LabelPurchase.objects.exclude(due_at=None).values_list("due_at", flat=True),
         *Refund.objects.exclude(follow_at=None).values_list("follow_at", flat=True),
         *GatewayEvent.objects.exclude(read_at=None).values_list("read_at", flat=True),
         *Delivery.objects.filter(status="pending").values_list("due_at", flat=True),
@@ -209,6 +211,6 @@ def _empty_databases():
 def _tables():
     tables = {alias: [] for alias in connections}
     for model in apps.get_models():
-        if model._meta.app_label in ("shop", *settings.SHOP_DATABASE_OWNERS):
+        if model._meta.app_label == "shop" or router.db_for_write(model) != "default":
             tables[router.db_for_write(model)].append(model._meta.db_table)
     return tables

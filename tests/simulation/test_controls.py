@@ -9,6 +9,8 @@ from tests.simulation.run import simulate
 
 pytestmark = [pytest.mark.embedded, pytest.mark.usefixtures("empty_databases")]
 
+IN_PARTS = Habits(cancelling=0.1, shipping=1, repeating=1, splitting=1)
+
 # Any storm finds these in time. One that is made of the right faults finds them in a seed or two.
 CASES = [
     (controls.no_barrier, Rates.only(lost_commit_reply=0.2), Habits(), "stock"),
@@ -55,6 +57,14 @@ CASES = [
     (controls.no_limit_on_units, Rates.only(), Habits(shipping=1), "returns"),
     (controls.no_mark_on_the_event, Rates.only(), Habits(shipping=1), "money stock"),
     (controls.no_returns_in_points, Rates.only(), Habits(shipping=1, reducing=1), "points"),
+    (controls.no_single_reference, Rates.only(lost_reply=0.4), IN_PARTS, "postage"),
+    (controls.no_count_of_purchases, Rates.only(lost_reply=0.6), IN_PARTS, "postage"),
+    (controls.no_key_on_labels, Rates.only(), IN_PARTS, "postage"),
+    (controls.no_revoking, Rates.only(), IN_PARTS, "postage"),
+    (controls.no_check_of_the_label, Rates.only(), IN_PARTS, "postage"),
+    (controls.no_pinned_address, Rates.only(), IN_PARTS, "address"),
+    (controls.no_repeat_of_a_tracking_number, Rates.only(), IN_PARTS, "parcel"),
+    (controls.no_lines_in_the_event, Rates.only(), IN_PARTS, "stock"),
 ]
 
 

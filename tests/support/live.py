@@ -21,7 +21,10 @@ CELERY = [sys.executable, "-m", "celery", "-A", "shop"]
 PUBLISHERS = ("orders", "inventory", "payments", "shipping")
 # Where work waits, in the order in which it passes through.
 WAITING = {
-    "sagas": [("orders", "orders_order WHERE due_at IS NOT NULL")],
+    "sagas": [
+        ("orders", f"orders_{flow} WHERE due_at IS NOT NULL")
+        for flow in ("order", "return", "labelpurchase")
+    ],
     "events": [(alias, f"{alias}_outboxevent WHERE NOT relayed") for alias in PUBLISHERS],
     "deliveries": [("default", "shop_delivery WHERE status = 'pending'")],
 }

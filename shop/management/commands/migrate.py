@@ -44,5 +44,10 @@ class Command(migrate.Command):
             connection.close_pool()  # type: ignore[attr-defined]
         if alias in settings.SHOP_DATABASE_OWNERS and not options["app_label"]:
             # Going through the other apps' migrations would change nothing here, and takes long.
-            options = options | {"app_label": alias, "run_syncdb": False}
+            guests = [app for app, host in settings.SHOP_DATABASE_GUESTS.items() if host == alias]
+            for app in (alias, *guests):
+                super().handle(
+                    **options | {"database": alias, "app_label": app, "run_syncdb": False}
+                )
+            return
         super().handle(**options | {"database": alias})

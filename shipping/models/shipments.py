@@ -6,12 +6,9 @@ from django.db import models
 from django.utils import timezone
 
 from saga.barrier import Barrier
+from shipping.models.labels import MAX_TRACKING_LENGTH, STANDING, Label
 from shop.db import clock
-from shop.events.inbox import Inbox
-from shop.events.outbox import Outbox
 from shop.values import skus
-
-MAX_TRACKING_LENGTH = 100
 
 
 class Shipment(Barrier):
@@ -27,12 +24,13 @@ class Shipment(Barrier):
         DISPATCHED = "dispatched"  # nothing is left
         DELIVERED = "delivered"
 
-    changing = ("status", "address", "withdrawn", "dispatched_at", "delivered_at")
+    changing = ("status", "address", "readdressed_at", "withdrawn", "dispatched_at", "delivered_at")
 
     order_id = models.UUIDField(primary_key=True)
     status = models.CharField(max_length=20, choices=Status, default=Status.CREATED)
     order_number = models.BigIntegerField(null=True, blank=True)
     address = models.JSONField(default=dict)
+    readdressed_at = models.DateTimeField(null=True, blank=True)
     items = models.JSONField(default=list)
     # Both are units by SKU: goods that need no parcel, and so count as leaving with the first,
     # and goods that were refunded before they left.
@@ -65,6 +63,24 @@ class Shipment(Barrier):
     @cached_property
     def sent_parcels(self) -> list["Parcel"]:
         return list(self.parcels.all()) if self.dispatched_at else []
+
+    @cached_property
+    def all_labels(self) -> list[Label]:
+        return list(self.labels.all())
+
+    @property
+    def standing_labels(self) -> list[Label]:
+        return [label for label in self.all_labels if label.status in STANDING]
+
+    @property
+    def ready_labels(self) -> list[Label]:
+        return [label for label in self.all_labels if label.status == Label.Status.READY]
+
+    @property
+    def to_label(self) -> Counter[str]:
+        """The units that need a parcel, and have no label."""
+        labelled = skus.count(line for label in self.standing_labels for line in label.items)
+        return self.to_pack - labelled
 
     @property
     def to_pack(self) -> Counter[str]:
@@ -117,6 +133,10 @@ class Parcel(models.Model):
     def __str__(self) -> str:
         return f"Parcel {self.number}"
 
+    @property
+    def status(self) -> str:
+        return Shipment.Status.DELIVERED if self.delivered_at else Shipment.Status.DISPATCHED
+
 
 class Withdrawal(Barrier):
     """Units that a return took off a shipment before they left."""
@@ -150,11 +170,3 @@ class Hold(models.Model):
         held = f"{', '.join(filter(None, [when, self.actor]))}: {self.reason}"
         released = f" Released by {self.released_by}: {self.release_reason}"
         return held + released if self.released_at else held
-
-
-class OutboxEvent(Outbox):
-    pass
-
-
-class InboxEvent(Inbox):
-    pass

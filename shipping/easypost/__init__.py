@@ -1,0 +1,1 @@
+"""EasyPost. Its SDK is imported only by a shop that uses it."""

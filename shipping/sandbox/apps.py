@@ -1,0 +1,6 @@
+from django.apps import AppConfig
+
+
+class SandboxCarrierConfig(AppConfig):
+    name = "shipping.sandbox"
+    label = "sandbox_carrier"
