@@ -8,9 +8,12 @@ from rest_framework.response import Response
 
 from inventory import levels
 from inventory.models import MAX_STOCK, Stock
+from inventory.products import NoSuchProducts
+from shop.api import rows
 from shop.api.access import caller
 from shop.api.fields import IDEMPOTENCY_KEY, idempotency_key
 from shop.api.views import url_key
+from shop.db import bulk
 
 
 class StockSerializer(serializers.ModelSerializer[Stock]):
@@ -23,9 +26,17 @@ class StockSerializer(serializers.ModelSerializer[Stock]):
         read_only_fields = ["sku", "available", "reserved"]
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        if not attrs:
+        if attrs.keys() <= {"sku"}:
             raise serializers.ValidationError({"on_hand": "Give on_hand, tracked or both."})
         return attrs
+
+
+class StockRowSerializer(StockSerializer):
+    sku = rows.sku_field()
+
+    class Meta(StockSerializer.Meta):
+        read_only_fields = ["available", "reserved"]
+        list_serializer_class = rows.Rows
 
 
 class AdjustmentSerializer(serializers.Serializer[Any]):
@@ -33,13 +44,35 @@ class AdjustmentSerializer(serializers.Serializer[Any]):
     reason = serializers.CharField(max_length=500)
 
 
-class StockList(generics.ListAPIView[Stock]):
-    """Every SKU's levels."""
+class StockList(rows.SyncedList):
+    """Every SKU's levels. PUT sets up to 1,000, all or nothing."""
 
-    requires = {"GET": ("inventory.view_stock",)}
+    requires = {"GET": ("inventory.view_stock",), "PUT": ("inventory.adjust_stock",)}
     queryset = Stock.objects.all()
     serializer_class = StockSerializer
     ordering = "sku"
+    example = [{"sku": "LAPTOP", "on_hand": 40}]
+
+    @extend_schema(
+        operation_id="stock_sync",
+        request=StockRowSerializer(many=True),
+        responses=StockSerializer(many=True),
+    )
+    def put(self, request: Request) -> Response:
+        given = StockRowSerializer(many=True).run_validation(request.data)
+        counts, tracked = (
+            {sku: row[name] for sku, row in given.items() if name in row}
+            for name in ("on_hand", "tracked")
+        )
+        try:
+            levels.set_on_hand(counts, tracked=tracked, actor=caller(request))
+        except NoSuchProducts as error:
+            faults = rows.by_index(given, "sku", error.objections)
+            raise serializers.ValidationError(faults) from None
+        except levels.Miscounted as error:
+            raise rows.RowConflicts(rows.by_index(given, "on_hand", error.objections)) from None
+        stored = {stock.sku: stock for stock in bulk.fetch(Stock, given)}
+        return Response(StockSerializer([stored[sku] for sku in given], many=True).data)
 
 
 class StockDetail(generics.RetrieveAPIView[Stock]):

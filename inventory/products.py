@@ -11,6 +11,12 @@ Unknown = Callable[[Collection[str]], Collection[str]]
 _checks: set[Unknown] = set()
 
 
+class NoSuchProducts(Invalid):
+    def __init__(self, skus: Collection[str]) -> None:
+        self.objections = {sku: f"No product has the SKU “{sku}”. Case matters." for sku in skus}
+        super().__init__(next(iter(self.objections.values())), field="sku")
+
+
 def check_skus_with(unknown: Unknown) -> None:
     """`unknown` returns those of some SKUs that no product has."""
     _checks.add(unknown)
@@ -20,6 +26,6 @@ def require_products(counts: Mapping[str, int], *, changes: bool = False) -> Non
     """For new counts, or `changes` to them. Units under a SKU without a product can be removed."""
     unknown = sorted({sku for check in _checks for sku in check(counts)})
     stray = {stock.sku: stock.on_hand for stock in bulk.fetch(Stock, unknown)}
-    for sku in unknown:
-        if sku not in stray or counts[sku] >= (0 if changes else stray[sku]):
-            raise Invalid(f"No product has the SKU “{sku}”. Case matters.", field="sku")
+    removals = {sku for sku, units in stray.items() if counts[sku] < (0 if changes else units)}
+    if refused := [sku for sku in unknown if sku not in removals]:
+        raise NoSuchProducts(refused)

@@ -26,6 +26,12 @@ class Conflict(Rejected):
     code = "conflict"
 
 
+class Gone(Rejected):
+    """What was asked for was once there, and has not been kept."""
+
+    code = "gone"
+
+
 class KeyReused(Rejected):
     """An idempotency key came again with a different request."""
 

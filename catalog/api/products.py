@@ -4,13 +4,21 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, Prefetch, QuerySet
 from django_filters import rest_framework as filters
-from rest_framework import generics
+from drf_spectacular.utils import extend_schema
+from rest_framework import generics, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
 
 from catalog import browsing, categories, images
 from catalog.api.serializers import ProductGroupSerializer, ProductSerializer
 from catalog.models import Image, Product, ProductGroup
-from shop.api.access import PUBLIC
+from catalog.syncing import sync_products
+from shop.api import rows
+from shop.api.access import PUBLIC, caller
 from shop.api.views import Upsert
+from shop.db import bulk
+
+WRITE = ("catalog.add_product", "catalog.change_product")
 
 
 class Products(generics.GenericAPIView[Any]):
@@ -54,18 +62,55 @@ class ProductFilter(filters.FilterSet):  # type: ignore[misc]
         return products.filter(categories.within(tidy))
 
 
-class ProductList(Products, generics.ListAPIView[Any]):
-    """Every product, by SKU. Without a key or a login, only those on sale."""
+class ProductRows(rows.Rows):
+    def validate(self, attrs: Any) -> dict[str, dict[str, Any]]:
+        """Looks up all the groups at once."""
+        given = super().validate(attrs)
+        named = {sku: row["group"] for sku, row in given.items() if row.get("group")}
+        known = {group.handle for group in bulk.fetch(ProductGroup, {*named.values()}, by="handle")}
+        why = "No group has this handle. PUT the group first."
+        if faults := {sku: why for sku, handle in named.items() if handle not in known}:
+            raise serializers.ValidationError(rows.by_index(given, "group", faults))
+        return given
 
-    requires = {"GET": PUBLIC}
+
+class ProductRowSerializer(ProductSerializer):
+    sku = rows.sku_field()
+    group = serializers.CharField(required=False, allow_null=True)  # type: ignore[assignment]
+
+    class Meta(ProductSerializer.Meta):
+        read_only_fields: list[str] = []
+        list_serializer_class = ProductRows
+
+
+class ProductList(Products, rows.SyncedList):
+    """Every product, by SKU. Without a key or a login, only those on sale.
+
+    PUT creates or updates up to 1,000, all or nothing.
+    """
+
+    requires = {"GET": PUBLIC, "PUT": WRITE}
     filterset_class = ProductFilter
     ordering = "sku"
+    example = [{"sku": "NOTEBOOK", "name": "Notebook", "price": "4.50"}]
+
+    @extend_schema(
+        operation_id="products_sync",
+        request=ProductRowSerializer(many=True),
+        responses=ProductSerializer(many=True),
+        filters=False,
+    )
+    def put(self, request: Request) -> Response:
+        given = ProductRowSerializer(many=True).run_validation(request.data)
+        sync_products(given, actor=caller(request))
+        stored = {p.sku: p for p in self.get_queryset().filter(bulk.one_of(Product, "sku", given))}
+        return Response(ProductSerializer([stored[sku] for sku in given], many=True).data)
 
 
 class ProductDetail(Products, Upsert):
     """A product. PUT creates or updates it; optional fields left out keep their value."""
 
-    requires = {"GET": PUBLIC, "PUT": ("catalog.add_product", "catalog.change_product")}
+    requires = {"GET": PUBLIC, "PUT": WRITE}
     lookup_field = "sku"
     example = {"name": "Notebook", "price": "4.50"}
 

@@ -19,7 +19,7 @@ from shop.db.connections import OUTAGES
 logger = logging.getLogger(__name__)
 
 MEDIA_TYPE = "application/problem+json"
-STATUSES = {errors.Invalid: 400, errors.Conflict: 409, errors.KeyReused: 422}
+STATUSES = {errors.Invalid: 400, errors.Conflict: 409, errors.Gone: 410, errors.KeyReused: 422}
 
 
 class FaultSerializer(serializers.Serializer[Any]):
@@ -51,7 +51,7 @@ def handle(error: Exception, context: Mapping[str, Any]) -> Response | None:
 def _respond(error: Exception, context: Mapping[str, Any]) -> Response | None:
     if isinstance(error, errors.Rejected):
         status = next(status for kind, status in STATUSES.items() if isinstance(error, kind))
-        return _with_faults(status, error.code, list(error.by_field().items()))
+        return _with_faults(status, error.code, list(error.by_field().items())[:MOST_FAULTS])
     if isinstance(error, exceptions.ValidationError):
         return _with_faults(400, "invalid", list(_faults(error.detail))[:MOST_FAULTS])
     if isinstance(error, SuspiciousOperation):

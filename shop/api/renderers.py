@@ -4,6 +4,7 @@ from typing import Any
 
 from django.utils.html import escape, linebreaks
 from django.utils.safestring import mark_safe
+from rest_framework.mixins import ListModelMixin
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.renderers import BrowsableAPIRenderer
 from rest_framework.request import Request
@@ -42,6 +43,7 @@ class BrowsableRenderer(BrowsableAPIRenderer):
     def get_raw_data_form(self, data: Any, view: Any, method: str, request: Any) -> Any:
         form: Any = super().get_raw_data_form(data, view, method, request)
         shows_an_object = method == "PUT" and self.renderer_context["response"].status_code < 300
+        shows_an_object &= not isinstance(view, ListModelMixin)
         if form is not None and hasattr(view, "example") and not shows_an_object:
             form.initial["_content"] = json.dumps(view.example, indent=2)
             form.fields["_content"].widget.attrs["rows"] = form.initial["_content"].count("\n") + 2

@@ -4,6 +4,7 @@ from typing import Any
 
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.openapi import AutoSchema
+from rest_framework.generics import RetrieveAPIView
 
 from shop.api.problems import MEDIA_TYPE, ProblemSerializer
 
@@ -16,6 +17,8 @@ class Schema(AutoSchema):
     def get_operation(self, *args: Any, **kwargs: Any) -> Any:
         """Every operation can answer with a problem."""
         if operation := super().get_operation(*args, **kwargs):
+            if self.method == "PUT" and isinstance(self.view, RetrieveAPIView):  # an upsert
+                operation["responses"]["201"] = operation["responses"]["200"]
             problem = self.resolve_serializer(ProblemSerializer(), "response").ref
             for status, meaning in (("4XX", "Refused"), ("503", "A database is unavailable")):
                 operation["responses"][status] = {

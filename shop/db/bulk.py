@@ -10,7 +10,7 @@ ORM.
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache
 from itertools import islice
-from typing import Any, Literal, TypeVar
+from typing import Any, LiteralString, TypeVar
 from uuid import UUID
 
 import orjson
@@ -19,6 +19,7 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models.base import ModelState
 from django.db.models.expressions import RawSQL
 
+from shop.db import clock
 from shop.db.batcher import Batcher
 from shop.db.bulk_fields import require_readable, require_writable
 from shop.db.router import alias_of
@@ -100,17 +101,19 @@ def insert_values(
         cursor.execute(f'INSERT INTO "{table}" ({names}) {source}', [records])
 
 
-def insert_new(rows: Sequence[M], *, known_by: str) -> list[M]:
+def insert_new(rows: Sequence[M], *, known_by: str, unless: str = "false") -> list[M]:
     """Insert the rows that break no unique constraint, and return them with their generated keys.
 
-    `known_by` names a UUID field that tells the rows apart.
+    `known_by` names a UUID field that tells the rows apart. A conflict uses up a generated key,
+    but a row `r` for which the SQL `unless` holds is left out before it gets one.
     """
     model, connection = type(rows[0]), _connection(type(rows[0]))
     returning = f'ON CONFLICT DO NOTHING RETURNING "{known_by}", "{model._meta.pk.column}"'
+    sql = f"{_insert_sql(model, connection.vendor, as_r=True)} WHERE NOT ({unless}) {returning}"
     keys: dict[UUID, int] = {}
     with connection.cursor() as cursor:
         for parameters in _parameters(rows, _columns(model), connection):
-            cursor.execute(f"{_insert_sql(model, connection.vendor)} {returning}", parameters)
+            cursor.execute(sql, parameters)
             keys |= {id if isinstance(id, UUID) else UUID(id): key for id, key in cursor.fetchall()}
     for row in rows:
         row.pk = keys.get(getattr(row, known_by))
@@ -118,9 +121,16 @@ def insert_new(rows: Sequence[M], *, known_by: str) -> list[M]:
 
 
 def update(rows: Sequence[models.Model], fields: Sequence[str]) -> None:
-    """Save these fields of rows that the caller has locked."""
+    """Save these fields of rows that the caller has locked.
+
+    A model may name a field as `stamped`. It gets the time, unless it is among `fields`.
+    """
     if rows:
         model = type(rows[0])
+        if (stamped := getattr(model, "stamped", "")) and stamped not in fields:
+            fields, now = (*fields, stamped), clock.now()
+            for row in rows:
+                setattr(row, stamped, now)
         sql = _update_sql(model, tuple(fields), _connection(model).vendor)
         _write(rows, sql, (*fields, model._meta.pk.attname))
 
@@ -218,7 +228,7 @@ def _columns(model: type[models.Model]) -> tuple[str, ...]:
     return tuple(name for name in _names(model) if name != generated)
 
 
-def _listed(columns: Sequence[str], each: Literal['"{0}"', '"{0}" = %s', '"{0}" = r."{0}"']) -> str:
+def _listed(columns: Sequence[str], each: LiteralString) -> str:
     return ", ".join(each.format(column) for column in columns)
 
 
@@ -229,12 +239,15 @@ def _select_sql(model: type[models.Model]) -> str:
 
 
 @cache
-def _insert_sql(model: type[models.Model], vendor: str) -> str:
+def _insert_sql(model: type[models.Model], vendor: str, *, as_r: bool = False) -> str:
     table, columns = model._meta.db_table, _listed(_columns(model), '"{0}"')
-    if vendor == "sqlite":
-        source = f"VALUES ({', '.join(['%s'] * len(_columns(model)))})"
+    if vendor != "sqlite":
+        source = f'SELECT {columns} FROM json_populate_recordset(NULL::"{table}", %s) r'
+    elif as_r:
+        cells = _listed(_columns(model), '%s AS "{0}"')
+        source = f"SELECT * FROM (SELECT {cells}) r"
     else:
-        source = f'SELECT {columns} FROM json_populate_recordset(NULL::"{table}", %s)'
+        source = f"VALUES ({', '.join(['%s'] * len(_columns(model)))})"
     return f'INSERT INTO "{table}" ({columns}) {source}'
 
 

@@ -48,6 +48,16 @@ class WebhookEndpoint(models.Model):
         default=True, help_text="Events that occur while it is disabled are never sent to it."
     )
     created_at = models.DateTimeField(default=clock.now, editable=False)
+    # Who added it through the API, and under which Idempotency-Key.
+    actor = models.TextField(blank=True, editable=False)
+    key = models.CharField(max_length=255, blank=True, editable=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["actor", "key"], condition=~models.Q(key=""), name="one_endpoint_a_key"
+            )
+        ]
 
     def __str__(self) -> str:
         """Without the path, which is itself a credential at some services."""

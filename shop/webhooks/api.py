@@ -1,13 +1,12 @@
-from typing import Any
-
 from django.conf import settings
 from django.urls import path
-from drf_spectacular.utils import extend_schema, extend_schema_view
+from drf_spectacular.utils import extend_schema
 from rest_framework import generics, serializers
 from rest_framework.request import Request
+from rest_framework.response import Response
 
 from shop.api.access import KeyHolder, caller
-from shop.api.fields import TimeField
+from shop.api.fields import IDEMPOTENCY_KEY, TimeField, idempotency_key
 from shop.models import ApiKey, WebhookEndpoint
 from shop.webhooks import endpoints
 
@@ -25,10 +24,6 @@ class WebhookSerializer(serializers.ModelSerializer[WebhookEndpoint]):
         model = WebhookEndpoint
         fields = ["id", "url", "description", "types", "enabled", "created_at"]
         read_only_fields = ["enabled"]
-
-    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        WebhookEndpoint(**attrs).clean()
-        return attrs
 
 
 class NewWebhookSerializer(WebhookSerializer):
@@ -55,13 +50,21 @@ class Webhooks(generics.GenericAPIView[WebhookEndpoint]):
         return NewWebhookSerializer if self.request.method == "POST" else WebhookSerializer
 
 
-@extend_schema_view(
-    post=extend_schema(description="Adds an endpoint. Only this reply shows its `secret`.")
-)
-class WebhookList(Webhooks, generics.ListCreateAPIView[WebhookEndpoint]):
+class WebhookList(Webhooks, generics.ListAPIView[WebhookEndpoint]):
     """The endpoints that events are posted to, oldest first."""
 
     ordering = "id"
+
+    @extend_schema(
+        parameters=[IDEMPOTENCY_KEY],
+        responses={201: NewWebhookSerializer, 200: NewWebhookSerializer},
+    )
+    def post(self, request: Request) -> Response:
+        """Adds an endpoint. Only this reply, and a retry's, shows its `secret`."""
+        fields = NewWebhookSerializer().run_validation(request.data)
+        key = idempotency_key(request) or ""
+        endpoint, new = endpoints.add(**fields, actor=caller(request), key=key)
+        return Response(NewWebhookSerializer(endpoint).data, 201 if new else 200)
 
 
 class WebhookDetail(Webhooks, generics.RetrieveDestroyAPIView[WebhookEndpoint]):

@@ -5,10 +5,12 @@ from functools import partial
 from uuid import UUID
 
 from django.conf import settings
-from django.db import DEFAULT_DB_ALIAS, transaction
+from django.core.exceptions import ValidationError
+from django.db import DEFAULT_DB_ALIAS, IntegrityError, transaction
 
 from shop.db import bulk
 from shop.delivery import dead_letters
+from shop.errors import Invalid, KeyReused
 from shop.events.event import Event, Subscriber, Undelivered
 from shop.models import Alert, Delivery, WebhookEndpoint
 from shop.webhooks import posting
@@ -32,6 +34,27 @@ def subscribers() -> list[Subscriber]:
         )
         for endpoint in bulk.fetch(WebhookEndpoint, [True], by="enabled")
     ]
+
+
+def add(
+    url: str, *, description: str = "", types: Sequence[str] = (), actor: str, key: str
+) -> tuple[WebhookEndpoint, bool]:
+    """The endpoint, and whether it is new. The same actor and key always get the same one."""
+    asked = {"url": url, "description": description, "types": list(types)}
+    earlier = WebhookEndpoint.objects.filter(actor=actor, key=key).exclude(key="")
+    if not earlier.exists():
+        endpoint = WebhookEndpoint(actor=actor, key=key, **asked)
+        try:
+            endpoint.clean()
+            endpoint.save(force_insert=True)
+            return endpoint, True
+        except ValidationError as error:
+            raise Invalid(error.messages[0]) from None
+        except IntegrityError:
+            pass  # a retry that was sent meanwhile got there first
+    if earlier.values(*asked).first() != asked:
+        raise KeyReused
+    return earlier.get(), False
 
 
 @transaction.atomic(using=DEFAULT_DB_ALIAS)

@@ -11,11 +11,12 @@ from shop.db import clock
 from shop.events.event import Event
 
 # Fields that are written for operators, and can name one.
-WITHHELD = {"order.returned": {"actor"}, "order.needs_attention": {"message"}}
+WITHHELD = {"order.needs_attention": {"message"}}
+ALWAYS_WITHHELD = {"actor"}
 
 
 def cloud_event(event: Event) -> dict[str, Any]:
-    withheld = WITHHELD.get(event.type, ())
+    withheld = ALWAYS_WITHHELD.union(WITHHELD.get(event.type, ()))
     return {
         "specversion": "1.0",
         "id": event.id,
