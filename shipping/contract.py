@@ -9,6 +9,7 @@ from shipping.carriers import (
     Postage,
     Quote,
 )
+from shipping.erasing import erase
 from shipping.fulfilment import correct_tracking_number, deliver, dispatch
 from shipping.holds import hold, release
 from shipping.labels import request_label, revoke_label
@@ -50,6 +51,7 @@ __all__ = [
     "create_shipment",
     "deliver",
     "dispatch",
+    "erase",
     "hold",
     "holdings",
     "label_holdings",
