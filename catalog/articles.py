@@ -12,6 +12,7 @@ from catalog.categories import SEPARATOR, lineage
 from catalog.images import STORED
 from catalog.models import Image, Product, ProductGroup
 from shop.db import bulk
+from shop.values.skus import label
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +72,12 @@ class Article:
 
 def offers(skus: Collection[str]) -> dict[str, Offer]:
     return {offer.sku: offer for offer in _offers(bulk.fetch(Product, skus, by="sku"))}
+
+
+def labels(skus: Collection[str]) -> list[str]:
+    """Names with their options, whether or not they are on sale."""
+    products = bulk.fetch(Product, skus, by="sku")
+    return sorted(label({"name": each.name, "options": each.options}) for each in products)
 
 
 def article_of(sku: str) -> Article | None:

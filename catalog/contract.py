@@ -9,12 +9,15 @@ from catalog.articles import (
     Picture,
     article,
     article_of,
+    labels,
     offers,
     trail,
     unknown_skus,
 )
 from catalog.browsing import Page, Tile, browse, destinations, menu
 from catalog.categories import tidy_categories
+from catalog.image_files import LIMITS as IMAGE_LIMITS
+from catalog.image_files import small_png
 from catalog.images import MAX_IMAGES, ImageLink, image_file, image_links, link_images
 from catalog.importing import Edit, Overtaken, all_values, same_images, save_edits, stored_values
 from catalog.models import Format
@@ -33,6 +36,7 @@ from catalog.seeding import add_group, add_products, add_rates
 from catalog.stockroom import Count, Stockroom, use_stockroom
 
 __all__ = [
+    "IMAGE_LIMITS",
     "MAX_ALT_LENGTH",
     "MAX_GRAMS",
     "MAX_HANDLE_LENGTH",
@@ -65,6 +69,7 @@ __all__ = [
     "destinations",
     "image_file",
     "image_links",
+    "labels",
     "link_images",
     "menu",
     "offers",
@@ -72,6 +77,7 @@ __all__ = [
     "read_options",
     "same_images",
     "save_edits",
+    "small_png",
     "stored_values",
     "taxed_by_region",
     "tidy_categories",

@@ -5,6 +5,8 @@ Pillow is imported where it is used, so a process that only serves pages never l
 
 import os
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -43,7 +45,21 @@ def folder() -> Path:
 
 
 def render(content: bytes) -> tuple[str, Files]:
-    """A new name and the files to store under it. Raises Invalid unless it is a whole image."""
+    """A new name and the files to store under it."""
+    with _opened(content) as (image, format):
+        return f"{uuid4().hex}.{EXTENSIONS[format]}", _files(image, format)
+
+
+def small_png(content: bytes, box: tuple[int, int]) -> bytes:
+    """For an image that is not a product's, and is kept elsewhere."""
+    with _opened(content) as (image, _):
+        image.thumbnail(box)
+        return _encoded(image, "PNG", quality=100)
+
+
+@contextmanager
+def _opened(content: bytes) -> Iterator[tuple["Image", str]]:
+    """Its bare pixels, and its format. Raises Invalid unless it is a whole image."""
     from PIL import Image, UnidentifiedImageError
 
     refusal = Invalid(f"The image must be {LIMITS}")
@@ -54,7 +70,7 @@ def render(content: bytes) -> tuple[str, Files]:
             if max(image.size) > MAX_SIDE:
                 raise refusal
             format = "JPEG" if image.format == "MPO" else str(image.format)  # a phone's JPEG
-            return f"{uuid4().hex}.{EXTENSIONS[format]}", _files(_bare(image), format)
+            yield _bare(image), format
     except (UnidentifiedImageError, Image.DecompressionBombError):
         raise refusal from None
     except Invalid:

@@ -2,12 +2,13 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from uuid import UUID
 
 from inventory import ledger
 from inventory.models import Movement, OutboxEvent, Reservation
 from saga import barrier
-from saga.outcomes import Answers
+from saga.outcomes import Answers, Awaited, Waiting
 from shop.db import bulk
 from shop.values.skus import as_items
 
@@ -18,6 +19,8 @@ Kind = Movement.Kind
 class Reserve:
     order_id: UUID
     lines: Mapping[str, int]  # units by SKU
+    after: Collection[UUID] = ()  # orders that are being cancelled, whose units it may need
+    deadline: datetime | None = None  # for the wait on those
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,8 +35,17 @@ class Holding:
 
 def reserve(commands: Sequence[Reserve]) -> Answers:
     """Hold all of an order's lines or none. Earlier commands are served first."""
-    drafts = [Reservation(order_id=c.order_id, lines=dict(c.lines)) for c in commands]
-    return barrier.do(drafts, _hold)
+    earlier = {order_id for command in commands for order_id in command.after}
+    holding = {h.order_id for h in holdings(earlier) if h.state == "done"} if earlier else set()
+    why = "Waiting for the stock of the order that it replaces."
+    waiting: Answers = {
+        c.order_id: Waiting(why, c.deadline, on=Awaited.QUEUE, poll_seconds=1)
+        for c in commands
+        if holding.intersection(c.after)
+    }
+    ready = [command for command in commands if command.order_id not in waiting]
+    drafts = [Reservation(order_id=c.order_id, lines=dict(c.lines)) for c in ready]
+    return waiting | (barrier.do(drafts, _hold) if drafts else {})
 
 
 def release(order_ids: Sequence[UUID]) -> Answers:

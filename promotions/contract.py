@@ -1,6 +1,6 @@
 """What other code may ask of promotions."""
 
-from promotions.coupons import Redeem, Terms, add_coupons, redeem, restore, terms
+from promotions.coupons import Redeem, Terms, add_coupons, redeem, require_a_use, restore, terms
 from promotions.erasing import accounts, erase
 from promotions.points import Spend, give_back, spend
 from promotions.reading import Holding, audit, holdings
@@ -19,6 +19,7 @@ __all__ = [
     "give_back",
     "holdings",
     "redeem",
+    "require_a_use",
     "restore",
     "settle",
     "settled",

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from uuid import UUID
@@ -51,6 +51,20 @@ def terms(code: str) -> Terms:
             percent, amount = coupon.percent_off or Decimal(0), coupon.amount_off or 0
             return Terms(coupon.code, percent, amount, coupon.minimum_order, coupon.free_shipping)
     raise Invalid(_("There is no such coupon."), field="coupon")
+
+
+def require_a_use(code: str, *, email: str, besides: Collection[UUID]) -> None:
+    """Raises Invalid if `redeem` would refuse it now, once these orders have given theirs back."""
+    coupon = Coupon.objects.get(code=canonical(code))
+    done = Redemption.objects.filter(code=coupon.code, state=Redemption.State.DONE)
+    if (most := coupon.max_uses) is not None and coupon.uses >= most:
+        returning = done.filter(order_id__in=besides).count()
+        if coupon.uses - returning >= most:
+            raise Invalid(_("This coupon has been used up."), field="coupon")
+    if (most := coupon.max_uses_per_customer) is not None and email:
+        theirs = done.filter(email=email.lower()).exclude(order_id__in=besides)
+        if theirs.count() >= most:
+            raise Invalid(_("You have already used this coupon."), field="coupon")
 
 
 def add_coupons(new: Sequence[Terms]) -> None:

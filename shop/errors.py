@@ -6,9 +6,10 @@ class Rejected(Exception):
 
     code = "rejected"
 
-    def __init__(self, message: str, *, field: str = "") -> None:
+    def __init__(self, message: str, *, field: str = "", for_buyers: str = "") -> None:
+        """`for_buyers` has names and prices where the message has codes for a program."""
         super().__init__(message)
-        self.field = field
+        self.field, self.for_buyers = field, for_buyers or message
 
     def by_field(self) -> dict[str, str]:
         return {self.field: str(self)}

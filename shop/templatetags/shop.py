@@ -5,10 +5,12 @@ from django.conf import settings
 from django.utils.html import format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
+from shop import language
 from shop.values import addresses, money, skus
 
 register = template.Library()
 register.filter("money", money.display)
+register.filter("percent", language.percent)
 register.filter("options", skus.describe)
 register.filter("label", skus.label)
 

@@ -4,14 +4,13 @@ from decimal import Decimal
 from functools import cache
 from typing import Any
 
-from babel import Locale
 from babel.numbers import format_currency, get_currency_precision
 from django import forms
 from django.conf import settings
 from django.core.validators import MaxValueValidator
 from django.db import models
-from django.utils.translation import get_language, to_locale
 
+from shop import language
 from shop.values import numbers
 from shop.values.number_fields import Typed
 
@@ -45,14 +44,8 @@ def plain(amount: int, currency: str = "") -> str:
 
 def display(amount: int, currency: str = "") -> str:
     """1999 → "$19.99", as the reader's language writes it."""
-    locale = _locale(get_language() or settings.LANGUAGE_CODE)
     currency = currency or settings.SHOP_CURRENCY
-    return format_currency(to_major(amount, currency), currency, locale=locale)
-
-
-@cache
-def _locale(language: str) -> Locale:
-    return Locale.parse(to_locale(language))
+    return format_currency(to_major(amount, currency), currency, locale=language.locale())
 
 
 class MoneyFormField(Typed, forms.DecimalField):

@@ -7,6 +7,8 @@ from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponse, JsonResponse, UnreadablePostError
 from django.template.loader import render_to_string
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 from rest_framework.permissions import SAFE_METHODS
 
 from shop.api import problems
@@ -18,10 +20,14 @@ logger = logging.getLogger(__name__)
 MEGABYTE = 1024 * 1024
 UPLOAD_MEGABYTES = 50
 
-TOO_LARGE = (413, "too_large", "A request may hold at most 1 MB.")
+TOO_LARGE = (413, "too_large", gettext_noop("A request may hold at most 1 MB."))
 UPLOAD_TOO_LARGE = (413, "too_large", f"An upload may hold at most {UPLOAD_MEGABYTES} MB.")
 TOO_SLOW = (408, "too_slow", "The request did not arrive whole in time.")
-HOLDS_NUL = (400, "invalid", "An address, a cookie or a form cannot hold a NUL character.")
+HOLDS_NUL = (
+    400,
+    "invalid",
+    gettext_noop("An address, a cookie or a form cannot hold a NUL character."),
+)
 
 Refusal = tuple[int, str, str]
 
@@ -53,18 +59,18 @@ def refuse_moved_writes(
         response = get_response(request)
         if response.status_code != 301 or request.method in SAFE_METHODS:
             return response
-        detail = f"Nothing was done. Send this request to {response['Location']}"
+        detail = _("Nothing was done. Send this request to %s") % response["Location"]
         return _refuse(request, (404, "not_found", detail))
 
     return middleware
 
 
 def _refuse(request: HttpRequest, refusal: Refusal) -> HttpResponse:
-    status, _, detail = refusal
+    status, _code, detail = refusal
     if request.path.startswith("/api/"):
         problem = problems.body(*refusal)
         return JsonResponse(problem, status=status, content_type=problems.MEDIA_TYPE)
-    return HttpResponse(render_to_string("400.html", {"detail": detail}), status=status)
+    return HttpResponse(render_to_string("400.html", {"detail": _(detail)}), status=status)
 
 
 def largest_upload() -> int:
