@@ -84,9 +84,11 @@ def _nudges(orders: dict[str, Order]) -> Iterator[bool]:
     """Play the warehouse, and hurry the failing refund through its retries. Yields to wait."""
     delivered, dispatched, stuck = (orders[each.name] for each in (DELIVERED, DISPATCHED, STUCK))
     for _ in range(MOST_NUDGES):
-        for parcel in shipping.holdings([delivered.id, dispatched.id]):
-            with suppress(Conflict):  # not ready yet, or gone already
-                shipping.dispatch(parcel.order_id, tracking_number="DEMO-0001", actor=CALLER)
+        with suppress(Conflict):  # not ready yet
+            shipping.dispatch(delivered.id, tracking_number="DEMO-0001", actor=CALLER)
+            first = {"KEYBOARD": 1}
+            shipping.dispatch(dispatched.id, tracking_number="DEMO-0002", units=first, actor=CALLER)
+            shipping.request_label(dispatched.id, key="the rest", actor=CALLER)
         for order in (delivered, dispatched, stuck):
             order.refresh_from_db()
         if stuck.status == Status.COMPENSATING and not stuck.needs_attention:

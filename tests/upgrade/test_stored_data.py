@@ -2,7 +2,6 @@
 
 import sqlite3
 from contextlib import closing
-from itertools import chain
 from pathlib import Path
 
 import pytest
@@ -27,7 +26,7 @@ def restore(release, tmp_path):
 def test_stored_data_opens_and_its_work_is_finished(release, tmp_path):
     restore(release, tmp_path)
     with LiveShop(tmp_path) as shop:
-        everywhere = chain.from_iterable(WAITING.values())
+        everywhere = [WAITING["sagas"][0], *WAITING["events"], *WAITING["deliveries"]]
         assert all(shop.sql(alias, f"SELECT 1 FROM {rows}") for alias, rows in everywhere)
         stored = shop.sql("orders", "SELECT count(*) FROM orders_order")[0][0]
         shop.start()
@@ -38,6 +37,13 @@ def test_stored_data_opens_and_its_work_is_finished(release, tmp_path):
         orders = shop.get("/api/orders/").json()["results"]
         assert len(orders) == stored
         assert [o["status"] for o in orders] == [o["email"].partition("@")[0] for o in orders]
+        sent = [order for order in orders if order["delivery"]]
+        assert sent
+        for order in sent:
+            shipment = shop.get(f"/api/shipments/{order['id']}/").json()
+            for (parcel,) in (order["parcels"], shipment["parcels"]):
+                assert parcel["items"] == shipment["items"]
+                assert parcel["tracking_number"] == order["delivery"]["tracking_number"]
         eventually(lambda: shop.command("audit", check=False).returncode == 0, what="a clean audit")
 
 
