@@ -80,7 +80,7 @@ class Shown:
     number: int
     headline: str
     explanation: str
-    lines: list[tuple[str, int]]
+    lines: list[tuple[str, int, bool]]  # name, quantity, and whether they never left
 
 
 def context(order: Order, progress: Progress, form: RequestForm | None = None) -> dict[str, Any]:
@@ -125,7 +125,11 @@ def _names(order: Order) -> dict[str, str]:
 
 def _shown(order: Order, each: Return) -> Shown:
     names = _names(order)
-    lines = [(names[sku], quantity) for sku, quantity in each.units().items()]
+    lines = [
+        (names[sku], quantity, unsent)
+        for unsent in (False, True)
+        for sku, quantity in each.units(unsent=unsent).items()
+    ]
     headline, explanation = _words(each)
     facts = {"amount": money.display(each.amount, each.currency), "reason": each.rejection}
     return Shown(each.number, headline, explanation % facts, lines)
@@ -133,7 +137,7 @@ def _shown(order: Order, each: Return) -> Shown:
 
 def _words(each: Return) -> tuple[str, str]:
     if each.status == Return.Status.REQUESTED:
-        return _("Return requested"), _("Once we have the items back, we will refund %(amount)s.")
+        return _("Return requested"), _("If all is well with the items, we will refund %(amount)s.")
     if each.status == Return.Status.REJECTED:
         return _("Return declined"), "%(reason)s" if each.rejection else _("Please ask again.")
     if not each.amount:

@@ -4,7 +4,7 @@ from typing import Any, cast
 
 from django.contrib import admin
 from django.db.models import Q, QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.utils.html import format_html
 
@@ -35,6 +35,10 @@ class ReturnAdmin(SagaAdmin):
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return request.user.has_perm("orders.view_order")
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        page = {"title": "Returns", "is_nav_sidebar_enabled": False}  # the table needs the width
+        return super().changelist_view(request, page)
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Return], search_term: str

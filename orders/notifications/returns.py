@@ -43,7 +43,7 @@ def _requested() -> list[str]:
         _("Your request for a return from order %(order)s"),
         _("You have asked to return %(items)s."),
         _("Please put a note of return number %(number)s in the parcel."),
-        _("Once we have the items back, we will refund %(amount)s."),
+        _("If all is well with the items, we will refund %(amount)s."),
     ]
 
 

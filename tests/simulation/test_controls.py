@@ -31,9 +31,9 @@ CASES = [
     (controls.no_stock_condition, Rates.only(), Habits(), "oversold"),
     (
         controls.no_inbox,
-        Rates.only(lost_commit_reply=0.4, focus="payments"),
+        Rates.only(lost_commit_reply=0.4, focus="inventory"),
         Habits(shipping=1),
-        "money stock",
+        "stock unsettled",
     ),
     (controls.no_provider_idempotency, Rates.only(lost_reply=0.4), Habits(shipping=1), "money"),
     (controls.no_disputes_in_the_balance, Rates.only(), Habits(0.8, disputing=0.8), "refund"),
@@ -42,7 +42,7 @@ CASES = [
     (
         controls.no_pinned_refund,
         Rates.only(),
-        Habits(shipping=1, methods=(0, 0, 0, 1, 0, 0), repeating=1),
+        Habits(shipping=1, methods=(0, 0, 0, 1, 0, 0), repeating=1, reducing=1),
         "money",
     ),
     (controls.no_key_on_returns, Rates.only(), Habits(shipping=1, repeating=1), "money"),
