@@ -5,11 +5,13 @@ from orders import events, return_steps
 from orders.models import Order
 from payments import contract as payments
 from promotions import contract as promotions
-from saga import Flow, Step
+from saga import Awaited, Flow, Step
 from saga.requests import Requests
 from shipping import contract as shipping
 from shop.values import skus
 from shop.values.addresses import Address
+
+OUTAGE_WHILE_CLEARING_SECONDS = 2 * 24 * 3600
 
 
 def shipment_of(order: Order) -> shipping.Ship:
@@ -72,6 +74,12 @@ STEPS: list[Step[Order]] = [
 
 
 class Checkout(Flow[Order]):
+    def patience_seconds(self, saga: Order) -> float:
+        """A buyer whose money is on its way is not waiting at a page, and has lost nothing yet."""
+        if saga.step == "charge" and saga.awaiting == Awaited.PROVIDER:
+            return OUTAGE_WHILE_CLEARING_SECONDS
+        return super().patience_seconds(saga)
+
     def can_compensate(self, saga: Order) -> bool:
         """With nothing to ship there is no shipment to guard it, and confirming hands it over."""
         return super().can_compensate(saga) and (saga.ships or not saga.delivery_status)

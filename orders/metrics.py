@@ -9,6 +9,7 @@ from django.db.models import Min
 from opentelemetry.metrics import CallbackOptions, Observation
 
 from orders.models import UNSETTLED, Order
+from saga import Awaited
 from saga.metrics import SECONDS, meter
 from shop.db import clock
 from shop.db.connections import OUTAGES, release_connections
@@ -35,7 +36,8 @@ def count_settled(orders: Sequence[Order]) -> None:
 @signals.worker_init.connect
 def watch_the_databases(**kwargs: Any) -> None:
     """Every worker reports the same gauges, so take their maximum and not their sum."""
-    unsettled = Order.objects.filter(status__in=UNSETTLED)
+    # A bank may take weeks over a payment, and the order is not stuck meanwhile.
+    unsettled = Order.objects.filter(status__in=UNSETTLED).exclude(awaiting=Awaited.PROVIDER)
     dead = Delivery.objects.filter(status=Delivery.Status.DEAD)
     needy = Order.objects.filter(needs_attention=True)
 

@@ -12,7 +12,7 @@ from payments.gateway import Charge, Gateway, GatewayError, GatewayRefusal, Remo
 from payments.models import OutboxEvent, Payment
 from saga import barrier
 from saga.calls import exchange
-from saga.outcomes import Answers, Failed, Outcome, Refused, Waiting
+from saga.outcomes import Answers, Awaited, Failed, Outcome, Refused, Waiting
 from shop.db import clock
 from shop.errors import describe
 from shop.values import money
@@ -21,6 +21,7 @@ READY_TO_CONFIRM = Waiting("Payment opened.", at_once=True)
 OVERTAKEN = Waiting("Another attempt has opened the payment.", at_once=True)
 LAPSED = Waiting("The gateway's page has expired, so a new one is needed.", at_once=True)
 EXPIRED = Refused("payment_expired", "The payment was not completed in time.")
+SOONEST_POLL_SECONDS, LATEST_POLL_SECONDS = 2, 6 * 3600
 
 
 def charge(commands: Sequence[Charge]) -> Answers:
@@ -56,11 +57,27 @@ def note(payment: Payment, remote: RemotePayment) -> list[OutboxEvent]:
             f"{remote.order_id}, which is not this payment."
         )
     payment.void |= remote.state is State.CANCELLED
+    if remote.state is State.PROCESSING and not (payment.processing_since or payment.charged):
+        payment.processing_since = clock.now()
+        return [payment.event("payment.processing")]
     if remote.state is not State.PAID or payment.charged:
         return []
     payment.charged, payment.charge_reference = True, remote.charge_reference
     payment.charged_at = clock.now()
     return [payment.event("payment.charged")]
+
+
+def still_processing(payment: Payment, action_url: str = "") -> Waiting:
+    """It may take seconds or weeks, and providers budget reads, so each pause is half its age."""
+    since = payment.processing_since or payment.created_at
+    pause = (clock.now() - since).total_seconds() / 2
+    return Waiting(
+        "The gateway is still processing the payment.",
+        since + timedelta(seconds=settings.SHOP_PAYMENT_PROCESSING_SECONDS),
+        EXPIRED,
+        action_url,
+        poll_seconds=min(max(pause, SOONEST_POLL_SECONDS), LATEST_POLL_SECONDS),
+    )
 
 
 def _is_ours(payment: Payment, remote: RemotePayment) -> bool:
@@ -131,13 +148,15 @@ def _decide(payment: Payment, reply: RemotePayment, events: list[OutboxEvent]) -
             return _decline(payment, reply.message or "The payment was declined.", events)
         case State.PAID:
             payment.accept(f"Charged {money.plain(payment.amount, payment.currency)}.")
+        case State.CANCELLED if reply.message:
+            return _decline(payment, reply.message, events)
         case State.CANCELLED:
             payment.refuse(EXPIRED.code, EXPIRED.detail)
-        case State.NEEDS_BUYER | State.PROCESSING:
-            who = "buyer" if reply.action_url else "gateway"
-            return Waiting(
-                f"Waiting for the {who}.", _expires_at(payment), EXPIRED, reply.action_url
-            )
+        case State.NEEDS_BUYER:
+            deadline, url = _expires_at(payment), reply.action_url
+            return Waiting("Waiting for the buyer.", deadline, EXPIRED, url, on=Awaited.BUYER)
+        case State.PROCESSING:
+            return still_processing(payment, reply.action_url)
     return payment.answer()
 
 

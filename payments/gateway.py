@@ -33,7 +33,7 @@ class GatewayRefusal(ProviderRefusal):
 class State(StrEnum):
     OPEN = "open"  # waits for our confirm
     NEEDS_BUYER = "needs_buyer"
-    PROCESSING = "processing"
+    PROCESSING = "processing"  # past the provider's page, and undecided, perhaps for days
     PAID = "paid"
     DECLINED = "declined"  # can still be paid, until it is cancelled
     CANCELLED = "cancelled"  # can never be paid
@@ -65,7 +65,8 @@ class Charge:
     currency: str
     payment_method: str  # without one, the buyer pays on the provider's page
     email: str
-    return_url: str
+    return_url: str  # on the shop's own host
+    customer: str = ""  # the provider's id for the buyer, whose saved methods may be used
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -76,7 +77,7 @@ class RemotePayment:
     amount: int
     currency: str
     action_url: str = ""
-    message: str = ""  # why it was declined, fit for the buyer
+    message: str = ""  # why it was declined, fit for the buyer; with CANCELLED, declined for good
     charge_reference: str | None = None  # once paid, if the ledger lists it under another reference
     lapsed: bool = False  # CANCELLED by the provider's own time limit, which may be below ours
 

@@ -12,7 +12,7 @@ from shop.events.outbox import Outbox
 from shop.values import money
 from shop.values.ids import new_id
 
-# A refund, or a payment that cannot be cancelled yet, goes to an operator after this long.
+# A refund, or a cancellation that the gateway has yet to make, goes to an operator after this long.
 LONGEST_WAIT = timedelta(days=2)
 
 
@@ -27,7 +27,10 @@ class Payment(Barrier):
         CHARGED_BACK = "charged_back", "Charged back"
 
     SUMS = Balance.__match_args__[1:]
-    changing = ("reference", "charge_reference", "charged", "charged_at", "void", *SUMS)
+    changing = (
+        *("reference", "charge_reference", "charged", "charged_at", "void", "processing_since"),
+        *SUMS,
+    )
 
     order_id = models.UUIDField(primary_key=True)
     gateway = models.CharField(max_length=20, blank=True)
@@ -41,6 +44,7 @@ class Payment(Barrier):
     charged = models.BooleanField(default=False)
     void = models.BooleanField(default=False, help_text="It can never be paid.")
     charged_at = models.DateTimeField(null=True, blank=True)
+    processing_since = models.DateTimeField(null=True, blank=True)
     # `Balance` says what each is. They are kept here so that one row gives it whole.
     promised = money.MoneyField(default=0)
     refunded = money.MoneyField(default=0)
@@ -85,6 +89,10 @@ class Payment(Barrier):
         if self.refusal_code == "payment_declined":
             return self.Status.DECLINED
         return self.Status.CANCELLED if self.void else self.Status.PENDING
+
+    @property
+    def is_processing(self) -> bool:
+        return bool(self.processing_since) and not (self.charged or self.void)
 
     def is_called(self, reference: str) -> bool:
         return bool(reference) and reference in (self.reference, self.charge_reference)

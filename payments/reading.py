@@ -22,6 +22,7 @@ class Holding:
     charged: bool
     void: bool
     balance: Balance
+    was_slow: bool = False  # the buyer had left by the time it was decided
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +56,7 @@ class Statement:
     amount: int
     currency: str
     charged: bool
+    processing: bool
     balance: Balance
     refunds: tuple[RefundLine, ...]  # oldest first, like disputes
     disputes: tuple[DisputeLine, ...]
@@ -84,9 +86,13 @@ def unbalanced() -> Iterator[Holding]:
 
 
 def _holdings(payments: QuerySet[Payment]) -> Iterator[Holding]:
-    columns = ("order_id", "amount", "currency", "charged", "void", *Payment.SUMS)
-    for id, amount, currency, charged, void, *sums in bulk.scan(payments, *columns):
-        yield Holding(id, amount, currency, charged, void, Balance(amount * charged, *sums))
+    columns = ("order_id", "amount", "currency", "charged", "void", "processing_since")
+    for id, amount, currency, charged, void, slow, *sums in bulk.scan(
+        payments, *columns, *Payment.SUMS
+    ):
+        yield Holding(
+            id, amount, currency, charged, void, Balance(amount * charged, *sums), bool(slow)
+        )
 
 
 def statement(order_id: UUID) -> Statement | None:
@@ -106,6 +112,7 @@ def statements(order_ids: Collection[UUID]) -> dict[UUID, Statement]:
             amount=payment.amount,
             currency=payment.currency,
             charged=payment.charged,
+            processing=payment.is_processing,
             balance=payment.balance,
             refunds=tuple(refunds[payment.pk]),
             disputes=tuple(disputes[payment.pk]),

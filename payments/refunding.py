@@ -6,7 +6,7 @@ from functools import partial
 from uuid import UUID
 
 from payments import bookkeeping, disputes, gateway, gateway_events
-from payments.charging import note
+from payments.charging import note, still_processing
 from payments.gateway import GatewayError, RemoteDispute, RemotePayment, RemoteRefund
 from payments.models import LONGEST_WAIT, OutboxEvent, Payment, Refund
 from saga import barrier
@@ -28,6 +28,7 @@ class Reply:
 def refund(order_ids: Sequence[UUID]) -> Answers:
     """The saga's undo. Done only when the payment is known to be void, or nothing is owed."""
     with barrier.entered([Payment(order_id=order_id) for order_id in order_ids]) as payments:
+        OutboxEvent.publish(p.event("payment.recalled") for p in payments if _is_in_flight(p))
         for payment in payments:
             payment.state = Payment.State.UNDONE
             payment.void |= not payment.reference
@@ -54,6 +55,10 @@ def repay(order_ids: Collection[UUID], *, new_attempts: bool = True) -> Answers:
     return resting | exchange(calls, _commit_refunds)
 
 
+def _is_in_flight(payment: Payment) -> bool:
+    return payment.state == Payment.State.OPEN and payment.is_processing
+
+
 def _commit_cancels(replies: Mapping[UUID, RemotePayment | Exception]) -> dict[UUID, Outcome]:
     outcomes: dict[UUID, Outcome] = {}
     events = []
@@ -77,9 +82,9 @@ def _after_cancel(payment: Payment) -> Outcome:
         return READY_TO_REFUND
     if payment.void:
         return Done("Nothing was charged.")
-    return Waiting(
-        "The gateway is still processing the payment.", payment.created_at + LONGEST_WAIT
-    )
+    if payment.processing_since:
+        return still_processing(payment)
+    return Waiting("The gateway has yet to cancel the payment.", payment.created_at + LONGEST_WAIT)
 
 
 def _send(book: bookkeeping.Book) -> Reply:

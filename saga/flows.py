@@ -76,6 +76,10 @@ class Flow(Generic[S]):
             return step.undo is not None
         return name not in saga.without_undo
 
+    def patience_seconds(self, saga: S) -> float:
+        """How long its current step may keep failing before it gives up."""
+        return float(settings.SHOP_STEP_DEADLINE_SECONDS)
+
     def can_compensate(self, saga: S) -> bool:
         """Whether it has yet to reach a point of no return."""
         known = (self.by_name[name] for name in saga.steps_so_far if name in self.by_name)

@@ -133,7 +133,8 @@ class Rules(Recorder):
     def _after_failure(self, saga: Saga, failure: Failed) -> None:
         if saga.failing_since is None:
             saga.failing_since, saga.attempts = self.now, 0
-        deadline = saga.failing_since + timedelta(seconds=settings.SHOP_STEP_DEADLINE_SECONDS)
+        patience = self.flow.patience_seconds(saga)
+        deadline = saga.failing_since + timedelta(seconds=patience)
         if saga.step == saga.steps[-1] or not self.flow.can_compensate(saga):
             if saga.attempts >= len(settings.SHOP_RETRY_SECONDS):
                 self._stuck(saga, "do", failure)
@@ -142,7 +143,8 @@ class Rules(Recorder):
             why = f"A service that the {self.flow.noun} needs stayed unavailable."
             self.start_compensation(saga, Refused("service_unavailable", why))
         else:
-            self._back_off(saga, LONGEST_RETRY_SECONDS, deadline)
+            hurried = patience <= settings.SHOP_STEP_DEADLINE_SECONDS
+            self._back_off(saga, LONGEST_RETRY_SECONDS if hurried else inf, deadline)
 
     def _back_off(self, saga: Saga, at_most: float = inf, deadline: datetime | None = None) -> None:
         pause = backoff(settings.SHOP_RETRY_SECONDS, saga.attempts + 1, at_most=at_most)
@@ -200,6 +202,8 @@ class Rules(Recorder):
 
         if later := order[order.index(name) + 1 :]:  # a failing undo does not hold up the others
             saga.step = later[0]
+        elif list(saga.undos) == [name] and isinstance(outcome, Waiting) and outcome.poll_seconds:
+            self._try_after(saga, timedelta(seconds=outcome.poll_seconds), None)
         elif saga.undos:
             saga.step = undo_order(saga)[0]
             self._back_off(saga)

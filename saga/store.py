@@ -10,7 +10,7 @@ from django.db import transaction
 
 from saga import alerts, metrics
 from saga.flows import Flow
-from saga.models import CHANGING, Attention, Milestone, Phase
+from saga.models import CHANGING, Attention, Milestone, Phase, Saga
 from saga.rules import Rules
 from saga.steps import S
 from shop.db import bulk, clock
@@ -51,7 +51,7 @@ def _transition(flow: Flow[S], sagas: Sequence[S], apply: Callable[[Sequence[S],
 def _save(
     flow: Flow[S], sagas: Sequence[S], apply: Callable[[Sequence[S], Rules], T]
 ) -> tuple[T, list[tuple[S, Milestone]]]:
-    before = [(saga.phase, saga.step) for saga in sagas]
+    before = [(saga.phase, _outwardly(saga)) for saga in sagas]
     needy = [saga.id for saga in sagas if saga.needs_attention]
     stored = bulk.fetch(flow.model.attention_model(), needy, by="saga_id")
     rules = Rules(flow, clock.now(), stored)
@@ -59,8 +59,8 @@ def _save(
     result = apply(sagas, rules)
 
     reached: list[tuple[S, Milestone]] = []
-    for saga, (phase, step) in zip(sagas, before, strict=True):
-        if (saga.phase, saga.step) != (phase, step):
+    for saga, (phase, seen) in zip(sagas, before, strict=True):
+        if _outwardly(saga) != seen:
             saga.derive()
         if saga.phase != phase:
             reached.append((saga, Phase(saga.phase)))
@@ -73,6 +73,11 @@ def _save(
         by_id = {saga.id: saga for saga in sagas}
         reached += [(by_id[cause.saga_id], cause) for cause in raised]
     return result, reached
+
+
+def _outwardly(saga: Saga) -> tuple[object, ...]:
+    """Leases, attempts and polls come and go without changing this."""
+    return saga.phase, saga.step, saga.awaiting, saga.action_url, saga.needs_attention
 
 
 def _save_causes(flow: Flow[S], stored: Sequence[Attention], rules: Rules) -> list[Attention]:

@@ -1,6 +1,7 @@
 """An order's state in a buyer's words: what is happening, and what has become of the money."""
 
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Literal
 
 from django.utils.translation import gettext as _
@@ -9,6 +10,7 @@ from orders import reasons
 from orders.models import Order, Status
 from payments import contract as payments
 from saga import Awaited
+from shop.db import clock
 from shop.values import money
 from storefront import outages
 
@@ -39,7 +41,7 @@ def can_cancel(order: Order) -> bool:
 def progress(order: Order) -> Progress:
     if order.called_off:
         why = str(reasons.of(order).headline), reasons.in_detail(order)
-        return Progress(*why, "ended", poll_seconds=0 if order.settled else 2)
+        return Progress(*why, "ended", poll_seconds=0 if order.settled else _pause(order, 2))
     if order.delivery_status and not order.ships:
         return Progress(_("Order confirmed"), _("Thank you. Your order is complete."), "good", 3)
     if order.partly_dispatched or len(order.sent_parcels) > 1:
@@ -71,6 +73,10 @@ def about_the_money(order: Order) -> str:
         return _("If you were charged, you will be refunded in full.") if order.called_off else ""
     if paid and paid.charged:
         return _about_the_charge(paid.balance.in_full if order.called_off else paid.balance, order)
+    if paid and paid.processing:
+        return _(
+            "Your payment was already on its way. If it reaches us, we will refund it in full."
+        )
     if "charge" in order.undos:
         return _("We are stopping the payment. If it went through, you will be refunded in full.")
     return _("You have not been charged.")
@@ -105,6 +111,12 @@ def _in_parcels(order: Order) -> Progress:
     return Progress(_("On its way"), _("All your parcels have been dispatched."), "good", 4, 60)
 
 
+def _pause(order: Order, seconds: int) -> int:
+    """Slower while the saga itself expects nothing soon, as when a bank takes days."""
+    far_off = order.due_at and order.due_at > clock.now() + timedelta(minutes=5)
+    return 60 if far_off else seconds
+
+
 def _is_clearing(order: Order) -> bool:
     """The gateway has answered, and it is waiting for a bank rather than for the buyer."""
     return order.step == "charge" and order.awaiting == Awaited.PROVIDER
@@ -118,8 +130,11 @@ def _before_confirmation(order: Order) -> Progress:
         explanation = _("Your items are reserved for a short while. Pay to complete the order.")
         return Progress(_("Waiting for your payment"), explanation, "waiting", 1, 3)
     if _is_clearing(order):
-        explanation = _("Your bank is processing the payment. There is no need to pay again.")
-        return Progress(_("Payment in progress"), explanation, "working", 1, 5)
+        explanation = _(
+            "Your bank is processing the payment, which can take several days. There is no need "
+            "to pay again. Your items are reserved, and we will e-mail you as soon as we know."
+        )
+        return Progress(_("Payment in progress"), explanation, "working", 1, _pause(order, 5))
     if order.status == Status.PAID:
         explanation = _("We are confirming your order. You can close this page.")
         if order.ships:

@@ -14,6 +14,7 @@ from shop.events.event import Event
 from shop.values import money
 
 TYPES = {"order.confirmed", "order.cancelled", "payment.refunded"}
+TYPES |= {"payment.processing", "payment.recalled"}
 TYPES |= parcels.TYPES | returns.TYPES
 
 # The buyer may have left the page by then, believing that the order had gone through.
@@ -37,6 +38,10 @@ def about(event: Event, order: Order, payment: payments.Holding | None) -> Lette
             return _confirmation(order)
         case "order.cancelled" if not _was_only_an_attempt(order, payment):
             return _cancellation(order, payment)
+        case "payment.processing" if order.step == "charge" and not order.called_off:
+            return _processing(order)
+        case "payment.recalled" if not order.settled:
+            return _recall(order)
         case "payment.refunded":
             return _refund(order, event)
         case type if type in parcels.TYPES and (news := parcels.words(event, order)):
@@ -56,7 +61,7 @@ def _was_only_an_attempt(order: Order, payment: payments.Holding | None) -> bool
         return False
     if order.total == 0:  # nothing to wait for, so a request to cancel came after it was confirmed
         return order.reason_code != "cancelled_on_request"
-    return not (payment and payment.charged)
+    return not (payment and (payment.charged or payment.was_slow))
 
 
 def _confirmation(order: Order) -> Letter:
@@ -69,6 +74,25 @@ def _confirmation(order: Order) -> Letter:
         with_items=True,
         with_prices=True,
     )
+
+
+def _processing(order: Order) -> Letter:
+    total = money.display(order.total, order.currency)
+    return Letter(
+        f"Order {order.number} is waiting for your payment to clear",
+        [
+            f"Thank you for your order. Your payment of {total} can take several days to reach us.",
+            "Your items are reserved until then, and we will write again as soon as we know.",
+        ],
+        with_items=True,
+        with_prices=True,
+    )
+
+
+def _recall(order: Order) -> Letter:
+    refund = "Your payment was already on its way. If it reaches us, we will refund it in full."
+    subject = f"Order {order.number} is being cancelled"
+    return Letter(subject, [str(reasons.of(order).explanation), refund], with_items=True)
 
 
 def _cancellation(order: Order, payment: payments.Holding | None) -> Letter:

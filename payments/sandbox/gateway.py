@@ -25,7 +25,7 @@ from payments.gateway import (
 )
 from payments.sandbox import ledger
 from payments.sandbox.models import SandboxDispute, SandboxPayment, SandboxRefund
-from shop.db import bulk
+from shop.db import bulk, clock
 from shop.network import pretend
 
 PAYABLE = (State.OPEN, State.NEEDS_BUYER, State.DECLINED)
@@ -85,6 +85,13 @@ class SandboxGateway:
             yield LedgerEntry(reference, order_id, currency, amount, *(int(n or 0) for n in back))
 
 
+def clear_due() -> None:
+    """Pay what has been processing for long enough, and tell the shop as a webhook would."""
+    for payment in SandboxPayment.objects.filter(clears_at__lte=clock.now()):
+        _after_the_bank(payment)
+        gateway_events.announce_update([payment.order_id])
+
+
 def _total(rows: QuerySet[Any]) -> Subquery:
     of_payment = rows.filter(payment=OuterRef("pk")).values("payment")
     return Subquery(of_payment.annotate(total=Sum("amount")).values("total"))
@@ -92,6 +99,9 @@ def _total(rows: QuerySet[Any]) -> Subquery:
 
 def _after_the_bank(payment: SandboxPayment) -> SandboxPayment:
     """Done on every look, so that the shop cannot hear of the charge and miss its chargeback."""
+    if payment.clears_at and payment.clears_at <= clock.now():
+        ledger.move(payment.reference, [State.PROCESSING], State.PAID)
+        return ledger.get(payment.reference)
     if payment.method == "pm_chargeback" and payment.state == State.PAID:
         dispute = ledger.dispute(payment.reference, payment.amount, DisputeState.LOST)
         gateway_events.report("sandbox", payment.reference, event_id=dispute.reference)

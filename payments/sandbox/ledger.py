@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Sequence
 from copy import copy
+from datetime import timedelta
 from uuid import UUID
 
 from django.conf import settings
@@ -11,7 +12,7 @@ from django.db import transaction
 from payments.gateway import Charge, DisputeState, NoSuchPayment, RefundState, State
 from payments.sandbox.models import SandboxDispute, SandboxPayment, SandboxRefund
 from shop import switches
-from shop.db import bulk
+from shop.db import bulk, clock
 from shop.db.batcher import Batcher
 from shop.values import money
 
@@ -23,7 +24,9 @@ VERDICTS = {
     "pm_refund_fails": State.PAID,
     "pm_chargeback": State.PAID,
     "pm_3ds": State.NEEDS_BUYER,
+    "pm_slow": State.PROCESSING,
 }
+CLEARING_TIME = timedelta(seconds=10)
 
 
 def create(charge: Charge) -> SandboxPayment:
@@ -72,10 +75,12 @@ def _move_all(
     for reference, among, to in moves:
         if (payment := payments.get(reference)) and payment.state in among:
             payment.state = to or payment.verdict
+            slow = payment.state == State.PROCESSING
+            payment.clears_at = clock.now() + CLEARING_TIME if slow else None
             moved.append(copy(payment))
         else:
             moved.append(None)
-    bulk.update(list(payments.values()), ["state"])
+    bulk.update(list(payments.values()), ["state", "clears_at"])
     return moved
 
 

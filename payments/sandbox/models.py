@@ -13,9 +13,17 @@ class SandboxPayment(models.Model):
     verdict = models.CharField(max_length=11, help_text="The state that a confirm will bring.")
     return_url = models.TextField()
     created_at = models.DateTimeField(default=clock.now)
+    clears_at = models.DateTimeField(null=True, help_text="Set only while it is processing.")
 
     class Meta:
         default_permissions = ()
+        indexes = [
+            models.Index(
+                fields=["clears_at"],
+                condition=models.Q(clears_at__isnull=False),
+                name="sandbox_clearing",
+            )
+        ]
 
 
 class SandboxRefund(models.Model):

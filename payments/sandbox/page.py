@@ -15,7 +15,10 @@ from payments.sandbox.models import SandboxPayment
 from shop.db.connections import OUTAGES
 from shop.web import pages
 
+CHOICES = {"pay": State.PAID, "decline": State.DECLINED, "debit": State.PROCESSING}
 
+
+@pages.leading_away
 @pages.private
 @require_http_methods(["GET", "HEAD", "POST"])
 def hosted_page(request: HttpRequest, reference: str) -> HttpResponse:
@@ -36,9 +39,9 @@ def hosted_page(request: HttpRequest, reference: str) -> HttpResponse:
 
 def _decide(payment: SandboxPayment, choice: str) -> None:
     """A payment that is already decided, or that the shop has cancelled, stays as it is."""
-    if choice not in ("pay", "decline"):
-        raise BadRequest("The choice must be pay or decline.")
-    declined = choice == "decline" or payment.verdict == State.DECLINED
-    if ledger.move(payment.pk, [State.NEEDS_BUYER], State.DECLINED if declined else State.PAID):
+    if choice not in CHOICES:
+        raise BadRequest("The choice must be pay, debit or decline.")
+    state = State.DECLINED if payment.verdict == State.DECLINED else CHOICES[choice]
+    if ledger.move(payment.pk, [State.NEEDS_BUYER], state):
         with suppress(*OUTAGES):  # a lost webhook, which the shop makes up for by asking
             announce_update([payment.order_id])

@@ -22,10 +22,13 @@ logger = logging.getLogger(__name__)
 
 # A saga that waits on one of these polls for it, so the event only saves time.
 PROGRESS = {
+    "checkout.session.async_payment_failed",
+    "checkout.session.async_payment_succeeded",
     "checkout.session.completed",
     "checkout.session.expired",
     "payment_intent.canceled",
     "payment_intent.payment_failed",
+    "payment_intent.processing",
     "payment_intent.succeeded",
 }
 # These can come weeks after an order settled, when nothing else is looking.

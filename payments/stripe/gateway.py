@@ -218,6 +218,8 @@ def _blame(rejection: Rejection, charge: Charge) -> GatewayRefusal | GatewayErro
     # Stripe may name a method that has been used before only in its message.
     if rejection.param == "payment_method" or "PaymentMethod" in str(rejection):
         return GatewayRefusal("The payment method is unknown, or cannot be used.")
+    if rejection.param == "customer":
+        return GatewayRefusal("The payment provider does not know this customer.")
     if rejection.param == "customer_email":
         return GatewayRefusal("The payment provider does not accept this e-mail address.")
     account.alert(f"Stripe would not take the payment of order {charge.order_number}: {rejection}")

@@ -20,6 +20,16 @@ from shop.db import clock
 Json = dict[str, Any]
 
 CLOCK_SKEW_SECONDS = 60
+FAILED_LATER = "The payment did not go through at your bank."
+# Stripe's pages for what takes a buyer days: paying a voucher or a transfer, or proving an account.
+SLOW_ACTIONS = {
+    "boleto_display_details": "hosted_voucher_url",
+    "konbini_display_details": "hosted_voucher_url",
+    "multibanco_display_details": "hosted_voucher_url",
+    "oxxo_display_details": "hosted_voucher_url",
+    "display_bank_transfer_instructions": "hosted_instructions_url",
+    "verify_with_microdeposits": "hosted_verification_url",
+}
 
 # A status that is not listed is one that has not ended.
 INTENT_STATES = {
@@ -44,7 +54,10 @@ DISPUTE_STATES = {
 def from_intent(intent: Mapping[str, Any]) -> RemotePayment:
     state = INTENT_STATES.get(intent["status"], State.PROCESSING)
     amount = intent["amount_received"] if state is State.PAID else intent["amount"]
-    redirect = (intent.get("next_action") or {}).get("redirect_to_url") or {}
+    action = intent.get("next_action") or {}
+    url = (action.get("redirect_to_url") or {}).get("url")
+    if (kind := action.get("type")) in SLOW_ACTIONS:
+        state, url = State.PROCESSING, action[kind].get(SLOW_ACTIONS[kind])
     error = intent.get("last_payment_error") or {}
     return RemotePayment(
         reference=intent["id"],
@@ -52,7 +65,7 @@ def from_intent(intent: Mapping[str, Any]) -> RemotePayment:
         order_id=label(intent, ORDER),
         amount=from_stripe(amount, intent["currency"]),
         currency=intent["currency"].upper(),
-        action_url=redirect.get("url") or "",
+        action_url=url or "",
         # Stripe writes only a card error's message for the buyer.
         message=error.get("message", "") if error.get("type") == "card_error" else "",
     )
@@ -63,6 +76,8 @@ def from_session(session: Mapping[str, Any]) -> RemotePayment:
     attempt = from_intent(session["payment_intent"]) if session.get("payment_intent") else None
     if attempt and attempt.state is State.PAID:
         return replace(attempt, reference=session["id"], charge_reference=attempt.reference)
+    if attempt and session["status"] == "complete":
+        return _after_the_page(replace(attempt, reference=session["id"]))
     under_way = attempt and attempt.state in (State.NEEDS_BUYER, State.PROCESSING)
     if session["status"] == "open":
         state = State.NEEDS_BUYER
@@ -80,6 +95,13 @@ def from_session(session: Mapping[str, Any]) -> RemotePayment:
         action_url=session.get("url") or "",
         lapsed=state is State.CANCELLED and ran_out,
     )
+
+
+def _after_the_page(attempt: RemotePayment) -> RemotePayment:
+    """A completed session takes no second attempt, so one that has failed is final."""
+    if attempt.state in (State.DECLINED, State.CANCELLED):
+        return replace(attempt, state=State.CANCELLED, message=attempt.message or FAILED_LATER)
+    return replace(attempt, state=State.PROCESSING)
 
 
 def from_refund(refund: Mapping[str, Any]) -> RemoteRefund:

@@ -22,18 +22,24 @@ SHORTEST_PAGE, LONGEST_PAGE = timedelta(minutes=30) + MARGIN, timedelta(hours=24
 
 
 def intent(charge: Charge, marker: UUID) -> "PaymentIntentCreateParams":
-    return {
+    params: PaymentIntentCreateParams = {
         "amount": to_stripe(charge.amount, charge.currency),
         "currency": charge.currency.lower(),
         "payment_method": charge.payment_method,
-        "allowed_payment_method_types": ["card"],
+        "automatic_payment_methods": {"enabled": True},
         "description": _title(charge),
         "metadata": _labels(charge, marker),
     }
+    if charge.customer:
+        params["customer"] = charge.customer
+    return params
 
 
 def session(charge: Charge, marker: UUID, expires_at: datetime) -> "SessionCreateParams":
-    """One line for the whole total, since discounts, shipping and tax are ours to work out."""
+    """One line for the whole total, since discounts, shipping and tax are ours to work out.
+
+    It names no payment method, so the page offers those that the account has turned on.
+    """
     now = clock.now()
     lifetime = min(max(expires_at - now + MARGIN, SHORTEST_PAGE), LONGEST_PAGE)
     params: SessionCreateParams = {
@@ -48,7 +54,6 @@ def session(charge: Charge, marker: UUID, expires_at: datetime) -> "SessionCreat
                 },
             }
         ],
-        "allowed_payment_method_types": ["card"],
         "managed_payments": {"enabled": False},  # on in some accounts, and forbids the next line
         "adaptive_pricing": {"enabled": False},
         "client_reference_id": str(charge.order_id),
@@ -58,7 +63,10 @@ def session(charge: Charge, marker: UUID, expires_at: datetime) -> "SessionCreat
         "cancel_url": charge.return_url,
         "expires_at": int((now + lifetime).timestamp()),
     }
-    if charge.email:
+    if charge.customer:  # Stripe takes a customer or an address, and not both
+        params["customer"] = charge.customer
+        params["saved_payment_method_options"] = {"payment_method_save": "enabled"}
+    elif charge.email:
         params["customer_email"] = charge.email
     return params
 

@@ -36,6 +36,7 @@ class LabelSerializer(serializers.ModelSerializer[Label]):
 
 
 class ShipmentSerializer(serializers.ModelSerializer[Shipment]):
+    address = serializers.DictField(child=serializers.CharField(), help_text="As in its order.")
     items = ContentSerializer(many=True)
     unsent = serializers.SerializerMethodField(help_text="What still needs a parcel.")
     parcels = ParcelSerializer(many=True, source="sent_parcels")

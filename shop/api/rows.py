@@ -21,7 +21,8 @@ class Rows(serializers.ListSerializer[Any]):
     """Validates to each row's other fields by SKU, in the order given."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs | {"max_length": MAX_ROWS})
+        kwargs["max_length"] = MAX_ROWS
+        super().__init__(*args, **kwargs)
 
     def run_child_validation(self, data: Any) -> Any:
         try:

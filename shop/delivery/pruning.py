@@ -24,20 +24,21 @@ def prune() -> None:
     now = clock.now()
     old = first_id_at(now - KEEP_DELIVERED)
     for outbox in outboxes().values():
-        _delete(outbox._default_manager.filter(relayed=True, id__lt=old))
-    _delete(Delivery.objects.filter(status=Delivery.Status.DELIVERED, event_id__lt=old))
+        if outbox.pruned_once_relayed:
+            delete(outbox._default_manager.filter(relayed=True, id__lt=old))
+    delete(Delivery.objects.filter(status=Delivery.Status.DELIVERED, event_id__lt=old))
     discarded = Delivery.objects.filter(status=Delivery.Status.DISCARDED, event_id__lt=old)
-    _delete(discarded.filter(due_at__lt=now - KEEP_DISCARDED))
-    _delete(Alert.objects.filter(mailed_at__lt=now - KEEP_ALERTS))
-    _delete(Tally.objects.filter(expires_at__lt=now))
+    delete(discarded.filter(due_at__lt=now - KEEP_DISCARDED))
+    delete(Alert.objects.filter(mailed_at__lt=now - KEEP_ALERTS))
+    delete(Tally.objects.filter(expires_at__lt=now))
     expired = now - KEEP_RECEIPTS
     for model in apps.get_models():
         if issubclass(model, Inbox):
             receipts = model._default_manager.filter(event_id__lt=first_id_at(expired))
-            _delete(receipts.filter(received_at__lt=expired))
+            delete(receipts.filter(received_at__lt=expired))
 
 
-def _delete(rows: QuerySet[Any]) -> None:
+def delete(rows: QuerySet[Any]) -> None:
     """In batches, so that no lock is held for long."""
     while rows.model._default_manager.filter(pk__in=rows.values("pk")[:BATCH_SIZE]).delete()[0]:
         pass

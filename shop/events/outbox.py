@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cache
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 from uuid import UUID
 
 from django.apps import apps
@@ -10,6 +10,7 @@ from django.db import connections, models, transaction
 
 from shop.background.trigger import Trigger, task_trigger
 from shop.db import bulk, clock
+from shop.events.event import Event
 from shop.telemetry import spans
 from shop.values.ids import new_id
 
@@ -29,6 +30,8 @@ class EventFields(models.Model):
 
 
 class Outbox(EventFields):
+    pruned_once_relayed: ClassVar[bool] = True
+
     id = models.UUIDField(primary_key=True, default=new_id)
     # A flag, not a cursor: ids do not commit in order.
     relayed = models.BooleanField(default=False)
@@ -43,6 +46,12 @@ class Outbox(EventFields):
                 name="%(app_label)s_outbox_waiting",
             )
         ]
+
+    @property
+    def event(self) -> Event:
+        return Event(
+            self.id, self.type, self.order_id, self.data, self.occurred_at, self.traceparent
+        )
 
     @classmethod
     def about(cls, order_id: UUID, type: str, **data: Any) -> Self:

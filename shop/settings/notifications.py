@@ -70,6 +70,8 @@ SHOP_WEBHOOK_TYPES = (
     "inventory.refused",
     "inventory.released",
     "payment.updated",
+    "payment.processing",
+    "payment.recalled",
     "payment.charged",
     "payment.declined",
     "payment.refund_pending",

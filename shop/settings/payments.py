@@ -7,6 +7,8 @@ from shop.settings.environment import checked, count, env, seconds
 SHOP_PAYMENTS = env.str("SHOP_PAYMENTS", "").strip().lower()
 
 SHOP_PAYMENT_WINDOW_SECONDS = seconds("SHOP_PAYMENT_WINDOW_SECONDS", 1800)
+# A SEPA debit can take 14 business days to fail.
+SHOP_PAYMENT_PROCESSING_SECONDS = seconds("SHOP_PAYMENT_PROCESSING_SECONDS", 30 * 24 * 3600)
 SHOP_GATEWAY_TIMEOUT_SECONDS = seconds("SHOP_GATEWAY_TIMEOUT_SECONDS", 10)
 SHOP_GATEWAY_CONCURRENCY = count(
     "SHOP_GATEWAY_CONCURRENCY", 25 if SHOP_PAYMENTS == "stripe" else 256

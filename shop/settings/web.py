@@ -1,5 +1,6 @@
 """HTTP: hosts, middleware, templates and the REST API."""
 
+import re
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -11,6 +12,14 @@ from shop.settings.plugins import SHOP_PLUGIN_FOLDERS
 
 def _hsts_reach(word: str) -> int:
     return ["host", "subdomains", "preload"].index(word.lower())
+
+
+def _origins(text: str) -> list[str]:
+    """As browsers send them: in lower case, with no slash and no default port."""
+    origins = [each.strip().lower().rstrip("/") for each in text.split(",") if each.strip()]
+    if not all(re.fullmatch(r"https?://[a-z0-9.:\[\]_-]+", origin) for origin in origins):
+        raise ValueError(text)
+    return [re.sub(r"^(http:.*):80$|^(https:.*):443$", r"\1\2", origin) for origin in origins]
 
 
 SHOP_PUBLIC_URL = env.str("SHOP_BASE_URL", "").strip().rstrip("/")
@@ -55,6 +64,18 @@ MIDDLEWARE = [
     "shop.web.middleware.Refusals",
     "axes.middleware.AxesMiddleware",
 ]
+
+SHOP_CORS_ORIGINS = CORS_ALLOWED_ORIGINS = checked(
+    "SHOP_CORS_ORIGINS", "", _origins, "origins such as https://www.example.com, with commas"
+)
+if SHOP_CORS_ORIGINS:
+    # Only what needs no key. A key that a browser could send would be everyone's.
+    CORS_URLS_REGEX = r"^/api/(products|product-groups)/([^/]+/)?$"
+    CORS_ALLOW_METHODS, CORS_ALLOW_HEADERS = ["GET", "HEAD"], ["accept", "content-type"]
+    MIDDLEWARE.insert(
+        MIDDLEWARE.index("django.middleware.security.SecurityMiddleware"),
+        "corsheaders.middleware.CorsMiddleware",
+    )
 
 # A checkout keeps templates/ at the top; a wheel carries it inside this package.
 _package = Path(__file__).resolve().parent.parent
@@ -110,6 +131,11 @@ SPECTACULAR_SETTINGS = {
     "TITLE": "Shop",
     "DESCRIPTION": "A checkout backend that never loses money or stock.",
     "VERSION": "1",
+    "OAS_VERSION": "3.1.0",  # the first that can describe webhooks
+    "POSTPROCESSING_HOOKS": [
+        "drf_spectacular.hooks.postprocess_schema_enums",
+        "shop.webhooks.shapes.describe",
+    ],
     "COMPONENT_SPLIT_REQUEST": True,
     "SERVE_INCLUDE_SCHEMA": False,
     "SWAGGER_UI_DIST": "SIDECAR",

@@ -27,6 +27,12 @@ def private(view: View) -> View:
     return never_cache(_with_headers(public(view), headers))
 
 
+def leading_away(view: View) -> View:
+    """Its form may end at another site. Browsers hold every redirect to `form-action`."""
+    policy = CONTENT_SECURITY_POLICY.replace("form-action 'self'", "form-action http: https:")
+    return _with_headers(view, {"Content-Security-Policy": policy})
+
+
 def _with_headers(view: View, headers: dict[str, str]) -> View:
     @wraps(view)
     def wrapper(request: HttpRequest, **kwargs: Any) -> HttpResponse:

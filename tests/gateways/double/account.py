@@ -4,18 +4,25 @@ import copy
 import secrets
 import time
 from collections import defaultdict
+from typing import get_args
+
+from stripe import Event
 
 MINIMUMS = {"usd": 50, "eur": 50, "jpy": 50, "gbp": 30}
 MAXIMUM = 99_999_999
 THREE_DECIMALS = {"bhd", "jod", "kwd", "omr", "tnd"}
-# What confirming does. The last two are the double's own; the others are Stripe's test methods.
+# What confirming does. The last three are the double's own; the others are Stripe's test methods.
 METHODS = {
     "pm_card_visa": "succeeded",
     "pm_card_visa_chargeDeclined": "requires_payment_method",
     "pm_card_authenticationRequired": "requires_action",
     "pm_processing": "processing",
     "pm_used_before": None,
+    "pm_saved": "succeeded",
 }
+CUSTOMER, SAVED = "cus_regular", "pm_saved"  # the account's one customer, and their card
+
+EVENT_TYPES = get_args(Event.__annotations__["type"])
 CANCELLABLE = {"requires_payment_method", "requires_confirmation", "requires_action"}
 DECLINE = {"type": "card_error", "code": "card_declined", "message": "Your card was declined."}
 EVENTS = {
@@ -43,6 +50,7 @@ class Account:
         self.all = defaultdict(list)  # by kind, oldest first
         self.refunds_start_as = "succeeded"
         self.managed_payments = False  # whether the account has it on by default
+        self.turned_on = ["card", "ideal", "klarna", "link", "oxxo", "sepa_debit"]
         self._unlisted = {}  # what Stripe remembers of an object and does not show
 
     def get(self, id):
@@ -73,7 +81,11 @@ class Account:
 
     def create_intent(self, params):
         _check_amount(int(params["amount"]), params["currency"])
+        _check_customer(params)
         method = params.get("payment_method")
+        if method == SAVED and params.get("customer") != CUSTOMER:
+            message = "This PaymentMethod belongs to a Customer. Give its `customer`."
+            raise invalid(message, "parameter_missing", "payment_method")
         if method and method not in METHODS:
             raise invalid(
                 f"No such PaymentMethod: '{method}'", "resource_missing", "payment_method"
@@ -84,6 +96,7 @@ class Account:
             amount=int(params["amount"]),
             amount_received=0,
             currency=params["currency"],
+            customer=params.get("customer"),
             description=params.get("description"),
             metadata=params.get("metadata", {}),
             payment_method=method,
@@ -134,6 +147,9 @@ class Account:
         managed = params.get("managed_payments", {}).get("enabled", str(self.managed_payments))
         if managed.lower() == "true" and "adaptive_pricing" in params:
             raise invalid("Managed Payments does not take it.", param="adaptive_pricing")
+        _check_customer(params)
+        if "customer" in params and "customer_email" in params:
+            raise invalid("You may only specify one of: customer, customer_email.")
         prices = [(line["price_data"], int(line["quantity"])) for line in params["line_items"]]
         total = sum(int(price["unit_amount"]) * quantity for price, quantity in prices)
         _check_amount(total, currency := prices[0][0]["currency"])
@@ -153,6 +169,8 @@ class Account:
             status="open",
             payment_status="unpaid",
             payment_intent=None,
+            customer=params.get("customer"),
+            payment_method_types=params.get("allowed_payment_method_types", self.turned_on),
             **{name: params.get(name) for name in shown},
         )
         session["url"] = f"{self.url}/pay/{session['id']}"
@@ -181,17 +199,51 @@ class Account:
             return True
         if page["status"] != "open":
             return False
-        if not page["payment_intent"]:
-            priced = {"amount": page["amount_total"], "currency": page["currency"]}
-            page["payment_intent"] = self.create_intent(priced | self._unlisted[id])["id"]
-            self._unlisted[page["payment_intent"]] = "Only its session may confirm or cancel it."
-        self.move(page["payment_intent"], status)
+        self.move(self._intent_of(page), status)
         if good:
             page["payment_status"] = "paid"
             self._close(page, "complete")
         return True
 
+    def pay_slowly(self, id, method="sepa_debit"):
+        """Complete a hosted page with a bank debit, or by taking a voucher to pay in cash."""
+        page = self.get(id)
+        assert page["status"] == "open"
+        assert method in page["payment_method_types"]
+        intent = self.move(
+            self._intent_of(page), "requires_action" if method == "oxxo" else "processing"
+        )
+        if method == "oxxo":
+            voucher = {"hosted_voucher_url": f"{self.url}/voucher/{intent['id']}"}
+            intent["next_action"] = {
+                "type": "oxxo_display_details",
+                "oxxo_display_details": voucher,
+            }
+        self._close(page, "complete")
+
+    def _intent_of(self, page):
+        if not page["payment_intent"]:
+            priced = {"amount": page["amount_total"], "currency": page["currency"]}
+            page["payment_intent"] = self.create_intent(priced | self._unlisted[page["id"]])["id"]
+            self._unlisted[page["payment_intent"]] = "Only its session may confirm or cancel it."
+        return page["payment_intent"]
+
     # The buyer's bank
+
+    def clear(self, session_id, *, good=True):
+        """Decide a slow payment."""
+        page = self.get(session_id)
+        intent = self.move(
+            page["payment_intent"], "succeeded" if good else "requires_payment_method"
+        )
+        if good:
+            page["payment_status"] = "paid"
+        else:
+            intent["last_payment_error"] = {
+                "type": "invalid_request_error",
+                "message": "For staff.",
+            }
+        self._emit(f"checkout.session.async_payment_{'succeeded' if good else 'failed'}", page)
 
     def dispute(self, intent_id, *, amount=None, status="needs_response"):
         intent = self.get(intent_id)
@@ -259,11 +311,17 @@ class Account:
         return self.objects[id]
 
     def _emit(self, type, subject):
+        assert type in EVENT_TYPES, type
         self._new("evt", "event", type=type, data={"object": copy.deepcopy(subject)})
 
 
 def _dispute_at(status):
     return {"status": status, "is_charge_refundable": status.startswith(("warning_", "won"))}
+
+
+def _check_customer(params):
+    if params.get("customer", CUSTOMER) != CUSTOMER:
+        raise invalid(f"No such customer: '{params['customer']}'", "resource_missing", "customer")
 
 
 def _check_amount(amount, currency):

@@ -1,11 +1,13 @@
 """Stripe's form encoding, checked against the parameter types that the SDK is generated with."""
 
 import re
-import sys
 from functools import cache
+from types import UnionType
+from typing import Literal, NotRequired, Union, get_args, get_origin, get_type_hints
 from urllib.parse import parse_qsl
 
 from stripe import RequestOptions
+from typing_extensions import is_typeddict
 
 from tests.gateways.double.account import invalid
 
@@ -29,25 +31,51 @@ def _with_lists(node):
     return list(children.values()) if "0" in children else children
 
 
-def check(params, shape):
+def check(params, shape, path=""):
     fields = _fields(shape)
     for name in sorted(params.keys() - fields.keys()):
-        raise invalid(f"Received unknown parameter: {name}", "parameter_unknown", name)
-    for name, (required, nested) in fields.items():
+        where = _within(path, name)
+        raise invalid(f"Received unknown parameter: {name}", "parameter_unknown", where)
+    for name, (required, kind) in fields.items():
+        where = _within(path, name)
         if required and name not in params:
-            raise invalid(f"Missing required param: {name}.", "parameter_missing", name)
-        value = params.get(name)
-        for each in value if isinstance(value, list) else [value]:
-            if nested and isinstance(each, dict):
-                check(each, nested)
+            raise invalid(f"Missing required param: {where}.", "parameter_missing", where)
+        if name in params and not _fits(params[name], kind, where):
+            raise invalid(f"Invalid {where}: {params[name]!r}", param=where)
+
+
+def _within(path, name):
+    return f"{path}[{name}]" if path else name
+
+
+def _fits(value, kind, path):
+    origin, options = get_origin(kind), get_args(kind)
+    if origin in (Union, UnionType):
+        # The SDK adds `str` to a list of values, for those that later versions of the API bring.
+        listed = any(get_origin(each) is Literal and get_args(each) != ("",) for each in options)
+        return any(_fits(value, each, path) for each in options if not (listed and each is str))
+    if origin is Literal:
+        return value in options
+    if origin is list:
+        return isinstance(value, list) and all(_fits(each, options[0], path) for each in value)
+    if origin is dict:
+        return isinstance(value, dict) and all(_fits(v, options[1], path) for v in value.values())
+    if is_typeddict(kind) and isinstance(value, dict):
+        check(value, kind, path)
+        return True
+    pattern = {bool: "true|false", int: "-?[0-9]+", str: "(?s).*"}.get(kind)
+    return bool(pattern and isinstance(value, str) and re.fullmatch(pattern, value))
 
 
 @cache
 def _fields(shape):
-    """Each name, with whether it is required and the type of what it holds, if that is a hash."""
-    module, fields = vars(sys.modules[shape.__module__]), {}
-    for name, annotation in shape.__annotations__.items():
-        if name not in RequestOptions.__annotations__:
-            nested = re.search(r"\w+Params\w+", repr(annotation))
-            fields[name] = ("NotRequired" not in repr(annotation), nested and module[nested[0]])
-    return fields
+    """Each name, with whether it is required and its type."""
+    own = {
+        k: v for k, v in shape.__annotations__.items() if k not in RequestOptions.__annotations__
+    }
+    holder = type("Params", (), {"__annotations__": own, "__module__": shape.__module__})
+    hints = get_type_hints(holder, include_extras=True)
+    return {
+        name: (False, get_args(kind)[0]) if get_origin(kind) is NotRequired else (True, kind)
+        for name, kind in hints.items()
+    }
