@@ -1,9 +1,10 @@
 """Modules that register admin pages when they are imported."""
 
+from backoffice.books import admin as books
 from backoffice.console import admin as console
 from backoffice.console import flows
 from shop.admin import alerts, api_keys, deliveries, webhooks
 
-__all__ = ["alerts", "api_keys", "console", "deliveries", "webhooks"]
+__all__ = ["alerts", "api_keys", "books", "console", "deliveries", "webhooks"]
 
 flows.register_the_rest()

@@ -11,6 +11,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.db import connections
 
 from catalog.models import STANDARD_TAX_CLASS, Product, TaxRate, currency_changed
+from catalog.tax_classes import UNTAXED
 from shop.db import bulk
 from shop.db.batcher import Batcher
 
@@ -43,6 +44,11 @@ class Tax:
     percent: Decimal = Decimal(0)
     included: bool = False
     on_shipping: bool = False
+    classes: Mapping[str, str] = field(default_factory=dict)  # percentages, by lower-case name
+
+    def percent_for(self, tax_class: str) -> Decimal:
+        name = tax_class.lower()
+        return Decimal(self.classes.get(name, 0 if name in UNTAXED else self.percent))
 
 
 NO_TAX = Tax()
@@ -67,7 +73,7 @@ ROWS = """
     UNION ALL
     SELECT 'tax', country, region,
            CAST(included AS integer), CAST(on_shipping AS integer), CAST(percent AS text),
-           NULL, NULL, NULL, NULL
+           NULL, NULL, NULL, CAST(classes AS text)
     FROM catalog_taxrate WHERE country {among} AND region {among}
 """
 
@@ -95,8 +101,10 @@ def _price_lists(asked: Sequence[tuple[Collection[str], str, str]]) -> list[Pric
             case "method", code, name, price, free_above, served, lightest, heaviest, *_:
                 served = orjson.loads(served.upper())
                 methods.append(Method(code, name, price, free_above, served, lightest, heaviest))
-            case "tax", country, region, included, on_shipping, percent, *_:
-                taxes[country, region] = Tax(Decimal(percent), bool(included), bool(on_shipping))
+            case "tax", country, region, included, on_shipping, percent, *_, classes:
+                taxes[country, region] = Tax(
+                    Decimal(percent), bool(included), bool(on_shipping), orjson.loads(classes)
+                )
     return [
         PriceList(products, tuple(methods), taxes.get(place) or taxes.get((place[0], ""), NO_TAX))
         for place in zip(countries, regions, strict=True)

@@ -1,4 +1,4 @@
-from catalog import fetching
+from catalog import fetching, tax_classes
 from shop.background.trigger import Trigger
 from shop.celery import every
 
@@ -16,3 +16,8 @@ _worker = Trigger("images", _work)
 @every(30)
 def fetch_images() -> None:
     _worker.notify()
+
+
+@every(3600)
+def watch_tax_classes() -> None:
+    tax_classes.alert()

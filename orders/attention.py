@@ -12,6 +12,7 @@ from uuid import UUID
 from django.db import transaction
 
 from orders.checkout import requests
+from orders.invoices import crediting
 from orders.models import Attention, Dismissal, Order
 from payments import contract as payments
 from shop.db import bulk
@@ -73,6 +74,7 @@ def review(ids: Collection[UUID]) -> None:
         if payment := statements.get(order.id):
             order.refunded = payment.balance.refunded
             _bring_into_line(order, causes(order, payment), raised[order.id], dismissed[order.id])
+    crediting.credit(orders, {id: payment.balance.promised for id, payment in statements.items()})
     bulk.update(orders, ["refunded"])
 
 

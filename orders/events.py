@@ -6,6 +6,7 @@ from functools import partial
 from django.db import transaction
 
 from orders import metrics
+from orders.invoices import crediting, issuing
 from orders.models import Order, OutboxEvent
 from saga.models import Attention, Milestone, Phase
 from shop.values import money
@@ -32,6 +33,18 @@ def announce(reached: Sequence[tuple[Order, Milestone]]) -> None:
     OutboxEvent.publish(event for order, what in reached for event in _events(order, what))
     settled = [order for order, what in reached if what in (Phase.DONE, Phase.UNDONE)]
     transaction.on_commit(partial(metrics.count_settled, settled), using="orders")
+    _keep_accounts(reached)
+
+
+def _keep_accounts(reached: Sequence[tuple[Order, Milestone]]) -> None:
+    """Last in the transition, since the invoices' counter is held until it commits."""
+    confirmed = [order for order, what in reached if what == Phase.DONE]
+    issuing.invoice(confirmed)
+    # Only a request undoes a confirmed order, and only an outside refund precedes confirmation.
+    undoing = [order for order, what in reached if what == Phase.COMPENSATING]
+    cancelled = [order for order in undoing if order.reason_code == "cancelled_on_request"]
+    refunded = [order for order in confirmed if order.refunded]
+    crediting.credit([*cancelled, *refunded], {order.id: order.refunded for order in refunded})
 
 
 def _events(order: Order, milestone: Milestone) -> Iterator[OutboxEvent]:

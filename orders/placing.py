@@ -45,6 +45,8 @@ class Purchase:
     coupon: str = ""
     points: int = 0
     expected_total: int | None = None
+    billing_address: Address | None = None
+    tax_id: str = ""
 
     @property
     def basket(self) -> Basket:
@@ -155,6 +157,8 @@ def _draft(purchase: Purchase, quoted: Quote, *, caller: str, key: str) -> Order
         customer=purchase.customer,
         email=purchase.email,
         address=_plain(purchase.address),
+        billing_address=_plain(purchase.billing_address),
+        tax_id=purchase.tax_id,
         items=_plain(quoted.lines),
         payment_method=purchase.payment_method,
         shipping_method=quoted.shipping_method,
@@ -167,6 +171,7 @@ def _draft(purchase: Purchase, quoted: Quote, *, caller: str, key: str) -> Order
         shipping=quoted.shipping,
         tax=quoted.tax,
         tax_included=quoted.tax_included,
+        frozen_taxes=_plain(quoted.taxes),
         total=quoted.total,
     )
     order.traceparent = spans.traceparent(order.id)

@@ -1,19 +1,21 @@
 """What a basket costs. One pure function serves the cart, quotes and orders.
 
-The discount and the tax are each rounded once, half up, on the whole order, and then spread over
-the lines. What is left of a coupon or points after the goods are paid goes towards shipping.
+The discount is rounded once, half up, on the whole order, and then spread over the lines. What is
+left of a coupon or points after the goods are paid goes towards shipping. Then `taxes` adds tax.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import Decimal
 
 from django.utils.translation import gettext as _
 
-from catalog.contract import Listing, Method, PriceList, Tax
+from catalog.contract import Listing, Method, PriceList
+from orders.rounding import half_up, spread
+from orders.taxes import UNTAXED, Taxable, TaxTotal, levy
 from promotions.contract import Terms
 from shop.errors import Invalid
 from shop.values import money
+from shop.values.numbers import plain_percent
 
 MAX_LINES = 250
 MAX_UNITS = 100_000
@@ -47,6 +49,8 @@ class Line:
     tax: int = 0
     options: tuple[tuple[str, str], ...] = ()  # pairs, since jsonb reorders an object's keys
     ships: bool = True
+    tax_class: str = ""
+    tax_percent: str = UNTAXED
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +72,7 @@ class Quote:
     shipping: int = 0
     tax: int = 0
     tax_included: bool = False
+    taxes: tuple[TaxTotal, ...] = ()
     total: int
     coupon: str = ""
     points: int = 0
@@ -94,7 +99,7 @@ def price(
     amounts = [p.price * item.quantity for p, item in zip(products, basket.items, strict=True)]
     subtotal = _within_limit(sum(amounts), currency)
 
-    coupon = _half_up(_worth(terms, subtotal, currency), unit) if terms else 0
+    coupon = half_up(_worth(terms, subtotal, currency), unit) if terms else 0
     credit = coupon + basket.points // unit * unit
     discount = min(credit, subtotal)
     # Points are a way to pay, so they do not count against free shipping.
@@ -105,22 +110,22 @@ def price(
     points = max(discount + covered - coupon, 0)
 
     discounts = spread(discount, amounts)
-    taxable = [amount - off for amount, off in zip(amounts, discounts, strict=True)]
-    taxable.append(shipping if prices.tax.on_shipping else 0)
-    tax = _half_up(_tax_on(sum(taxable), prices.tax), unit)
+    taxable = [
+        Taxable(plain_percent(prices.tax.percent_for(p.tax_class)), amount - off, amount)
+        for p, amount, off in zip(products, amounts, discounts, strict=True)
+    ]
+    dues, taxes = levy(taxable, shipping, prices.tax, unit=unit)
+    tax = sum(each.tax for each in taxes)
     total = subtotal - discount + shipping + (0 if prices.tax.included else tax)
-    shares = zip(basket.items, products, discounts, spread(tax, taxable), strict=False)
     return Quote(
-        lines=tuple(
-            Line(p.sku, p.name, i.quantity, p.price, off, due, tuple(p.options.items()), p.ships)
-            for i, p, off, due in shares
-        ),
+        lines=tuple(map(_line, basket.items, products, taxable, dues)),
         currency=currency,
         subtotal=subtotal,
         discount=discount,
         shipping=shipping,
         tax=tax,
         tax_included=prices.tax.included,
+        taxes=taxes if basket.country else (),
         total=_within_limit(total, currency),
         coupon=terms.code if terms else "",
         points=points,
@@ -130,20 +135,19 @@ def price(
     )
 
 
-def spread(amount: int, weights: Sequence[int]) -> list[int]:
-    """Shares in proportion that sum exactly: the largest remainders get the odd units."""
-    if not amount:
-        return [0] * len(weights)
-    whole = sum(weights)
-    shares = [amount * weight // whole for weight in weights]
-    by_remainder = sorted(range(len(weights)), key=lambda i: -(amount * weights[i] % whole))
-    for index in by_remainder[: amount - sum(shares)]:
-        shares[index] += 1
-    return shares
-
-
-def _half_up(amount: Decimal, unit: int) -> int:
-    return int((amount / unit).to_integral_value(ROUND_HALF_UP)) * unit
+def _line(item: Item, product: Listing, taxable: Taxable, tax: int) -> Line:
+    return Line(
+        sku=product.sku,
+        name=product.name,
+        quantity=item.quantity,
+        unit_price=product.price,
+        discount=taxable.undiscounted - taxable.amount,
+        tax=tax,
+        options=tuple(product.options.items()),
+        ships=product.ships,
+        tax_class=product.tax_class,
+        tax_percent=taxable.percent,
+    )
 
 
 def _product(prices: PriceList, item: Item, index: int) -> Listing:
@@ -208,7 +212,3 @@ def _takes(method: Method, grams: int) -> bool:
 def _option(method: Method, goods: int) -> ShippingOption:
     free = method.free_above is not None and goods >= method.free_above
     return ShippingOption(method.code, method.name, 0 if free else method.price)
-
-
-def _tax_on(amount: int, tax: Tax) -> Decimal:
-    return amount * tax.percent / (100 + tax.percent if tax.included else 100)

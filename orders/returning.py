@@ -2,6 +2,7 @@
 
 from inventory import contract as inventory
 from orders import return_steps as steps
+from orders.invoices import crediting
 from orders.models import Return
 from saga import Flow, Step
 from saga.requests import Requests
@@ -34,6 +35,9 @@ STEPS: list[Step[Return]] = [
         do=steps.settle_points,
         command=itself,
         applies=lambda r: bool(r.order.customer),
+    ),
+    Step(
+        "credit_note", do=crediting.credit_returns, command=itself, applies=lambda r: r.amount > 0
     ),
     Step("await_refund", do=steps.await_refund, command=itself),
 ]

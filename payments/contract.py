@@ -20,6 +20,7 @@ from payments.gateway import (
     rounding_unit,
 )
 from payments.gateway_events import report
+from payments.movements import Moved, movements, movements_after_charge
 from payments.reading import (
     DisputeLine,
     Holding,
@@ -50,6 +51,7 @@ __all__ = [
     "GatewayRefusal",
     "Holding",
     "LedgerEntry",
+    "Moved",
     "NoSuchPayment",
     "Owe",
     "RefundLine",
@@ -66,6 +68,8 @@ __all__ = [
     "hand_back",
     "has_unsent_events",
     "holdings",
+    "movements",
+    "movements_after_charge",
     "order_with_reference",
     "record",
     "record_debts",

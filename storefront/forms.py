@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from catalog import contract as catalog
+from orders.models import MAX_TAX_ID_LENGTH
 from orders.placing import Purchase, require_enough
 from orders.pricing import MAX_UNITS, Basket, Item, Quote
 from shop.values import addresses
@@ -26,6 +27,10 @@ class LineForm(forms.Form):
 def _text(label: StrOrPromise, length: int, autocomplete: str, **options: Any) -> forms.CharField:
     widget = forms.TextInput({"autocomplete": autocomplete})
     return forms.CharField(label=label, max_length=length, widget=widget, **options)
+
+
+def _billing(label: StrOrPromise, length: int, autocomplete: str) -> forms.CharField:
+    return _text(label, length, f"billing {autocomplete}", required=False)
 
 
 class CheckoutForm(forms.Form):
@@ -57,6 +62,22 @@ class CheckoutForm(forms.Form):
     shipping_method = forms.CharField(label=_("Delivery"), max_length=64, required=False)
     coupon = _text(_("Coupon code"), 64, "off", required=False)
 
+    # The page has the rest only while this box is ticked.
+    billing = forms.CharField(label=_("Billing details"), max_length=2, required=False)
+    billing_country = forms.ChoiceField(
+        label=_("Billing country"),
+        required=False,
+        choices=lambda: [("", _("The same country")), *addresses.country_names().items()],
+        widget=forms.Select({"autocomplete": "billing country"}),
+    )
+    billing_name = _billing(_("Name or company"), 200, "name")
+    billing_line1 = _billing(_("Billing address"), 200, "address-line1")
+    billing_line2 = _billing(_("Second line (optional)"), 200, "address-line2")
+    billing_city = _billing(_("City"), 100, "address-level2")
+    billing_region = _billing(_("State or region"), 100, "address-level1")
+    billing_postal_code = _billing(_("Postal code"), 20, "postal-code")
+    tax_id = _text(_("Tax number (optional)"), MAX_TAX_ID_LENGTH, "off", required=False)
+
     def __init__(
         self, data: Mapping[str, Any] | None = None, *, ships: bool, **options: Any
     ) -> None:
@@ -78,6 +99,20 @@ class CheckoutForm(forms.Form):
                 require_enough(self.address, ships=self.ships)
             except addresses.InvalidAddress as error:
                 self.refuse(error.faults)
+        self.for_the_invoice = self._clean_billing() if self.cleaned_data.get("billing") else {}
+
+    def _clean_billing(self) -> dict[str, Any]:
+        """A whole address, a tax number, or both."""
+        typed = {name: self.cleaned_data.get(f"billing_{name}", "") for name in ADDRESS}
+        given = {"tax_id": self.cleaned_data.get("tax_id", "")}
+        country = typed["country"] or self.cleaned_data.get("country")
+        if not country or (given["tax_id"] and not any(typed.values())):
+            return given
+        try:
+            return given | {"billing_address": addresses.normalize(typed | {"country": country})}
+        except addresses.InvalidAddress as error:
+            self.refuse({f"billing_{name}": why for name, why in error.faults.items()})
+            return given
 
     def refuse(self, faults: Mapping[str, str]) -> None:
         """Show these beside their fields, also on a form that has not been sent."""
@@ -118,6 +153,7 @@ class CheckoutForm(forms.Form):
             shipping_method=quote.shipping_method,
             coupon=quote.coupon,
             expected_total=quote.total,
+            **self.for_the_invoice,
         )
 
 

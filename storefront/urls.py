@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from storefront.views import cart, catalogue, checkout, media, orders
+from storefront.views import cart, catalogue, checkout, invoices, media, orders
 
 app_name = "storefront"
 
@@ -23,6 +23,7 @@ urlpatterns = [
     path("cart/add/", cart.change, {"adding": True}, name="add"),
     path("cart/set/", cart.change, {"adding": False}, name="set"),
     path("checkout/", checkout.checkout, name="checkout"),
+    path("invoices/<slug:number>/<slug:secret>/", invoices.invoice, name="invoice"),
     path("orders/", orders.mine, name="orders"),
     path("orders/<uuid:id>/<slug:secret>/", include(one_order)),
 ]

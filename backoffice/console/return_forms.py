@@ -8,8 +8,8 @@ from django import forms
 from django.utils import timezone
 from django.utils.html import escape
 
+from orders import amounts
 from orders.models import Order, Return
-from orders.returns import amounts
 from orders.returns.limits import Item, Limits
 from orders.returns.making import Terms
 from shop.admin.operations import OnceForm, OperationForm, ReasonForm

@@ -7,8 +7,9 @@ from django import forms
 from django.contrib import admin
 from django.forms.models import BaseInlineFormSet
 
+from catalog import tax_classes
 from catalog.categories import tidy_categories
-from catalog.models import Product
+from catalog.models import STANDARD_TAX_CLASS, Product
 from catalog.options import tidy_options
 from shop.errors import Invalid
 
@@ -70,6 +71,19 @@ class CategoriesField(ListAsText):
             widget=forms.Textarea({"rows": 2, "class": "vLargeTextField"}),
             help_text="One on each line, such as “Clothing > Tops”.",
         )
+
+
+class TaxClassField(forms.ChoiceField):
+    """A choice, so that it cannot be mistyped."""
+
+    def __init__(self) -> None:
+        super().__init__(initial=STANDARD_TAX_CLASS, help_text="Tax rates can add more classes.")
+
+
+def offer_tax_classes(form: Any) -> None:
+    """The row's own among them, even if no rate names it."""
+    names = dict.fromkeys([*tax_classes.known(), form["tax_class"].initial])
+    form.fields["tax_class"].choices = [(name, name) for name in names]
 
 
 class LabelledRows(BaseInlineFormSet[Any, Any, Any]):

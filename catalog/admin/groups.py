@@ -15,7 +15,7 @@ from catalog.admin import fields
 from catalog.admin.images import ImageInline
 from catalog.admin.products import ProductForm
 from catalog.admin.stock import Shelf, StockedAdmin, without_unseen_stock
-from catalog.models import STANDARD_TAX_CLASS, Product, ProductGroup
+from catalog.models import Product, ProductGroup
 from catalog.stockroom import stockroom
 from shop.admin.columns import readable
 from shop.errors import Invalid
@@ -32,7 +32,7 @@ class GroupForm(forms.ModelForm[ProductGroup]):
     ships = forms.BooleanField(
         required=False, initial=True, help_text="Not a download, a ticket or a service."
     )
-    tax_class = forms.SlugField(max_length=64, initial=STANDARD_TAX_CLASS)
+    tax_class = fields.TaxClassField()
     new_options = forms.CharField(
         label="Make variants",
         required=False,
@@ -49,6 +49,7 @@ class GroupForm(forms.ModelForm[ProductGroup]):
         self.stored_name = self.instance.name
         if self.instance.pk and (first := in_order(self.instance).first()):
             self.initial |= {name: getattr(first, name) for name in SHARED}  # type: ignore[operator]
+        fields.offer_tax_classes(self)
 
     def clean_new_options(self) -> dict[str, list[str]]:
         lines = [line.partition(":") for line in self.cleaned_data["new_options"].splitlines()]
@@ -101,7 +102,7 @@ class VariantFormSet(fields.LabelledRows):
 
 
 class VariantForm(ProductForm):
-    categories = None  # type: ignore[assignment]
+    categories = tax_class = None  # type: ignore[assignment]
 
 
 class VariantInline(admin.TabularInline[Product, ProductGroup]):

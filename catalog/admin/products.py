@@ -27,6 +27,7 @@ class GroupSelect(AutocompleteSelect):
 class ProductForm(StockedForm):
     options = fields.OptionsField()
     categories = fields.CategoriesField()
+    tax_class = fields.TaxClassField()
 
     class Meta:
         help_texts = {
@@ -39,6 +40,8 @@ class ProductForm(StockedForm):
         super().__init__(*args, **kwargs)
         for name in self.fields.keys() & DEFAULTED:
             self.fields[name].required = False
+        if "tax_class" in self.fields:
+            fields.offer_tax_classes(self)
 
     def clean(self) -> None:
         super().clean()

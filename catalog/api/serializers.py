@@ -5,7 +5,7 @@ from typing import Any
 from django.core.validators import URLValidator
 from rest_framework import serializers
 
-from catalog import descriptions, images
+from catalog import descriptions, images, tax_classes
 from catalog.categories import MAX_CATEGORIES, tidy_categories
 from catalog.models import Image, Product, ProductGroup
 from catalog.models.images import MAX_ALT_LENGTH, MAX_URL_LENGTH
@@ -102,6 +102,11 @@ class ProductSerializer(DescribedSerializer):
             *("categories", "images"),
         ]
         read_only_fields = ["sku"]
+
+    def validate_tax_class(self, name: str) -> str:
+        if name != getattr(self.instance, "tax_class", ""):
+            tax_classes.validate(name)
+        return name
 
     def validate_categories(self, paths: list[str]) -> list[str]:
         return tidy_categories(paths)

@@ -1,11 +1,19 @@
 """What shipping and tax cost."""
 
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
+from catalog.models.products import STANDARD_TAX_CLASS
 from shop.values.addresses import country_names, region_code
 from shop.values.money import MoneyField
+from shop.values.numbers import plain_percent
+
+MAX_TAX_CLASSES = 50
 
 
 def validate_country(code: object) -> None:
@@ -47,7 +55,7 @@ class ShippingMethod(models.Model):
 
 
 class TaxRate(models.Model):
-    """A region's own rate replaces its country's."""
+    """A region's own rate replaces its country's, classes and all."""
 
     country = models.CharField(max_length=2, validators=[validate_country])
     region = models.CharField(max_length=100, blank=True, help_text="Blank for the whole country.")
@@ -58,6 +66,7 @@ class TaxRate(models.Model):
         "included in prices", default=False, help_text="Otherwise it is added at checkout."
     )
     on_shipping = models.BooleanField("also on shipping", default=True)
+    classes = models.JSONField(default=dict, blank=True)  # percentages as text, such as "5.5"
 
     class Meta:
         constraints = [
@@ -68,7 +77,26 @@ class TaxRate(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"{self.percent.normalize():f}% in {self.country} {self.region}".strip()
+        return f"{plain_percent(self.percent)}% in {self.country} {self.region}".strip()
+
+    @property
+    def place(self) -> str:
+        return f"{self.country}-{self.region}" if self.region else self.country
+
+    @classmethod
+    def tidy_classes(cls, pairs: Iterable[tuple[str, Decimal]]) -> dict[str, str]:
+        """As `classes` holds them, or a ValidationError."""
+        classes: dict[str, str] = {}
+        for typed, percent in pairs:
+            if not re.fullmatch("[a-z0-9_-]{1,64}", name := typed.strip().lower()):
+                raise ValidationError("A class's name has letters, digits and hyphens, 64 at most.")
+            if name in (STANDARD_TAX_CLASS, *classes):
+                raise ValidationError(f"The class {name} has its percentage already.")
+            if len(classes) == MAX_TAX_CLASSES:
+                raise ValidationError(f"A place has at most {MAX_TAX_CLASSES} classes.")
+            cls.percent.field.run_validators(percent)
+            classes[name] = plain_percent(percent)
+        return classes
 
     def clean(self) -> None:
         """Spell the region as addresses will, or the rate would silently never apply."""

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from orders.api import addresses, returns, views
+from orders.api import addresses, invoices, returns, views
 
 urlpatterns = [
     path("orders/", views.OrderList.as_view(), name="orders"),
@@ -14,5 +14,7 @@ urlpatterns = [
     path("returns/<uuid:id>/", returns.ReturnDetail.as_view(), name="return"),
     path("returns/<uuid:id>/approve/", returns.Approve.as_view(), name="approve"),
     path("returns/<uuid:id>/reject/", returns.Reject.as_view(), name="reject"),
+    path("orders/<uuid:id>/invoices/", invoices.OrderInvoices.as_view(), name="invoices"),
+    path("seller/", invoices.SellerDetail.as_view(), name="seller"),
     path("quotes/", views.Quotes.as_view(), name="quotes"),
 ]

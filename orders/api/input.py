@@ -4,6 +4,7 @@ from typing import Any
 
 from rest_framework import serializers
 
+from orders.models import MAX_TAX_ID_LENGTH
 from orders.placing import Purchase
 from orders.pricing import MAX_LINES, MAX_UNITS, Item
 from shop.api.fields import MoneyField
@@ -76,6 +77,10 @@ class PurchaseSerializer(serializers.Serializer[Any]):
     email = serializers.EmailField(max_length=254)
     items = ItemSerializer(many=True, allow_empty=False, max_length=MAX_LINES)  # type: ignore[call-arg]
     address = AddressSerializer()
+    billing_address = AddressSerializer(
+        required=False, allow_null=True, help_text="A whole address, for the invoice."
+    )
+    tax_id = optional(MAX_TAX_ID_LENGTH, "The buyer's tax number, for the invoice.")
     payment_method = optional(255, "Without it, the buyer pays at `action_url`.")
     shipping_method = optional(64, "The cheapest by default.")
     coupon = optional(64)
@@ -83,6 +88,11 @@ class PurchaseSerializer(serializers.Serializer[Any]):
         min_value=0, max_value=MAX_AMOUNT, required=False, allow_null=True
     )
     expected_total = MoneyField(required=False, allow_null=True, help_text="409 if it differs.")
+
+    def validate_billing_address(self, address: addresses.Address | None) -> Any:
+        if address and (faults := addresses.missing(address)):
+            raise serializers.ValidationError(faults)
+        return address
 
     def validate(self, attrs: dict[str, Any]) -> Purchase:
         return Purchase(**given(attrs | {"items": tuple(attrs["items"])}))

@@ -10,6 +10,7 @@ from orders.api.input import AddressSerializer
 from orders.models import JournalEntry, Order, Return, Status
 from shop.api.fields import FrozenOptionsField, MoneyField, TimeField
 from shop.api.parcels import ParcelSerializer
+from shop.values.money import to_major
 
 
 class OrNull(serializers.CharField):
@@ -29,6 +30,28 @@ class LineSerializer(serializers.Serializer[Any]):
     unit_price = MoneyField()
     discount = MoneyField(help_text="The whole line's share.")
     tax = MoneyField(help_text="The whole line's share.")
+    tax_percent = serializers.CharField(help_text="Such as `8.25`.")
+
+
+class TaxTotalSerializer(serializers.Serializer[Any]):
+    percent = serializers.CharField(help_text="Such as `8.25`. What bears no tax is at `0`.")
+    net = MoneyField()
+    tax = MoneyField()
+
+
+@extend_schema_field(TaxTotalSerializer(many=True))
+class TaxesField(serializers.Field[Any, Any, Any, Any]):
+    def __init__(self) -> None:
+        help_text = "Each rate, the highest first. Together they make the total."
+        super().__init__(source="*", read_only=True, help_text=help_text)
+
+    def to_representation(self, value: Any) -> list[dict[str, str]]:
+        def shown(amount: int) -> str:
+            return str(to_major(amount, value.currency))
+
+        return [
+            {"percent": t.percent, "net": shown(t.net), "tax": shown(t.tax)} for t in value.taxes
+        ]
 
 
 class ReasonSerializer(serializers.Serializer[Any]):
@@ -48,6 +71,7 @@ class TotalsSerializer(serializers.Serializer[Any]):
     shipping = MoneyField()
     tax = MoneyField()
     tax_included = serializers.BooleanField(help_text="Whether the prices hold the tax already.")
+    taxes = TaxesField()
     total = MoneyField()
     shipping_method = OrNull()
     coupon = OrNull()
@@ -106,6 +130,8 @@ class OrderHeadSerializer(serializers.Serializer[Any]):
     customer = OrNull()
     email = serializers.CharField()
     address = serializers.SerializerMethodField()
+    billing_address = serializers.SerializerMethodField()
+    tax_id = OrNull()
     items = serializers.SerializerMethodField()
 
     @extend_schema_field(ReasonSerializer(allow_null=True))
@@ -116,9 +142,13 @@ class OrderHeadSerializer(serializers.Serializer[Any]):
     def get_address(self, order: Order) -> Any:
         return order.address
 
+    @extend_schema_field(AddressSerializer(allow_null=True))
+    def get_billing_address(self, order: Order) -> Any:
+        return order.billing_address
+
     @extend_schema_field(LineSerializer(many=True))
     def get_items(self, order: Order) -> Any:
-        lines = [SimpleNamespace(**item, currency=order.currency) for item in order.items]
+        lines = [SimpleNamespace(**item, currency=order.currency) for item in order.lines]
         return _lines.to_representation(lines)
 
 

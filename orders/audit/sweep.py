@@ -5,7 +5,7 @@ from datetime import datetime
 from itertools import islice
 
 from inventory import contract as inventory
-from orders.audit import aftermath, parcels, returns
+from orders.audit import aftermath, invoices, parcels, returns
 from orders.audit.checks import GRACE, faults
 from orders.audit.snapshot import snapshots
 from payments import contract as payments
@@ -36,6 +36,7 @@ def audit(
     yield from aftermath.unheard_returns()
     yield from aftermath.unattended_money()
     yield from aftermath.dead_letters()
+    yield from invoices.audit()
     yield from inventory.audit()
     yield from inventory.audit_returns()
     yield from promotions.audit()

@@ -1,6 +1,8 @@
 from orders.models.audits import AuditRun
+from orders.models.invoices import Invoice, Seller, Series
 from orders.models.labels import LabelPurchase
 from orders.models.orders import (
+    MAX_TAX_ID_LENGTH,
     UNSETTLED,
     Attention,
     Dismissal,
@@ -16,16 +18,20 @@ from orders.models.orders import (
 from orders.models.returns import Return
 
 __all__ = [
+    "MAX_TAX_ID_LENGTH",
     "UNSETTLED",
     "Attention",
     "AuditRun",
     "Dismissal",
     "InboxEvent",
+    "Invoice",
     "JournalEntry",
     "LabelPurchase",
     "Order",
     "OutboxEvent",
     "Return",
+    "Seller",
+    "Series",
     "Status",
     "new_secret",
     "to_ship",

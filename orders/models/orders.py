@@ -6,12 +6,16 @@ from django.db import models
 from django.db.models import F, Q
 from django.db.models.functions import Lower
 
+from orders import taxes
+from orders.taxes import TaxTotal
 from saga import models as saga
 from saga.models import Phase, Saga
 from shop.db import clock
 from shop.events.inbox import Inbox
 from shop.events.outbox import Outbox
 from shop.values.money import MoneyField
+
+MAX_TAX_ID_LENGTH = 40
 
 
 class Status(models.TextChoices):
@@ -61,8 +65,10 @@ class Order(Saga):
     customer = models.CharField(max_length=255, blank=True)
     email = models.EmailField()
     address = models.JSONField()
+    billing_address = models.JSONField(null=True, blank=True)
+    tax_id = models.CharField("tax number", max_length=MAX_TAX_ID_LENGTH, blank=True)
     # Each: sku, name, quantity, unit_price, and its shares of the discount and tax. Since 0.2.0
-    # also options, as pairs, and ships.
+    # also options, as pairs, ships, tax_class and tax_percent.
     items = models.JSONField()
     payment_method = models.CharField(max_length=255, blank=True)
     shipping_method = models.CharField(max_length=64, blank=True)
@@ -76,6 +82,7 @@ class Order(Saga):
     shipping = MoneyField(default=0)
     tax = MoneyField(default=0)
     tax_included = models.BooleanField(default=False, help_text="The prices hold the tax already.")
+    frozen_taxes = models.JSONField(null=True, blank=True)  # since 0.2.0: read `taxes`
     total = MoneyField()
 
     # A read model, built from shipping's events. With nothing to ship, `derive` sets it.
@@ -166,6 +173,23 @@ class Order(Saga):
         return [
             only | {"status": self.delivery_status, "dispatched_at": None, "delivered_at": None}
         ]
+
+    @property
+    def lines(self) -> list[dict[str, Any]]:
+        """The items, each with its tax_percent."""
+        if self.frozen_taxes is not None:
+            return list(self.items)
+        percent = self.taxes[0].percent
+        return [item | {"tax_percent": percent} for item in self.items]
+
+    @property
+    def taxes(self) -> tuple[TaxTotal, ...]:
+        """They add up to the total. An order from before 0.2.0 had one rate, and did not say it."""
+        if self.frozen_taxes is not None:
+            return tuple(TaxTotal(**each) for each in self.frozen_taxes)
+        shipping_taxed = not self.tax or self.tax > sum(item["tax"] for item in self.items)
+        untaxed = 0 if shipping_taxed else self.shipping
+        return taxes.reconstruct(self.total, self.tax, untaxed, included=self.tax_included)
 
     @property
     def page_url(self) -> str:

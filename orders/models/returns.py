@@ -40,7 +40,7 @@ class Return(Saga):
     amount = MoneyField(default=0)
     worth = MoneyField(default=0, help_text="What was paid for its items and shipping.")
     points = models.PositiveBigIntegerField(default=0, help_text="Spent, and to be given back.")
-    shares = models.JSONField(default=list)  # of the amount: see orders.returns.amounts.Share
+    shares = models.JSONField(default=list)  # of the amount: see orders.amounts.Share
 
     class Meta:
         default_permissions = ()

@@ -1,12 +1,14 @@
 """Turns a batch of events into e-mail to buyers."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from uuid import UUID
 
 from django.conf import settings
+from django.db.models import Exists, OuterRef
 from django.template.loader import render_to_string
 
-from orders.models import Order
+from orders.models import Invoice, Order
 from orders.notifications import letters
 from orders.notifications.letters import Letter
 from payments import contract as payments
@@ -16,22 +18,35 @@ from shop.events.event import Event, Undelivered
 from shop.mail import sending
 from shop.values import addresses, money, skus
 
+LINKED = {
+    "order.confirmed": Invoice.Kind.INVOICE,
+    "order.cancelled": Invoice.Kind.CREDIT_NOTE,
+    "payment.refunded": Invoice.Kind.CREDIT_NOTE,
+}
+
 
 def write_to(events: Sequence[Event]) -> dict[UUID, Undelivered]:
     """All are written before any is sent, so one that raises makes nobody get theirs twice."""
-    orders = {o.id: o for o in bulk.fetch(Order, {event.order_id for event in events}, by="id")}
+    found = Order.objects.filter(bulk.one_of(Order, "id", {event.order_id for event in events}))
+    found = found.annotate(invoiced=Exists(Invoice.objects.filter(order=OuterRef("id"))))
+    orders = {order.id: order for order in found}
     cancelled = [event.order_id for event in events if event.type == "order.cancelled"]
     paid = {p.order_id: p for p in payments.holdings(cancelled)} if cancelled else {}
+    invoices = defaultdict(list)
+    for invoice in bulk.fetch(Invoice, [o.id for o in found if o.invoiced], by="order_id"):
+        invoice.order = orders[invoice.order_id]
+        invoices[invoice.order_id, invoice.kind].append(invoice)
     release_connections()
     mails = {}
     for event in events:
         order = orders[event.order_id]
         if letter := letters.about(event, order, paid.get(order.id)):
-            mails[event.id] = _mail(event.id, order, letter)
+            linked = invoices[order.id, LINKED.get(event.type, "")]
+            mails[event.id] = _mail(event.id, order, letter, linked)
     return sending.send(mails)
 
 
-def _mail(id: UUID, order: Order, letter: Letter) -> sending.Mail:
+def _mail(id: UUID, order: Order, letter: Letter, invoices: Sequence[Invoice]) -> sending.Mail:
     # Ready-made strings in tuples: a template is slow to format numbers and to look up names.
     context = {
         "shop": settings.SHOP_NAME,
@@ -40,6 +55,7 @@ def _mail(id: UUID, order: Order, letter: Letter) -> sending.Mail:
         "rows": _rows(order, letter),
         "address": addresses.lines(order.address) if letter.with_prices and order.ships else (),
         "url": order.page_url,
+        "invoices": [(str(invoice), invoice.url) for invoice in invoices],
     }
     return sending.Mail(
         id,

@@ -1,5 +1,4 @@
 """Starting and deciding returns. `orders.returning` is the flow that carries them out.
 
-amounts  what a return is worth, and whose tax it bears    limits    what is left to return
-making   by staff, or as a buyer's request                 deciding  approve and reject
+making  by staff, or as a buyer's request    limits  what is left    deciding  approve and reject
 """

@@ -9,8 +9,8 @@ from functools import cached_property
 from django.conf import settings
 from django.utils import timezone
 
+from orders import amounts
 from orders.models import Order, Return, Status
-from orders.returns import amounts
 from payments import contract as payments
 from shipping import contract as shipping
 from shop.errors import Conflict, Invalid, quoted

@@ -10,9 +10,9 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from orders import return_steps
+from orders.amounts import Valuation
 from orders.models import JournalEntry, Order, OutboxEvent, Return
 from orders.returning import requests
-from orders.returns.amounts import Valuation
 from orders.returns.limits import Item, Limits, objection
 from payments import contract as payments
 from saga import Refused

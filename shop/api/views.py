@@ -63,10 +63,13 @@ class Upsert(generics.RetrieveAPIView[Any]):
         except IntegrityError:  # another request created it first, so this one is an update
             return self._save(request)
 
-    def _save(self, request: Request) -> Response:
-        model: type[models.Model] = self.get_queryset().model
+    def key(self) -> dict[str, Any]:
+        """The fields that the address gives."""
         name = self.lookup_field
-        key = {name: url_key(model, name, self.kwargs[name])}
+        return {name: url_key(self.get_queryset().model, name, self.kwargs[name])}
+
+    def _save(self, request: Request) -> Response:
+        model, key = self.get_queryset().model, self.key()
         with transaction.atomic(using=router.db_for_write(model)):
             existing = self.get_queryset().select_for_update().filter(**key).first()
             serializer = self.get_serializer(existing, data=request.data)

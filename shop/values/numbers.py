@@ -151,3 +151,8 @@ def _readings(digits: str) -> dict[str, Decimal]:
 
 # A number alone in a form. Forms write numbers as a comma-separated file does.
 TYPED = Notation((), decimal="", delimiter=",")
+
+
+def plain_percent(percent: Decimal) -> str:
+    """19.0000 → "19", and 8.2500 → "8.25"."""
+    return f"{abs(percent).normalize():f}"

@@ -31,6 +31,7 @@ def test_an_order_shows_what_the_interface_promises(world, api):
         "unit_price": "650.00",
         "discount": "0.00",
         "tax": "0.00",
+        "tax_percent": "0",
     }
     assert [shown[name] for name in ("reason", "action_url", "delivery")] == [None] * 3
     assert re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z", shown["settled_at"])

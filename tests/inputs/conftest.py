@@ -11,6 +11,7 @@ from promotions.models import Coupon
 from shipping import fulfilment, labels
 from shop.models import Alert, WebhookEndpoint
 from tests.admin.staff import letters, login
+from tests.books.trading import add_seller
 
 
 @pytest.fixture
@@ -21,6 +22,7 @@ def shop(world, api, settings):
     Coupon.objects.create(code="TEN", percent_off=10)
     ShippingMethod.objects.create(code="post", name="Post", price=500, countries=["US"])
     TaxRate.objects.create(country="US", region="TX", percent=5)
+    add_seller()
     hats = ProductGroup.objects.create(handle="hats", name="Hat")
     Product.objects.create(sku="HAT", name="Hat", price=1, group=hats, categories=["Hats"])
     Image.objects.create(group=hats, name="hat.png", state="failed")

@@ -26,6 +26,7 @@ PUBLIC = re.compile(
 # The address or a signature is the credential, so a stranger gets 404.
 SECRET = re.compile(
     r"\w+ /(orders/<uuid:id>/<slug:secret>/.*|sandbox/.*|payments/stripe/webhook/)"
+    r"|\w+ /invoices/<slug:number>/<slug:secret>/"
     r"|\w+ /shipping/(sandbox/.*|easypost/webhook/)"
 )
 ANY_STAFF = re.compile(r"\w+ /admin/(|logout/|password_change/.*|jsi18n/)")
@@ -47,7 +48,7 @@ def address(route, shop):
     """With a real row's key wherever there is one, so that a 404 hides nothing."""
     values = {"id": shop.ready.id, "order_id": shop.ready.id, "upload_id": shop.upload}
     values |= {"sku": "CABLE", "code": "TEN", "format": "csv", "app_label": "orders"}
-    values["reference"] = uuid4()
+    values |= {"reference": uuid4(), "place": "US-TX"}
     for model in admin.site._registry:
         if route.startswith(f"/admin/{model._meta.app_label}/{model._meta.model_name}/"):
             key = model._default_manager.values_list("pk", flat=True).first()

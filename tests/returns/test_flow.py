@@ -55,6 +55,7 @@ def test_a_return_refunds_restocks_and_tells_the_buyer(world, dispatched, mailou
         "record_debt do done",
         "restock do done",
         "settle_points do done",
+        "credit_note do done",
         "await_refund do done",
     ]
     assert (world.fresh(made).status, world.fresh(order).refunded) == ("completed", 2000)

@@ -45,7 +45,7 @@ function followCheckout(form) {
     if (!form.elements.country.selectedOptions[0].defaultSelected) reprice();
   });
   form.addEventListener("change", ({ target }) => {
-    if (["country", "region", "shipping_method", "coupon"].includes(target.name)) reprice();
+    if (["country", "region", "shipping_method", "coupon", "billing"].includes(target.name)) reprice();
   });
   form.addEventListener("submit", (event) => {
     latest++; // the total that is being sent must stay the one that was seen

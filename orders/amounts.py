@@ -1,16 +1,17 @@
-"""What a return gives back. Nothing here touches a database.
+"""What was paid for each part of an order, and what a return gives back.
 
-An order's total is made of parts: each line, and shipping. Every cent of a refund is set against a
-part, and none gives back more than was paid for it, so neither does any tax rate.
+An order's total is made of parts: each line, and shipping at each tax rate. Every cent of a refund
+is set against a part, and none gives back more than was paid for it, so neither does any rate.
 """
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from orders.models import Order, Return
-from orders.pricing import spread
+from orders.rounding import scaled, spread
+from orders.taxes import TaxTotal, summed
 
 
 @dataclass(slots=True)
@@ -20,6 +21,7 @@ class Part:
     amount: int  # with its tax, and after its discount
     tax: int
     points: int  # that were spent on it
+    percent: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,13 +39,25 @@ def parts(order: Order) -> dict[str, Part]:
     discounts = [item["discount"] for item in order.items]
     points = spread(order.points - order.points_on_shipping, discounts)
     found = {}
-    for index, item in enumerate(order.items):
+    for index, item in enumerate(order.lines):
         paid = item["unit_price"] * item["quantity"] - item["discount"] + item["tax"] * added
-        part = Part(item["sku"], item["quantity"], paid, item["tax"], points[index])
-        found[f"line:{index}"] = part
-    tax = order.tax - sum(item["tax"] for item in order.items)
-    found["shipping"] = Part("", 1, order.shipping + tax * added, tax, order.points_on_shipping)
-    return found
+        found[f"line:{index}"] = Part(
+            item["sku"], item["quantity"], paid, item["tax"], points[index], item["tax_percent"]
+        )
+    return found | _shipping(order, found.values())
+
+
+def _shipping(order: Order, lines: Iterable[Part]) -> dict[str, Part]:
+    """It is what the lines leave of each rate."""
+    goods = [TaxTotal(line.percent, line.tax - line.amount, -line.tax) for line in lines]
+    rest = summed([*order.taxes, *goods])
+    rates = [rate for rate in rest if rate.gross] or rest[:1]
+    points = spread(order.points_on_shipping, [rate.gross or 1 for rate in rates])
+    names = [f"shipping:{rate.percent}" for rate in rates] if rates[1:] else ["shipping"]
+    return {
+        name: Part("", 1, rate.gross, rate.tax, spent, rate.percent)
+        for name, rate, spent in zip(names, rates, points, strict=True)
+    }
 
 
 def left(order: Order, returns: Sequence[Return]) -> dict[str, Part]:
@@ -76,7 +90,7 @@ class Valuation:
         self.paid, self.left = parts(order), left(order, earlier)
         self.coming = self._pick(Counter(units), shipping)
         so_far = sum(self._running(name, part.amount) for name, part in self.paid.items())
-        self.worth = max(_scaled(so_far, 1, unit) * unit - sum(e.worth for e in earlier), 0)
+        self.worth = max(scaled(so_far, 1, unit) * unit - sum(e.worth for e in earlier), 0)
         self.points = {name: self._points(name) for name in self.coming}
 
     def shares(self, amount: int) -> list[dict[str, Any]]:
@@ -109,7 +123,7 @@ class Valuation:
         """The share of `whole` that belongs to this part's units which have come back."""
         quantity = self.paid[name].quantity
         back = quantity - self.left[name].quantity + self.coming.get(name, 0) * with_these
-        return _scaled(whole, back, quantity)
+        return scaled(whole, back, quantity)
 
     def _claim(self, name: str) -> int:
         whole = self.paid[name].amount
@@ -123,11 +137,6 @@ class Valuation:
 def _take(part: Part, wanted: int) -> tuple[int, int]:
     """Takes what it can from the part. Returns that amount, and the tax in it."""
     amount = min(wanted, part.amount)
-    tax = _scaled(part.tax, amount, part.amount) if amount else 0
+    tax = scaled(part.tax, amount, part.amount) if amount else 0
     part.amount, part.tax = part.amount - amount, part.tax - tax
     return amount, tax
-
-
-def _scaled(amount: int, numerator: int, denominator: int) -> int:
-    """Rounded half up."""
-    return (2 * amount * numerator + denominator) // (2 * denominator)

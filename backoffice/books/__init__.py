@@ -1,0 +1,1 @@
+"""What a bookkeeper needs: the seller, invoices, and the books as a page and as a file."""

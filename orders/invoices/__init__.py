@@ -1,0 +1,1 @@
+"""Invoices and credit notes: what each lists, and how it gets its number."""
