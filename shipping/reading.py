@@ -1,6 +1,6 @@
 """What has left and what has not, for those outside shipping."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -88,12 +88,17 @@ def unsettled_labels(*, before: datetime) -> list[LabelHolding]:
 def audit_labels() -> Iterator[Finding]:
     """Each shipment with labels that it cannot fill."""
     labelled = Label.objects.filter(status__in=STANDING).values_list("shipment", flat=True)
-    for order_id in sorted(set(labelled)):
-        with locked(order_id) as shipment:
-            units = skus.count(line for each in shipment.standing_labels for line in each.items)
-            surplus = units - skus.count(shipment.lines_to_pack)
-        if surplus:
-            yield Finding("has labels for more than is left to send", order_id)
+    for page in bulk.pages(Shipment, set(labelled)):
+        for suspect in filter(_surplus, with_labels(with_parcels(page))):
+            with locked(suspect.pk) as shipment:  # its rows were read at different moments
+                surplus = _surplus(shipment)
+            if surplus:
+                yield Finding("has labels for more than is left to send", suspect.pk)
+
+
+def _surplus(shipment: Shipment) -> Counter[str]:
+    units = skus.count(line for label in shipment.standing_labels for line in label.items)
+    return units - skus.count(shipment.lines_to_pack)
 
 
 def _label_holdings(labels: QuerySet[Label]) -> list[LabelHolding]:

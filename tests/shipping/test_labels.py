@@ -173,3 +173,30 @@ def test_the_audit_finds_labels_that_are_forgotten(world, api, order, damage, fi
     Label.objects.update(**damage)
 
     assert finding in " ".join(later(world))
+
+
+def test_a_carrier_with_only_an_objection_sells_none(api, order, monkeypatch):
+    class Old:
+        def objection(self, address):
+            return ""
+
+    monkeypatch.setattr("shipping.carriers.named", lambda name: Old())
+
+    assert (ask_for_label(api, order).status_code, dispatch(api, order).status_code) == (409, 200)
+
+
+def test_a_return_of_what_is_left_completes_the_order_and_voids_its_label(world, api, order):
+    dispatch(api, order, A=1)
+    buy_label(world, api, order)
+    items = [{"sku": sku, "quantity": 1, "restock": True, "unsent": True} for sku in "AB"]
+    body, key = {"items": items, "reason": "Too slow."}, {"Idempotency-Key": "k"}
+    assert api.post(f"/api/orders/{order.id}/returns/", body, headers=key).status_code == 201
+
+    assert later(world) == []
+    assert (shipment(order).status, world.fresh(order).partly_dispatched) == ("dispatched", False)
+    assert (world.stock("A"), world.stock("B"), world.kept(order)) == (
+        (9, 0),
+        (10, 0),
+        (3000, 2000),
+    )
+    assert at_the_carrier() == ["voided"]
