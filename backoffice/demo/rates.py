@@ -9,8 +9,8 @@ from shop.values.addresses import country_names
 TAXES = {
     ("US", "TX"): Tax(Decimal("8.25"), included=False, on_shipping=True),
     ("US", "CA"): Tax(Decimal("7.25"), included=False, on_shipping=False),
-    ("DE", ""): Tax(Decimal(19), included=True, on_shipping=True),
-    ("FR", ""): Tax(Decimal(20), included=True, on_shipping=True),
+    ("DE", ""): Tax(Decimal(19), included=True, on_shipping=True, classes={"reduced": "7"}),
+    ("FR", ""): Tax(Decimal(20), included=True, on_shipping=True, classes={"reduced": "5.5"}),
     ("GB", ""): Tax(Decimal(20), included=True, on_shipping=True),
 }
 

@@ -9,6 +9,7 @@ from uuid import uuid4
 from django.db import connections
 
 from orders import return_steps
+from orders.invoices import crediting
 from orders.models import Order
 from orders.returns import making
 from payments import charging
@@ -241,3 +242,16 @@ def no_repeat_of_a_tracking_number():
 def no_lines_in_the_event():
     """The first parcel consumes all of its order's stock."""
     return mock.patch("inventory.subscribers._leaving", return_value=None)
+
+
+def no_memory_of_credit_notes():
+    """A return is credited each time that its order is looked at."""
+    missing = crediting.Account.missing
+
+    def forgetting(account, *facts):
+        account.notes = []
+        for note in missing(account, *facts):
+            note.return_id = None
+            yield note
+
+    return mock.patch.object(crediting.Account, "missing", forgetting)

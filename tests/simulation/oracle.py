@@ -18,6 +18,7 @@ from promotions.models import Account, Coupon, PointsEntry
 from shipping.models import Parcel, Shipment
 from shop.events.outbox import outboxes
 from shop.values import skus
+from tests.simulation.bookkeeper import Bookkeeper
 from tests.simulation.people import DO_NOT_SHIP, SWITCHED, UNDELIVERABLE, UNTRACKED
 from tests.support.returns import refundable
 
@@ -88,6 +89,7 @@ class Oracle:
             for check in (self._ending, self._money, self._returns, self._parcel, self._events):
                 yield from (f"{text} (order {order.id})" for text in check(story, order))
         sold = [story for story in known if self.orders[story.order.id].status == "confirmed"]
+        yield from self._books(known)
         yield from self._stock(known)
         yield from self._coupons(sold)
         yield from self._points(sold)
@@ -240,6 +242,19 @@ class Oracle:
         if cancelled and told["order.confirmed"] and not story.asked_to_cancel:
             yield "events: it was announced as confirmed, and then cancelled unasked"
         yield from (f"events: {e.type} never arrived" for e in events if e.id not in self.heard)
+
+    def _books(self, stories):
+        bookkeeper = Bookkeeper()
+        yield from bookkeeper.gaps()
+        for story in stories:
+            id, stands = story.order.id, self.orders[story.order.id].status == "confirmed"
+            found = bookkeeper.complaints(
+                story.order,
+                was_confirmed=any(event.type == "order.confirmed" for event in self.events[id]),
+                sold=(story.order.total - self._refunds(story)) * stands,
+                kept=self.paid[id] - self.refunded[id] - story.paid_by_hand - self.lost[id],
+            )
+            yield from (f"{text} (order {id})" for text in found)
 
     def _stock(self, stories):
         available, reserved = self.people.supplied.copy(), Counter()

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from uuid import UUID, uuid4
 
-from catalog.models import Product
+from catalog.models import Product, TaxRate
 from inventory import contract as inventory
 from inventory.levels import adjust
 from orders import cancelling
@@ -27,6 +27,7 @@ from shop.db import bulk
 from shop.db.connections import OUTAGES
 from shop.errors import Rejected
 from shop.values.addresses import Address
+from tests.books.trading import add_seller
 from tests.simulation.bank import Bank
 from tests.simulation.returning import Asked, Returning
 from tests.simulation.staff import Staff
@@ -107,6 +108,10 @@ class People(Bank, Packing, Returning, Staff):
         Product.objects.bulk_create(
             Product(sku=s, name=s, price=p, ships=s not in DO_NOT_SHIP) for s, p in PRICES.items()
         )
+        Product.objects.filter(sku="BOOK").update(tax_class="reduced")
+        Product.objects.filter(sku="TICKET").update(tax_class="exempt")
+        TaxRate.objects.create(country="US", percent=19, included=True, classes={"reduced": "7"})
+        add_seller()
         self.supplied.update(PEN=3 * orders + 5, BOOK=orders + 5, RARE=orders // 12 + 1)
         self.supplied.update(TICKET=orders // 4 + 1, SONG=1, POSTER=orders // 8 + 1)
         inventory.set_on_hand(self.supplied, actor="warehouse")

@@ -28,10 +28,15 @@ class Page(HTMLParser):
 
     def handle_starttag(self, tag, attributes):
         given = dict(attributes)
-        if tag == "input" and (given["type"] != "radio" or "checked" in given):
+        if tag == "input" and given["type"] in ("radio", "checkbox"):
+            if "checked" in given:
+                self.fields[given["name"]] = given.get("value", "on")
+        elif tag == "input":
             self.fields[given["name"]] = given.get("value", "")
+        elif tag == "select":
+            self._select = given["name"]
         elif tag == "option" and "selected" in given:
-            self.fields["country"] = given["value"]
+            self.fields[self._select] = given["value"]
 
     def handle_data(self, data):
         self._words.append(data)
