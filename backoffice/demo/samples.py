@@ -8,6 +8,7 @@ from orders.checkout import requests
 from orders.models import Order, Status
 from orders.placing import Purchase, place, placed_by
 from orders.pricing import Item
+from orders.returns import limits, making
 from shipping import contract as shipping
 from shop.background.trigger import Trigger
 from shop.errors import Conflict
@@ -96,5 +97,8 @@ def _nudges(orders: dict[str, Order]) -> Iterator[bool]:
         if delivered.delivery_status and dispatched.delivery_status and stuck.needs_attention:
             with suppress(Conflict):
                 shipping.deliver(delivered.id)
+            with suppress(Conflict):  # the shop takes no requests
+                unwanted = [limits.Item("DOCK", 1)]
+                making.request(delivered, unwanted, reason="It does not fit my desk.", key=CALLER)
             return
         yield True

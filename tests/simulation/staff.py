@@ -1,7 +1,7 @@
 """Operators, who know only what a page showed them, and may send it late or again."""
 
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from uuid import uuid4
 
 from orders import attention, recovery
@@ -22,6 +22,11 @@ def signed_by(actor):
 
 class Staff:
     """A part of `People`."""
+
+    @cached_property
+    def recorded(self):
+        """The confirmation of each story's latest refund by hand."""
+        return {}
 
     def send_again(self, confirmation):
         """By a double click, or by Back much later."""
@@ -79,6 +84,8 @@ class Staff:
             recovery.take_over_refund(story.order, amount=shown, **signed)
         if not (refund := self.persist(mine)):
             return
+        if earlier := self.recorded.get(story.key):  # the worst moment for it to come again
+            self.send_again(earlier)
         self.linger(2, 40)
         pays = self.chance(0.8)
         finish = recovery.record_refund if pays else recovery.hand_back_refund
@@ -90,4 +97,6 @@ class Staff:
             story.paid_anyway += shown
             with suppress(Rejected):
                 self.persist(partial(confirmation, handed_back=True))
+        if pays:
+            self.recorded[story.key] = confirmation
         self.send_again(confirmation)

@@ -42,7 +42,7 @@ CASES = [
     (
         controls.no_pinned_refund,
         Rates.only(),
-        Habits(shipping=1, methods=(0, 0, 0, 1, 0, 0), repeating=1, reducing=1),
+        Habits(shipping=1, methods=(0, 0, 0, 1, 0, 0), repeating=1),
         "money",
     ),
     (controls.no_key_on_returns, Rates.only(), Habits(shipping=1, repeating=1), "money"),

@@ -22,7 +22,7 @@ PUBLISHERS = ("orders", "inventory", "payments", "shipping")
 # Where work waits, in the order in which it passes through.
 WAITING = {
     "sagas": [
-        ("orders", f"orders_{flow} WHERE due_at IS NOT NULL")
+        ("orders", f"orders_{flow} WHERE due_at IS NOT NULL AND awaiting <> 'staff'")
         for flow in ("order", "return", "labelpurchase")
     ],
     "events": [(alias, f"{alias}_outboxevent WHERE NOT relayed") for alias in PUBLISHERS],
