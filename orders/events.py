@@ -23,6 +23,8 @@ def about(order: Order, what: str, **data: object) -> OutboxEvent:
         currency=order.currency,
         **data,
     )
+    if order.reference:
+        event.data["reference"] = order.reference
     if not order.ships:
         event.data["ships"] = False
     event.traceparent = order.traceparent or event.traceparent

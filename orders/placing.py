@@ -1,8 +1,8 @@
 """Accepting an order: price it, store it once, and notify the dispatcher."""
 
 import hashlib
-from collections.abc import Sequence
-from dataclasses import MISSING, Field, dataclass, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import MISSING, Field, dataclass, field, fields
 from typing import Any
 
 import orjson
@@ -11,13 +11,13 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from catalog import contract as catalog
-from orders import events
+from orders import events, keys
 from orders.checkout import CHECKOUT
 from orders.models import Order, OutboxEvent
 from orders.pricing import Basket, Item, Quote
 from orders.quoting import quote
 from saga.chains import engine_of
-from shop.db import bulk, clock
+from shop.db import clock
 from shop.db.batcher import Batcher
 from shop.errors import Conflict, KeyReused, Rejected
 from shop.telemetry import spans
@@ -47,6 +47,11 @@ class Purchase:
     expected_total: int | None = None
     billing_address: Address | None = None
     tax_id: str = ""
+    phone: str = ""
+    reference: str = ""
+    metadata: Mapping[str, str] = field(default_factory=dict)  # with its keys in order
+    return_url: str = ""
+    gateway_customer: str = ""
 
     @property
     def basket(self) -> Basket:
@@ -69,9 +74,9 @@ class Purchase:
 
 def _asked(part: Any) -> dict[str, Any]:
     return {
-        field.name: getattr(part, field.name)
-        for field in fields(part)
-        if field.name in ALWAYS_IN_A_FINGERPRINT or getattr(part, field.name) != _default(field)
+        each.name: getattr(part, each.name)
+        for each in fields(part)
+        if each.name in ALWAYS_IN_A_FINGERPRINT or getattr(part, each.name) != _default(each)
     }
 
 
@@ -104,9 +109,8 @@ def place(
 
 @transaction.atomic(using="orders")
 def _store_all(orders: Sequence[Order]) -> list[bool]:
-    """Whether each was new. Keys go in sorted, so that two processes cannot deadlock on them."""
-    by_key = sorted(orders, key=lambda order: (order.idempotency_key, order.caller))
-    new = bulk.insert_new(by_key, known_by="id")
+    """Whether each was new."""
+    new = keys.insert_once(orders)
     OutboxEvent.publish(events.about(order, "created") for order in new)
     for _ in new:  # the trigger paces itself by how often it is notified
         transaction.on_commit(engine_of(CHECKOUT).notify, using="orders")
@@ -156,6 +160,11 @@ def _draft(purchase: Purchase, quoted: Quote, *, caller: str, key: str) -> Order
         origin=settings.SHOP_BASE_URL,
         customer=purchase.customer,
         email=purchase.email,
+        phone=purchase.phone,
+        reference=purchase.reference,
+        metadata=purchase.metadata or None,
+        return_url=purchase.return_url,
+        gateway_customer=purchase.gateway_customer,
         address=_plain(purchase.address),
         billing_address=_plain(purchase.billing_address),
         tax_id=purchase.tax_id,

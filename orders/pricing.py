@@ -25,6 +25,7 @@ MAX_UNITS = 100_000
 class Item:
     sku: str
     quantity: int
+    unit_price: int | None = None  # in place of the catalog's
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -153,7 +154,8 @@ def _line(item: Item, product: Listing, taxable: Taxable, tax: int) -> Line:
 def _product(prices: PriceList, item: Item, index: int) -> Listing:
     if item.sku not in prices.products:
         raise Invalid(_("No product %s is on sale.") % item.sku, field=f"items.{index}.sku")
-    return prices.products[item.sku]
+    product = prices.products[item.sku]
+    return product if item.unit_price is None else replace(product, price=item.unit_price)
 
 
 def _within_limit(amount: int, currency: str) -> int:

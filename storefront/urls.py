@@ -7,6 +7,7 @@ app_name = "storefront"
 one_order = [
     path("", orders.order, name="order"),
     path("latest/", orders.latest, name="latest"),
+    path("onward/", orders.go_onward, name="onward"),
     path("pay/", orders.pay, name="pay"),
     path("cancel/", orders.cancel, name="cancel"),
     path("return/", orders.ask_to_return, name="return"),

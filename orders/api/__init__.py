@@ -1,6 +1,6 @@
 from django.urls import path
 
-from orders.api import addresses, invoices, returns, views
+from orders.api import addresses, feed, invoices, returns, views
 
 urlpatterns = [
     path("orders/", views.OrderList.as_view(), name="orders"),
@@ -16,5 +16,6 @@ urlpatterns = [
     path("returns/<uuid:id>/reject/", returns.Reject.as_view(), name="reject"),
     path("orders/<uuid:id>/invoices/", invoices.OrderInvoices.as_view(), name="invoices"),
     path("seller/", invoices.SellerDetail.as_view(), name="seller"),
+    path("events/", feed.Events.as_view(), name="events"),
     path("quotes/", views.Quotes.as_view(), name="quotes"),
 ]

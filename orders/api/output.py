@@ -8,9 +8,12 @@ from rest_framework import serializers
 
 from orders.api.input import AddressSerializer
 from orders.models import JournalEntry, Order, Return, Status
+from saga import Awaited
 from shop.api.fields import FrozenOptionsField, MoneyField, TimeField
 from shop.api.parcels import ParcelSerializer
 from shop.values.money import to_major
+
+AWAITED = [who.value for who in Awaited if who is not Awaited.QUEUE]
 
 
 class OrNull(serializers.CharField):
@@ -127,12 +130,25 @@ class OrderHeadSerializer(serializers.Serializer[Any]):
     reason = serializers.SerializerMethodField()
     needs_attention = serializers.BooleanField()
     action_url = OrNull(help_text="Where the buyer must go to pay or authenticate.")
+    awaiting = serializers.SerializerMethodField(help_text="Who must act before it goes on.")
+    reference = OrNull()
+    metadata = serializers.SerializerMethodField()
+    return_url = OrNull()
     customer = OrNull()
+    gateway_customer = OrNull()
     email = serializers.CharField()
+    phone = OrNull()
     address = serializers.SerializerMethodField()
     billing_address = serializers.SerializerMethodField()
     tax_id = OrNull()
     items = serializers.SerializerMethodField()
+
+    @extend_schema_field(serializers.ChoiceField(AWAITED, allow_null=True))
+    def get_awaiting(self, order: Order) -> str | None:
+        return order.awaiting if order.awaiting in AWAITED else None
+
+    def get_metadata(self, order: Order) -> dict[str, str]:
+        return order.metadata or {}
 
     @extend_schema_field(ReasonSerializer(allow_null=True))
     def get_reason(self, order: Order) -> dict[str, str] | None:
@@ -159,6 +175,7 @@ class OrderSerializer(OrderHeadSerializer, TotalsSerializer):
     refunded = MoneyField(help_text="So far, for any reason. A chargeback is not a refund.")
     returns = serializers.SerializerMethodField()
     created_at = TimeField()
+    updated_at = TimeField(source="last_changed")
     settled_at = TimeField(allow_null=True)
 
     @extend_schema_field(DeliverySerializer(allow_null=True))

@@ -5,11 +5,19 @@ from uuid import UUID
 from django.db.models import Count, prefetch_related_objects
 from drf_spectacular.utils import OpenApiExample, OpenApiParameter, extend_schema
 from rest_framework import generics, serializers
+from rest_framework.exceptions import PermissionDenied
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from orders import cancelling, placing, quoting, waiting
-from orders.api.input import EXAMPLE, PurchaseSerializer, read_purchase
+from orders.api.filters import OrderFilter
+from orders.api.input import (
+    EXAMPLE,
+    EstimateSerializer,
+    PurchaseSerializer,
+    read_estimate,
+    read_purchase,
+)
 from orders.api.output import JournalEntrySerializer, OrderSerializer, QuoteSerializer, show_order
 from orders.models import Order, Status
 from shop.api.access import caller
@@ -40,7 +48,7 @@ class OrderList(Orders, generics.ListAPIView[Order]):
     """
 
     requires = {"GET": VIEW, "POST": ("orders.add_order",)}
-    filterset_fields = ["status", "customer", "needs_attention", "partly_dispatched"]
+    filterset_class = OrderFilter
     ordering = "-number"
     example = EXAMPLE
 
@@ -57,7 +65,8 @@ class OrderList(Orders, generics.ListAPIView[Order]):
     )
     def post(self, request: Request) -> Response:
         key = idempotency_key(request) or ""
-        order, new = placing.place(read_purchase(request.data), caller=caller(request), key=key)
+        purchase = _permitted(read_purchase(request.data), request)
+        order, new = placing.place(purchase, caller=caller(request), key=key)
         if wait := WAIT.search(request.META.get("HTTP_PREFER", "")):
             order = waiting.wait_for(order, int(wait[1]))
         headers = {"Location": f"{request.path}{order.id}/"}
@@ -104,12 +113,21 @@ class Cancel(Orders):
 
 
 class Quotes(generics.GenericAPIView[Order]):
-    """What an order with this body would cost. Holds and stores nothing."""
+    """What an order with this body would cost. Needs only `items`. Holds and stores nothing."""
 
     requires = {"POST": ("orders.add_order",)}
-    serializer_class = PurchaseSerializer
+    serializer_class = EstimateSerializer
     example = EXAMPLE
 
     @extend_schema(responses=QuoteSerializer, examples=EXAMPLES)
     def post(self, request: Request) -> Response:
-        return Response(QuoteSerializer(quoting.quote(read_purchase(request.data).basket)).data)
+        purchase = _permitted(read_estimate(request.data), request)
+        return Response(QuoteSerializer(quoting.quote(purchase.basket)).data)
+
+
+def _permitted(purchase: placing.Purchase, request: Request) -> placing.Purchase:
+    """Naming a price is for those who may change the catalog's."""
+    for index, item in enumerate(purchase.items):
+        if item.unit_price is not None and not request.user.has_perms(("catalog.change_product",)):
+            raise PermissionDenied(f"items.{index}.unit_price needs a key with the scope `manage`.")
+    return purchase

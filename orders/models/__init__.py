@@ -1,4 +1,5 @@
 from orders.models.audits import AuditRun
+from orders.models.feed import Feed, OutboxEvent
 from orders.models.invoices import Invoice, Seller, Series
 from orders.models.labels import LabelPurchase
 from orders.models.orders import (
@@ -9,7 +10,6 @@ from orders.models.orders import (
     InboxEvent,
     JournalEntry,
     Order,
-    OutboxEvent,
     Status,
     new_secret,
     to_ship,
@@ -23,6 +23,7 @@ __all__ = [
     "Attention",
     "AuditRun",
     "Dismissal",
+    "Feed",
     "InboxEvent",
     "Invoice",
     "JournalEntry",

@@ -1,4 +1,5 @@
 import secrets
+from datetime import datetime
 from typing import Any
 
 from django.conf import settings
@@ -12,7 +13,6 @@ from saga import models as saga
 from saga.models import Phase, Saga
 from shop.db import clock
 from shop.events.inbox import Inbox
-from shop.events.outbox import Outbox
 from shop.values.money import MoneyField
 
 MAX_TAX_ID_LENGTH = 40
@@ -49,7 +49,8 @@ class Order(Saga):
         DISPATCHED = "dispatched"
         DELIVERED = "delivered"
 
-    derived = ("status", "delivery_status")
+    derived = ("status", "delivery_status", "updated_at")
+    stamped = "updated_at"  # by `bulk.update`
 
     status = models.CharField(max_length=12, choices=Status, default=Status.PENDING)
     caller = models.TextField(help_text="The API key, staff member or visitor that placed it.")
@@ -61,9 +62,16 @@ class Order(Saga):
     secret = models.CharField(max_length=32, default=new_secret)
     origin = models.TextField(help_text="The address that the shop was served at.")
     created_at = models.DateTimeField(default=clock.now)
+    updated_at = models.DateTimeField(null=True, blank=True)  # see `last_changed`
+    # The caller's own.
+    reference = models.CharField(max_length=255, blank=True)
+    metadata = models.JSONField(null=True, blank=True)
+    return_url = models.TextField(blank=True)
+    gateway_customer = models.CharField(max_length=255, blank=True)
 
     customer = models.CharField(max_length=255, blank=True)
     email = models.EmailField()
+    phone = models.CharField(max_length=40, blank=True)
     address = models.JSONField()
     billing_address = models.JSONField(null=True, blank=True)
     tax_id = models.CharField("tax number", max_length=MAX_TAX_ID_LENGTH, blank=True)
@@ -113,6 +121,10 @@ class Order(Saga):
             ),
             models.Index(Lower("email"), name="orders_by_email"),
             models.Index(
+                fields=["reference"], condition=~Q(reference=""), name="orders_by_reference"
+            ),
+            models.Index(fields=["created_at"], name="orders_by_time"),
+            models.Index(
                 fields=["reason_code", "number"],
                 condition=~Q(reason_code=""),
                 name="orders_by_reason",
@@ -141,6 +153,7 @@ class Order(Saga):
         ]
 
     def derive(self) -> None:
+        self.updated_at = clock.now()
         if self.phase in STATUS_IN:
             self.status = STATUS_IN[self.phase]
         else:
@@ -196,6 +209,19 @@ class Order(Saga):
         """The buyer's unguessable link."""
         return f"{settings.SHOP_PUBLIC_URL or self.origin}/orders/{self.id}/{self.secret}/"
 
+    @property
+    def gateway_return_url(self) -> str:
+        """Always the shop's, so that it hears of the payment before the caller's site asks."""
+        return f"{self.page_url}onward/" if self.return_url else self.page_url
+
+    @property
+    def last_changed(self) -> datetime:
+        """Its returns are sagas of their own, which do not lock it in order to end."""
+        times = [self.created_at, self.settled_at, self.updated_at]
+        for each in self.returns.all() if self.return_count else ():
+            times += [each.accepted_at, each.settled_at]
+        return max(filter(None, times))
+
 
 def to_ship(items: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return [item for item in items if item.get("ships", True)]
@@ -225,10 +251,6 @@ class Dismissal(models.Model):
     class Meta:
         default_permissions = ()
         constraints = [models.UniqueConstraint(fields=["order_id", "cause"], name="dismissed_once")]
-
-
-class OutboxEvent(Outbox):
-    pass
 
 
 class InboxEvent(Inbox):

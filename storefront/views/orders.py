@@ -11,7 +11,7 @@ from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
-from orders import cancelling
+from orders import cancelling, onward
 from orders.models import Order
 from orders.placing import placed_by
 from orders.returns.limits import Limits
@@ -40,9 +40,17 @@ def mine(request: HttpRequest, visitor: Visitor) -> HttpResponse:
 @require_safe
 def order(request: HttpRequest, id: UUID, secret: str) -> HttpResponse:
     """Also where the gateway sends the buyer, paid or not. What it adds to the URL is unread."""
+    return _show(request, _with_news(_find(id, secret)))
+
+
+@pages.private
+@require_safe
+def go_onward(request: HttpRequest, id: UUID, secret: str) -> HttpResponse:
+    """From the gateway to the caller's own site, which is told nothing but the order's id."""
     order = _find(id, secret)
-    prompting = order.action_url and limits.may_prompt_gateway(order)
-    return _show(request, ask_gateway(order) if prompting else order)
+    if not order.return_url:
+        return _back_to(order)
+    return redirect(onward.naming(_with_news(order).id, order.return_url))
 
 
 @pages.private
@@ -99,6 +107,10 @@ def _find(id: UUID, secret: str) -> Order:
     if order is None or not constant_time_compare(order.secret, secret):
         raise Http404
     return order
+
+
+def _with_news(order: Order) -> Order:
+    return ask_gateway(order) if order.action_url and limits.may_prompt_gateway(order) else order
 
 
 def _back_to(order: Order) -> HttpResponse:

@@ -5,6 +5,7 @@ from datetime import timedelta
 from django.utils import timezone
 
 from inventory.models import Reservation
+from orders import feed
 from orders.models import OutboxEvent
 from payments.models import Payment
 from shipping.models import InboxEvent
@@ -16,6 +17,7 @@ from shop.tasks import prune_events
 def prune_after(world, **time):
     world.clock.shift(timedelta(**time))
     prune_events()
+    feed.prune()
 
 
 def test_delivered_rows_go_after_three_days_and_receipts_after_ninety(world, monkeypatch):
@@ -26,11 +28,12 @@ def test_delivered_rows_go_after_three_days_and_receipts_after_ninety(world, mon
     assert Delivery.objects.count() > pruning.BATCH_SIZE
 
     prune_after(world, days=2)
-    assert not any(map(world.events, orders))
+    assert {type.partition(".")[0] for order in orders for type in world.events(order)} == {"order"}
     assert (Delivery.objects.count(), InboxEvent.objects.count()) == (0, 1)
 
     prune_after(world, days=90)
     assert InboxEvent.objects.count() == 0
+    assert not any(map(world.events, orders))
     assert (Reservation.objects.count(), Payment.objects.count()) == (2, 2)
     assert world.findings() == []
 

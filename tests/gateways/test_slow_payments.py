@@ -11,7 +11,7 @@ from payments import contract as payments
 from saga.chains import engine_of
 from shipping import contract as shipping
 from shop.db import clock
-from tests.gateways.double.account import ApiError
+from tests.gateways.double.account import CUSTOMER, SAVED, ApiError
 from tests.gateways.double.params import check
 from tests.gateways.support import send_webhooks
 from tests.support.faults import databases_down
@@ -130,6 +130,21 @@ def test_a_voucher_outlasts_the_window_and_the_buyer_can_find_it_again(world, do
 
     double.account.clear(session(order))
     assert hear(world, double, order).status == "confirmed"
+
+
+@pytest.mark.parametrize(
+    ("customer", "status"), [(CUSTOMER, "confirmed"), (None, "cancelled"), ("cus_x", "cancelled")]
+)
+def test_a_saved_card_is_charged_only_with_its_customer(world, double, customer, status):
+    order = world.buy(payment_method=SAVED, gateway_customer=customer)
+
+    assert (order.status, order.reason_code in ("", "payment_declined")) == (status, True)
+
+
+def test_a_known_customer_gets_their_own_page(world, double):
+    order = world.buy(payment_method=None, gateway_customer=CUSTOMER)
+
+    assert double.account.get(session(order))["customer"] == CUSTOMER
 
 
 @pytest.mark.parametrize(

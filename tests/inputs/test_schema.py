@@ -9,6 +9,8 @@ from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
+from orders.returns import making
+from orders.returns.making import Terms
 from shop.models import ApiKey
 from tests.support.world import body
 
@@ -18,7 +20,6 @@ CHECKS = [
     checks.content_type_conformance,
     checks.response_schema_conformance,
 ]
-LEFT_OUT = "POST /api/webhooks/"  # it would look up the hosts of generated URLs
 QUICK = settings(
     max_examples=8,
     derandomize=True,
@@ -31,6 +32,8 @@ QUICK = settings(
 
 @pytest.fixture
 def headers(shop, monkeypatch):
+    """Generated URLs are only stored: no name is looked up, and `world` runs no background work."""
+    monkeypatch.setattr("shop.network.http.resolve", lambda host, **_: pytest.fail(host))
     monkeypatch.setattr("orders.waiting.LONGEST_WAIT_SECONDS", 0)
     return {"Authorization": f"Api-Key {ApiKey.objects.create_key(name='s', scope='manage')[1]}"}
 
@@ -38,6 +41,8 @@ def headers(shop, monkeypatch):
 def existing(shop, path):
     """Path parameters that name real rows."""
     order = shop.sent if path.endswith(("/deliver/", "/parcels/{number}/")) else shop.ready
+    if path.startswith("/api/returns/{id}/"):
+        return {"id": str(making.make(shop.sent, Terms(amount=1), actor="tests")[0].id)}
     if "/labels/{id}/" in path:
         return {"order_id": str(shop.labelled.id), "id": str(shop.label)}
     return {
@@ -48,6 +53,7 @@ def existing(shop, path):
         "code": "TEN" if "coupons" in path else "post",
         "customer": "C001",
         "handle": "hats",
+        "place": "US-TX",
     }
 
 
@@ -79,7 +85,6 @@ def test_every_reply_conforms_to_the_schema(shop, headers):
     statuses = {
         operation.label: exercise(operation, existing(shop, operation.path), headers)
         for operation in sorted(operations, key=lambda operation: operation.method != "get")
-        if operation.label != LEFT_OUT
     }
     assert len(statuses) > 25
     assert [label for label, seen in statuses.items() if seen <= {401, 403, 404}] == []

@@ -7,6 +7,7 @@ import psycopg
 import pytest
 from django.db import OperationalError, connections, transaction
 
+from orders import keys
 from orders.api.input import read_purchase
 from orders.checkout import CHECKOUT
 from orders.models import Order
@@ -116,7 +117,7 @@ def test_a_key_that_is_held_holds_up_only_its_own_retries(world, monkeypatch):
 
     first, _ = send("K")
     with ThreadPoolExecutor(30) as threads:
-        with holding(url_of("orders"), "DELETE FROM orders_order WHERE idempotency_key = %s", "K"):
+        with holding(url_of("orders"), keys.LOCK, [keys.lock_of(first)]):
             retries = [threads.submit(send, "K") for _ in range(14)]
             others = [threads.submit(send, f"other {n}") for n in range(12)]
             assert all(new for _, new in (each.result() for each in others))
