@@ -110,6 +110,11 @@ class LabelForm(PackingForm):
     def on_offer(self) -> Counter[str]:
         return self.target.to_label
 
+    def clean(self) -> dict[str, Any]:
+        if not self.skus:
+            raise forms.ValidationError("Nothing is left that has no label.")
+        return super().clean()
+
 
 class VoidForm(OperationForm):
     label = forms.TypedChoiceField(coerce=UUID, widget=forms.RadioSelect)
