@@ -1,4 +1,5 @@
 from orders.models.audits import AuditRun
+from orders.models.erasures import Erasure
 from orders.models.feed import Feed, OutboxEvent
 from orders.models.invoices import Invoice, Seller, Series
 from orders.models.labels import LabelPurchase
@@ -15,6 +16,7 @@ from orders.models.orders import (
     to_ship,
     units_of,
 )
+from orders.models.pages import Page, TermsVersion
 from orders.models.returns import Return
 
 __all__ = [
@@ -23,6 +25,7 @@ __all__ = [
     "Attention",
     "AuditRun",
     "Dismissal",
+    "Erasure",
     "Feed",
     "InboxEvent",
     "Invoice",
@@ -30,10 +33,12 @@ __all__ = [
     "LabelPurchase",
     "Order",
     "OutboxEvent",
+    "Page",
     "Return",
     "Seller",
     "Series",
     "Status",
+    "TermsVersion",
     "new_secret",
     "to_ship",
     "units_of",

@@ -83,6 +83,8 @@ class Order(Saga):
     coupon = models.CharField(max_length=64, blank=True)
     points = models.PositiveBigIntegerField(default=0)
     points_on_shipping = models.PositiveBigIntegerField(default=0)
+    terms_version = models.PositiveIntegerField(null=True, blank=True, help_text="As accepted.")
+    erased_at = models.DateTimeField(null=True, blank=True, help_text="When its buyer was.")
 
     currency = models.CharField(max_length=3)
     subtotal = MoneyField()
