@@ -3,6 +3,7 @@
 python -m benchmarks.imports [--size N] [--only sqlite|postgresql] [--file shopify|...]
 
 The moving-in files have five variants to a group. They name no images, so nothing is fetched.
+CPU time includes PostgreSQL's.
 """
 
 import argparse
@@ -15,6 +16,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from decimal import Decimal
 from itertools import product
+from pathlib import Path
 
 from openpyxl import Workbook
 
@@ -116,6 +118,15 @@ def run(shop, *args):
     return time.monotonic() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
+def server_seconds(shop):
+    """PostgreSQL's CPU time for the connections that have closed, such as a command's."""
+    if not shop.postgres:
+        return 0
+    time.sleep(0.5)  # for it to notice
+    fields = Path(f"/proc/{shop.postgres.process.pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
+
+
 def buy(shop):
     start = time.monotonic()
     order = shop.request("POST", "/api/orders/", ORDER, Prefer="wait=10").json()
@@ -124,13 +135,14 @@ def buy(shop):
 
 
 def measure(shop, database, label, *args, buying=False):
-    waits = []
+    waits, before = [], server_seconds(shop)
     with ThreadPoolExecutor(1) as pool:
         command = pool.submit(run, shop, *args)
         while buying and not command.done():
             waits.append(buy(shop))
             time.sleep(0.2)
     wall, cpu, memory = command.result()
+    cpu += server_seconds(shop) - before
     slowest = f"{max(waits):.2f} s of {len(waits)}" if waits else ""
     print(f"{database:11}{label:26}{wall:7.1f}{cpu:7.1f}{memory:6.0f}  {slowest}", flush=True)
 
@@ -171,10 +183,13 @@ def main():
     for database, name in product(databases, [options.file] if options.file else FILES):
         with ExitStack() as stack:
             directory, environment = stack.enter_context(tempfile.TemporaryDirectory()), {}
+            postgres = None
             if database == "postgresql":
-                environment["SHOP_DATABASE_URL"] = stack.enter_context(Postgres()).url()
+                postgres = stack.enter_context(Postgres())
+                environment["SHOP_DATABASE_URL"] = postgres.url()
                 environment["SHOP_REDIS_URL"] = stack.enter_context(Redis()).url
             shop = stack.enter_context(LiveShop(directory, **environment)).start()
+            shop.postgres = postgres
             if FILES[name]:
                 move_in(shop, database, name, FILES[name](options.size))
             else:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from backoffice.imports import cells, lists
-from backoffice.imports.report import counted
 from catalog import contract as catalog
 from shop.errors import quoted
 from shop.values import money
@@ -48,13 +47,12 @@ def _yes_or_no(value: bool) -> str:
     return "yes" if value else "no"  # a spreadsheet would translate TRUE
 
 
-def _listed(write: Callable[[Any], str]) -> dict[str, Any]:
-    return {
-        "shown": lambda value: quoted(write(value)),
-        "written": write,
-        "default": [],
-        "width": 30,
-    }
+def _images(links: list[catalog.ImageLink]) -> str:
+    return quoted(links[0].url) + (f" and {len(links) - 1} more" if links[1:] else "")
+
+
+def _listed(write: Callable[[Any], str], show: Callable[[Any], str]) -> dict[str, Any]:
+    return {"written": write, "shown": show, "default": [], "width": 30}
 
 
 MONEY: dict[str, Any] = {"shown": money.plain, "written": money.to_major, "numeric": True}
@@ -65,15 +63,10 @@ MARKS = Column("export check", "", cells.free_text, kind="")
 DESCRIPTION = Column("description", "d", cells.free_text, default="", width=60)
 FORMAT = Column("description_format", "f", cells.text_format, shown=str, default="text")
 IMAGES = Column(
-    "images",
-    "i",
-    lists.images,
-    shown=lambda links: f"{counted(len(links), 'image')} ({quoted(links[0].url)} first)",
-    written=lists.write_images,
-    same=catalog.same_images,
-    default=[],
-    width=40,
+    "images", "i", lists.images, same=catalog.same_images, **_listed(lists.write_images, _images)
 )
+CATEGORIES = _listed(lists.write_items, lambda paths: " and ".join(map(quoted, paths)))
+OPTIONS = _listed(catalog.write_options, lambda pairs: quoted(catalog.write_options(pairs)))
 
 # These describe the row's group, by its field.
 OF_GROUP = {
@@ -107,17 +100,11 @@ COLUMNS = {
         Column("tax_class", "x", cells.tax_class, shown=str, default="standard"),
         Column("weight_grams", "w", cells.grams, shown=str, default=0, numeric=True),
         Column("ships", "h", cells.truth, **SWITCH),
-        Column(
-            "categories",
-            "y",
-            lists.categories,
-            synonyms=("category",),
-            **_listed(lists.write_items),
-        ),
+        Column("categories", "y", lists.categories, synonyms=("category",), **CATEGORIES),
         FORMAT,
         replace(IMAGES, synonyms=("image url", "image urls")),
         Column("group", "g", cells.handle, default=None, beside="options", width=20),
-        Column("options", "o", lists.options, beside="group", **_listed(catalog.write_options)),
+        Column("options", "o", lists.options, beside="group", **OPTIONS),
         Column("position", "r", cells.position, shown=str, default=0, beside="group"),
         *OF_GROUP.values(),
         MARKS,

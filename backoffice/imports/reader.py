@@ -59,5 +59,8 @@ class Reader:
             repeated = f"The SKU {quoted(sku)} is repeated: it is also in row {first}."
             wrong.append(("sku", f"{repeated} Keep one row for each SKU."))
         for column, message in wrong:
-            self.problem(*row.origins.get(column, (row.number, column)), message)
+            if origin := row.origins.get(column):
+                origin[0].problem(origin[1], message)
+            else:
+                self.problem(row.number, column, message)
         return None if wrong else values

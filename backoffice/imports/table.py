@@ -48,8 +48,8 @@ class Row(NamedTuple):
 
     number: int
     cells: dict[str, Cell]
-    # The row and heading of each cell that was not taken from its column's usual place.
-    origins: Mapping[str, tuple[int, str]] = MappingProxyType({})
+    # The record and field of each cell that was not taken from its column's usual place.
+    origins: Mapping[str, tuple["Record", str]] = MappingProxyType({})
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,9 +102,9 @@ class Record:
 
     def text(self, field: str) -> str:
         """As a spreadsheet shows it. A cell that has no text is a problem, and then blank."""
-        if (at := self.table.places.get(field)) is None:
+        if (at := self.table.places.get(field)) is None or (cell := self.cells[at]) == "":
             return ""
-        if isinstance(cell := self.cells[at], str):
+        if isinstance(cell, str):
             return cells.tidy(cell) if "\r" in cell else cell.strip()
         try:
             return str(cell) if isinstance(cell, bool) else cells.shown(cells.value(cell))
@@ -112,11 +112,12 @@ class Record:
             self.refuse(field, str(error))
             return ""
 
-    def place(self, field: str) -> tuple[int, str]:
-        return self.number, self.table.header.heading(field) or field
+    def problem(self, field: str, why: str) -> None:
+        self.table.problems.add(self.number, self.table.header.heading(field) or field, why)
 
     def refuse(self, field: str, why: str) -> None:
-        self.table.problems.add(*self.place(field), why)
+        """A rule goes on as if the cell were blank, so the problem is noted once."""
+        self.problem(field, why)
         if field in self.table.places:
             self[field] = ""
 

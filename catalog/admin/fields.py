@@ -1,6 +1,6 @@
 """Parts of the forms: options and categories as staff type and read them, and inline rows."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 from django import forms
@@ -10,7 +10,7 @@ from django.forms.models import BaseInlineFormSet
 from catalog import tax_classes
 from catalog.categories import tidy_categories
 from catalog.models import STANDARD_TAX_CLASS, Product
-from catalog.options import tidy_options
+from catalog.options import read_options, write_options
 from shop.errors import Invalid
 
 
@@ -33,29 +33,8 @@ class ListAsText(forms.CharField):
             raise forms.ValidationError(str(error)) from None
 
 
-def write_options(pairs: Iterable[list[str]]) -> str:
-    return "; ".join(": ".join(map(_escaped, pair)) for pair in pairs)
-
-
-def _escaped(text: str) -> str:
-    return text.replace(";", ";;").replace(":", "::")
-
-
-def _read_options(text: str) -> list[list[str]]:
-    """A doubled sign is the sign itself. NULs can stand in for those, since no form holds one."""
-    parts = text.replace(";;", "\0a").replace("::", "\0b").split(";")
-    pairs = [part.partition(":")[::2] for part in parts if part.strip()]
-    if not all(value.strip() for _, value in pairs):
-        raise Invalid("Write each option with its name, such as “Size: M; Colour: Red”.")
-    return tidy_options((_restored(name), _restored(value)) for name, value in pairs)
-
-
-def _restored(text: str) -> str:
-    return text.replace("\0a", ";").replace("\0b", ":")
-
-
 class OptionsField(ListAsText):
-    write, read = staticmethod(write_options), staticmethod(_read_options)
+    write, read = staticmethod(write_options), staticmethod(read_options)
 
     def __init__(self) -> None:
         super().__init__(required=False, help_text="Such as “Size: M; Colour: Red”.")

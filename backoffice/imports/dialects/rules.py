@@ -39,8 +39,8 @@ BACKORDERS = "Backorders are not taken, so selling stops at 0"
 
 def code(record: Record, field: str) -> str:
     """A word or a whole number, however a spreadsheet has written it since."""
-    if not (text := record.text(field)):
-        return ""
+    if not (text := record.text(field)) or text.isalnum():
+        return text.casefold()
     return text.casefold().removeprefix("'").removesuffix(".0").replace("\u2212", "-")
 
 

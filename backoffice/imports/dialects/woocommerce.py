@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from datetime import datetime
 from functools import lru_cache
 from html import unescape
-from itertools import takewhile
+from itertools import chain, takewhile
 
 from backoffice.imports import lists
 from backoffice.imports.cells import Cell
@@ -76,9 +76,7 @@ def recognises(headings: Collection[str]) -> bool:
 
 def rows(table: Table, options: Options) -> Iterator[Row]:
     products, variations = _sorted_out(table)
-    skus = rules.Skus(
-        record for each in [products, *variations.values()] for record in each if _is_sold(record)
-    )
+    skus = rules.Skus(chain(filter(_is_sold, products), *variations.values()))
     products.reverse()
     while products:
         if _is_sold(product := products.pop()):
@@ -189,11 +187,12 @@ def _shared(product: Record) -> dict[str, Cell]:
 
 
 def _described(record: Record) -> dict[str, Cell]:
+    addresses = lists.items(text) if (text := record.text("images")) else []
     text, format = wordpress.content(record.text("summary"), record.text("description"))
     return {
         "description": rules.description(record, text),
         "description_format": format,
-        "images": rules.images(record, ((url, "") for url in lists.items(record.text("images")))),
+        "images": rules.images(record, [(url, "") for url in addresses]),
     }
 
 

@@ -39,8 +39,8 @@ def of(record: Record, parent: Record, now: datetime) -> Row:
         "tax_class": _tax_class(record, parent),
         "weight_grams": _weight(weighed),
     }
-    origins = {column: record.place(field) for column, field in prices.items()}
-    return Row(record.number, cells, origins | {"weight_grams": weighed.place("weight_grams")})
+    origins = {column: (record, field) for column, field in prices.items()}
+    return Row(record.number, cells, origins | {"weight_grams": (weighed, "weight_grams")})
 
 
 def _is_on_sale(record: Record, now: datetime) -> bool:
