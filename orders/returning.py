@@ -13,6 +13,11 @@ def itself(each: Return) -> Return:
     return each
 
 
+def was_paid(each: Return) -> bool:
+    """Steps are fixed at the start, when a request's own amount is only an estimate."""
+    return each.order.total > 0
+
+
 STEPS: list[Step[Return]] = [
     Step("await_approval", do=steps.await_approval, command=itself, applies=lambda r: r.by_buyer),
     Step(
@@ -23,7 +28,7 @@ STEPS: list[Step[Return]] = [
         applies=lambda r: bool(r.units(unsent=True)),
     ),
     Step("accept", do=steps.accept, point_of_no_return=True),
-    Step("record_debt", do=steps.record_debt, command=itself, applies=lambda r: r.order.total > 0),
+    Step("record_debt", do=steps.record_debt, command=itself, applies=was_paid),
     Step(
         "restock",
         do=inventory.restock,
@@ -36,9 +41,7 @@ STEPS: list[Step[Return]] = [
         command=itself,
         applies=lambda r: bool(r.order.customer),
     ),
-    Step(
-        "credit_note", do=crediting.credit_returns, command=itself, applies=lambda r: r.amount > 0
-    ),
+    Step("credit_note", do=crediting.credit_returns, command=itself, applies=was_paid),
     Step("await_refund", do=steps.await_refund, command=itself),
 ]
 

@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from orders.models import Order, Return
+from orders.models import Order, Return, Seller
 from orders.returns import making
 from orders.returns.limits import Item, Limits, objection
 from shop.db import clock
@@ -78,6 +78,7 @@ class RequestForm(forms.Form):
 @dataclass(frozen=True, slots=True)
 class Shown:
     number: int
+    requested: bool
     headline: str
     explanation: str
     lines: list[tuple[str, int, bool]]  # name, quantity, and whether they never left
@@ -89,9 +90,14 @@ def context(order: Order, progress: Progress, form: RequestForm | None = None) -
     theirs = [each for each in stored if each.by_buyer or each.status != each.Status.REJECTED]
     return _asking(order, form) | {
         "returns": [_shown(order, each) for each in theirs],
+        "send_to": Seller.current() if _awaits_goods(order, theirs) else None,
         "progress": _with_returns(progress, order, theirs),
         "refusals": [why for whys in form.errors.values() for why in whys] if form else [],
     }
+
+
+def _awaits_goods(order: Order, returns: list[Return]) -> bool:
+    return order.ships and any(each.status == each.Status.REQUESTED for each in returns)
 
 
 def _with_returns(progress: Progress, order: Order, returns: list[Return]) -> Progress:
@@ -132,7 +138,9 @@ def _shown(order: Order, each: Return) -> Shown:
     ]
     headline, explanation = _words(each)
     facts = {"amount": money.display(each.amount, each.currency), "reason": each.rejection}
-    return Shown(each.number, headline, explanation % facts, lines)
+    return Shown(
+        each.number, each.status == each.Status.REQUESTED, headline, explanation % facts, lines
+    )
 
 
 def _words(each: Return) -> tuple[str, str]:

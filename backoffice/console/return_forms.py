@@ -143,6 +143,11 @@ class ApproveForm(TermsForm):
     def summary(self) -> str:
         return _asked(self.target)
 
+    def clean(self) -> dict[str, Any]:
+        if self.target.status != Return.Status.REQUESTED:
+            raise forms.ValidationError(f"{self.target} has been decided already.")
+        return super().clean()
+
 
 class RejectForm(ReasonForm):
     def __init__(self, *args: Any, target: Return) -> None:

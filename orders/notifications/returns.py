@@ -2,9 +2,9 @@
 
 from django.utils.translation import gettext as _
 
-from orders.models import Order, Return
+from orders.models import Order, Return, Seller
 from shop.events.event import Event
-from shop.values import money, skus
+from shop.values import addresses, money, skus
 
 TYPES = {"order.return_requested", "order.returned", "order.return_rejected"}
 
@@ -27,7 +27,9 @@ def words(event: Event, order: Order) -> tuple[str, list[str]] | None:
     }
     match event.type:
         case "order.return_requested" if each.status == each.Status.REQUESTED:
-            lines = _requested()
+            seller = Seller.current() if order.ships else None
+            facts["address"] = seller and ", ".join([seller.name, *addresses.lines(seller.address)])
+            lines = _requested(order, seller)
         case "order.returned" if each.items:
             lines = _accepted(each)
         case "order.return_rejected" if each.by_buyer:
@@ -38,11 +40,12 @@ def words(event: Event, order: Order) -> tuple[str, list[str]] | None:
     return subject, paragraphs
 
 
-def _requested() -> list[str]:
+def _requested(order: Order, seller: Seller | None) -> list[str]:
     return [
         _("Your request for a return from order %(order)s"),
         _("You have asked to return %(items)s."),
-        _("Please put a note of return number %(number)s in the parcel."),
+        _("Send them to %(address)s.") * bool(seller),
+        _("Please put a note of return number %(number)s in the parcel.") * order.ships,
         _("If all is well with the items, we will refund %(amount)s."),
     ]
 

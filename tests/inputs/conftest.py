@@ -12,6 +12,7 @@ from shipping import fulfilment, labels
 from shop.models import Alert, WebhookEndpoint
 from tests.admin.staff import letters, login
 from tests.books.trading import add_seller
+from tests.support.returns import ask_to_return
 
 
 @pytest.fixture
@@ -30,6 +31,9 @@ def shop(world, api, settings):
     fulfilment.dispatch(sent.id, tracking_number="1Z", actor="tests")
     labelled = world.buy({"CABLE": 1})
     label, _ = labels.request_label(labelled.id, actor="tests")
+    returning = world.buy({"CABLE": 2})
+    fulfilment.dispatch(returning.id, tracking_number="2Z", actor="tests")
+    ask_to_return(returning, {"CABLE": 1})
     cancel(cancelled, actor="tests")
     unpaid = world.buy({"CABLE": 1}, payment_method=None)
     Alert.about("test", ["Something happened."])
@@ -42,6 +46,7 @@ def shop(world, api, settings):
         labelled=labelled,
         label=label,
         ready=ready,
+        returning=returning,
         sent=sent,
         unpaid=unpaid,
         upload=upload,

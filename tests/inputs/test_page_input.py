@@ -31,6 +31,7 @@ def page_url(model, page, *args):
 def test_no_input_crashes_the_storefront_or_the_sandbox(shop, monkeypatch):
     monkeypatch.setattr("orders.waiting.LONGEST_WAIT_SECONDS", 0)
     sandbox = urlsplit(shop.unpaid.action_url).path
+    returning = urlsplit(shop.returning.page_url).path
     with Sender(Client()) as sender:
         for value in STRINGS:
             for name in ("q", "page", "after", "before"):
@@ -40,6 +41,8 @@ def test_no_input_crashes_the_storefront_or_the_sandbox(shop, monkeypatch):
                 sender.send("GET", f"/{prefix}/{encode({'': value})[1:]}/")
             sender.send("GET", f"/media/products/{encode({'': value})[1:]}")
             sender.post(sandbox, {"choice": value})
+            for name in ("key", "quantity_0", "reason"):
+                sender.post(f"{returning}return/", {"key": 1, "quantity_0": 1, name: value})
             for url in ("/cart/add/", "/cart/set/"):
                 sender.post(url, {"sku": value, "quantity": 0})
                 sender.post(url, {"sku": "CABLE", "quantity": value})

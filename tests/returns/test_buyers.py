@@ -5,10 +5,12 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from orders.models import Return
+from catalog.models import ShippingMethod
+from orders.models import Invoice, Return
 from orders.returns import deciding
 from shipping import contract as shipping
 from storefront import outages
+from tests.books.trading import add_seller
 from tests.support.faults import databases_down
 from tests.support.returns import make_return, terms
 
@@ -53,6 +55,29 @@ def test_a_rejection_is_explained_and_they_may_ask_again(world, client, dispatch
     assert "It is 100% <worn>." in mailoutbox[-1].body
     assert world.attention(Return.objects.get()) == ""
     assert "Return requested" in ask(client, order, key=1, quantity_0=1).text
+
+
+def test_they_are_told_where_to_send_the_goods(world, client, dispatched, mailoutbox):
+    street = add_seller().address["line1"]
+    reply = ask(client, dispatched({"A": 1}), quantity_0=1)
+    world.run()
+
+    assert street in reply.text.partition("Send them")[2].partition("</section>")[0]
+    assert street in mailoutbox[-1].body
+
+
+@pytest.mark.parametrize(("points", "refund", "notes"), [(1000, 500, 1), (0, 0, 0)])
+def test_the_credit_note_follows_the_approval_and_not_the_estimate(
+    world, client, dispatched, points, refund, notes
+):
+    add_seller()
+    ShippingMethod.objects.create(code="post", name="Post", price=500, countries=["US"])
+    ask(client, dispatched({"A": 1}, points=points), quantity_0=1)
+    deciding.approve(Return.objects.get(), terms(refund, restock={"A": 1}), actor="ann")
+    world.run()
+
+    assert Invoice.objects.filter(kind="credit_note").count() == notes
+    assert (Return.objects.get().status, world.findings()) == ("completed", [])
 
 
 def test_one_page_makes_one_request(client, dispatched):
