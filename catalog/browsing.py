@@ -12,7 +12,7 @@ from catalog import models
 from catalog.articles import Category, Picture, pictures, trail
 from catalog.categories import lineage
 from catalog.search import find
-from catalog.words import fold
+from shop.values.folding import fold
 
 PAGE_SIZE = 24
 MAX_MATCHES = 40 * PAGE_SIZE
@@ -93,6 +93,11 @@ def destinations() -> frozenset[str]:
     """The countries that some shipping method serves."""
     lists = models.ShippingMethod.objects.filter(active=True).values_list("countries", flat=True)
     return frozenset(country.upper() for countries in lists for country in countries)
+
+
+def taxed_countries() -> frozenset[str]:
+    """Those with a rate, if only for one region."""
+    return frozenset(models.TaxRate.objects.values_list("country", flat=True))
 
 
 def _listed(category: str) -> Any:

@@ -14,7 +14,7 @@ from catalog.articles import (
     trail,
     unknown_skus,
 )
-from catalog.browsing import Page, Tile, browse, destinations, menu
+from catalog.browsing import Page, Tile, browse, destinations, menu, taxed_countries
 from catalog.categories import tidy_categories
 from catalog.image_files import LIMITS as IMAGE_LIMITS
 from catalog.image_files import small_png
@@ -80,6 +80,7 @@ __all__ = [
     "small_png",
     "stored_values",
     "taxed_by_region",
+    "taxed_countries",
     "tidy_categories",
     "trail",
     "unknown_skus",

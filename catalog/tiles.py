@@ -17,6 +17,7 @@ from catalog.categories import Level, lineage
 from catalog.models import Category, Placement, Product, ProductGroup, Tile
 from shop.db import bulk
 from shop.db.setup import is_migrated
+from shop.values.folding import fold
 
 PRODUCTS_AT_ONCE, GROUPS_AT_ONCE = 2000, 200
 
@@ -148,7 +149,7 @@ def _entry(head: Any, products: list[Any]) -> Entry:
     )
     return Entry(
         group_id=products[0].group_id,
-        sort_key=words.fold(head.name)[:200],
+        sort_key=fold(head.name)[:200],
         name_words=" ".join(sorted(name_words)),
         words=" ".join(sorted(name_words | words.endings(name_words) | other_words)),
         slugs=frozenset(level.slug for level in levels),

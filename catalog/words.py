@@ -1,21 +1,15 @@
 """Text as search sees it. Both databases index and look up these words, so they find the same."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from shop.values.folding import UNSPACED, fold
+
 MAX_WORD_LENGTH = 64
 SHORTEST_ENDING = 4
 
-ACCENTS_AND_APOSTROPHES = re.compile("[\u0300-\u036f\u00ad'`\u2018\u2019\u02bc]")
-# Letters that Unicode does not take apart, though people type them without their stroke.
-PLAIN_LETTERS = str.maketrans(
-    {"ø": "o", "ł": "l", "đ": "d", "\u0131": "i", "æ": "ae", "œ": "oe", "\u00b4": None, "™": None}
-)
-# Thai, Lao, Khmer, kana, Han and Hangul: no space says where a word ends.
-UNSPACED = "\u0e01-\u0eff\u1780-\u17ff\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7a3"
 PARTS = re.compile(rf"([{UNSPACED}]+)|(\d+|[^\W\d_{UNSPACED}]+)")
 
 # An ending, and what it may stand for in the other number. An added "s" is found as a prefix.
@@ -41,14 +35,6 @@ class Word:
 
 # A typed word is found where all the words of any one of its readings are.
 Readings = list[list[Word]]
-
-
-def fold(text: str) -> str:
-    """Without case, accents or apostrophes."""
-    if text.isascii():
-        return text.lower().replace("'", "").replace("`", "")
-    text = unicodedata.normalize("NFKD", text.casefold().translate(PLAIN_LETTERS))
-    return unicodedata.normalize("NFC", ACCENTS_AND_APOSTROPHES.sub("", text.casefold()))
 
 
 def indexed(texts: Iterable[str]) -> set[str]:

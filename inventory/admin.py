@@ -1,16 +1,20 @@
+from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 from uuid import UUID
 
 from django import forms
 from django.contrib import admin
 from django.db.models import F
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 
 from inventory import levels
 from inventory.models import Movement, Reservation, Stock
 from shop.admin.base import LedgerAdmin, ReadOnlyAdmin
 from shop.admin.columns import list_url
 from shop.admin.operations import AdjustmentForm, On, operation
+from shop.db.connections import OUTAGES
+from shop.directory import directory
 from shop.values.skus import validate_sku
 
 
@@ -44,10 +48,31 @@ class SoldOutFilter(admin.SimpleListFilter):
 
 @admin.register(Stock)
 class StockAdmin(ReadOnlyAdmin[Stock]):
-    fields = list_display = ("sku", "on_hand", "available", "reserved", "tracked")
+    fields = list_display = ("sku", "product", "on_hand", "available", "reserved", "tracked")
+    change_list_template = "admin/inventory/stock.html"
     list_filter = [SoldOutFilter, "tracked"]
     search_fields = ["sku"]
     ordering = ["sku"]
+
+    def prefetch(self, rows: list[Stock]) -> None:
+        names = _names([stock.sku for stock in rows])
+        for stock in rows:
+            vars(stock)["name"] = names.get(stock.sku, "")
+
+    def product(self, stock: Stock) -> str:
+        if "name" not in vars(stock):
+            self.prefetch([stock])
+        return str(vars(stock)["name"])
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        """A product that has never had stock has no row here, and is sold out all the same."""
+        page = {}
+        if request.GET.get(SoldOutFilter.parameter_name):
+            with suppress(*OUTAGES):
+                skus = _never_stocked(request.GET.get("q", "").strip())
+                named = sorted(_names(skus[: self.list_per_page]).items())
+                page = {"never_stocked": named, "never_stocked_count": len(skus)}
+        return super().changelist_view(request, page)
 
     @admin.display(ordering=F("available") + F("reserved"))
     def on_hand(self, stock: Stock) -> int:
@@ -74,6 +99,20 @@ class StockAdmin(ReadOnlyAdmin[Stock]):
         return _adjust(**fields)
 
 
+def _names(skus: list[str]) -> Mapping[str, str]:
+    with suppress(*OUTAGES):
+        return directory().product_names(skus)
+    return {}
+
+
+def _never_stocked(search: str) -> list[str]:
+    found = []
+    for skus in directory().skus_on_sale():
+        stocked = levels.levels(skus)
+        found += [sku for sku in skus if sku not in stocked and search.lower() in sku.lower()]
+    return found
+
+
 def _adjust(sku: str, *, change: int, key: UUID, actor: str, reason: str) -> str:
     new = levels.adjust(sku, change, actor=actor, reason=reason, key=str(key))
     return f"{sku} was {'' if new else 'already '}adjusted by {change:+}."
@@ -85,7 +124,7 @@ class MovementAdmin(LedgerAdmin[Movement]):
     list_display_links = None
     list_filter = ["kind"]
     search_fields = ["sku", "order_id"]
-    search_help_text = "A whole SKU, or an order's id."
+    search_help_text = "A whole SKU, or an order's number or id."
 
 
 @admin.register(Reservation)
@@ -94,7 +133,7 @@ class ReservationAdmin(LedgerAdmin[Reservation]):
     list_display_links = None
     list_filter = ["state", "dispatched"]
     search_fields = ["order_id"]
-    search_help_text = "An order's id."
+    search_help_text = "An order's number or id."
 
     def units(self, reservation: Reservation) -> str:
         return ", ".join(f"{units} of {sku}" for sku, units in reservation.lines.items())

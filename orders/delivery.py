@@ -11,6 +11,7 @@ from typing import Any
 from django.db import transaction
 
 from catalog import contract as catalog
+from orders import search
 from orders.checkout import shipment_of
 from orders.events import about
 from orders.models import JournalEntry, Order, OutboxEvent
@@ -41,6 +42,7 @@ def follow(events: Sequence[Event]) -> None:
     for id, address in shipping.addresses(moved).items():
         orders[id].address = address
     bulk.update(list(orders.values()), COPIED)
+    search.reindex(list(orders.values()))
     bulk.insert([_entry(event) for event in sorted(events, key=lambda each: each.occurred_at)])
     OutboxEvent.publish(about(order, "dispatched") for order in unheard_of if order.delivery_status)
 
@@ -62,6 +64,7 @@ def correct_address(order: Order, address: addresses.Address, *, actor: str) -> 
         shipping.readdress(shipment_of(order), address, actor=actor)
         order.address = asdict(address)
         order.save(update_fields=["address"])
+        search.reindex([order])
 
 
 def _require_same_price(old: addresses.Address, new: addresses.Address) -> None:

@@ -6,10 +6,12 @@ from django.contrib import admin
 from django.db.models import F, QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
+from django.utils.html import format_html
 
 from payments.models import Dispute, Payment, Refund
 from shop.admin.base import LedgerAdmin
-from shop.admin.columns import list_url, order_link
+from shop.admin.columns import list_url, order
+from shop.admin.dates import DaysFilter
 from shop.values import money
 
 
@@ -33,9 +35,9 @@ class OwingFilter(admin.SimpleListFilter):
 @admin.register(Payment)
 class PaymentAdmin(LedgerAdmin[Payment]):
     list_display = ["created_at", "order_id", "status", "amount", "refunded", "reference"]
-    list_filter = ["charged", OwingFilter]
+    list_filter = [("created_at", DaysFilter), "charged", OwingFilter]
     search_fields = ["order_id", "reference", "charge_reference"]
-    search_help_text = "An order's id, or the gateway's reference."
+    search_help_text = "An order's number or id, or the gateway's reference."
     fields = [
         "order_id",
         "created_at",
@@ -72,23 +74,27 @@ class PaymentAdmin(LedgerAdmin[Payment]):
 class RefundAdmin(LedgerAdmin[Refund]):
     list_display = [
         "created_at",
-        "order",
+        "order_id",
         "amount",
         "status",
         "kind",
-        "reference",
+        "at_gateway",
         "actor",
         "detail",
     ]
     list_display_links = None
-    list_filter = ["status", "kind"]
+    list_filter = [("created_at", DaysFilter), "status", "kind"]
+    order_field = "payment"
     search_fields = ["payment", "reference"]
-    search_help_text = "An order's id, or the gateway's reference."
+    search_help_text = "An order's number or id, or the gateway's reference."
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Refund]:
-        return super().get_queryset(request).annotate(currency=F("payment__currency"))
+        of_payment = {"currency": F("payment__currency"), "order_id": F("payment")}
+        return super().get_queryset(request).annotate(**of_payment)
 
-    @admin.display(description="payment")
-    def order(self, refund: Refund) -> str:
+    order_id = staticmethod(order)  # it is annotated, so the admin's checks cannot see it
+
+    @admin.display(description="reference")
+    def at_gateway(self, refund: Refund) -> str:
         url = reverse("admin:payments_payment_change", args=[refund.payment_id])
-        return order_link(refund.payment_id, url)
+        return format_html('{} <a class="nowrap" href="{}">Its payment</a>', refund.reference, url)

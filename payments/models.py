@@ -7,6 +7,7 @@ from django.db.models import F, Q
 from payments.balance import Balance
 from saga.barrier import Barrier
 from shop.db import clock
+from shop.directory import order_name
 from shop.events.inbox import Inbox
 from shop.events.outbox import Outbox
 from shop.values import money
@@ -72,7 +73,7 @@ class Payment(Barrier):
         ]
 
     def __str__(self) -> str:
-        return f"Payment of order {self.order_id}"
+        return f"Payment of {order_name(self)}"
 
     @property
     def balance(self) -> Balance:

@@ -104,7 +104,7 @@ class RedemptionAdmin(LedgerAdmin[Redemption]):
     list_display_links = None
     list_filter = ["state"]
     search_fields = ["code", "order_id", "customer", "email"]
-    search_help_text = "A whole code (in capitals), order id, customer or e-mail address."
+    search_help_text = "A whole code (in capitals), order number or id, customer or e-mail address."
 
 
 class AccountForm(AdjustmentForm):
@@ -159,4 +159,4 @@ class PointsEntryAdmin(LedgerAdmin[PointsEntry]):
     list_display_links = None
     list_filter = ["kind"]
     search_fields = ["customer", "order_id"]
-    search_help_text = "A customer's whole id, or an order's."
+    search_help_text = "A customer's whole id, or an order's number or id."

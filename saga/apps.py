@@ -11,7 +11,7 @@ class SagaConfig(AppConfig):
 
     def ready(self) -> None:
         """Registers the engine's tasks, and checks every flow and the tables that it writes."""
-        from saga import barrier, chains, claims, models
+        from saga import barrier, chains, claims, models, outages  # noqa: F401
         from shop import health
 
         for engine in chains.engines():

@@ -4,27 +4,36 @@ from typing import Any
 
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
-from django.db.models import OuterRef, Q, QuerySet, prefetch_related_objects
+from django.db.models import QuerySet, prefetch_related_objects
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.urls import URLPattern
-from django.utils import timezone
-from django.utils.html import format_html
 
-from backoffice.console import actions, audits, export, finding, labels, returns, story
+from backoffice.console import (
+    actions,
+    audits,
+    columns,
+    export,
+    finding,
+    labels,
+    returns,
+    story,
+    waivers,
+)
 from backoffice.console.forms import ExportForm
-from backoffice.outages import read
-from orders.models import Attention, AuditRun, Order
-from payments import contract as payments
+from orders import reasons
+from orders.models import AuditRun, Order, Waiver
+from shop.admin.columns import minute
 from shop.admin.operations import On
 from shop.values import money
 
 admin.site.register(AuditRun, audits.AuditAdmin)
+admin.site.register(Waiver, waivers.WaiverAdmin)
 
 
 @admin.register(Order)
 class OrderAdmin(actions.OrderOperations):
-    list_display = ["order", "placed", "email", "amount", "state", "situation"]
+    list_display = ["order", "placed", "buyer", "amount", "state", "situation"]
     list_filter = [
         finding.AttentionFilter,
         "status",
@@ -34,10 +43,11 @@ class OrderAdmin(actions.OrderOperations):
         finding.ReasonFilter,
         finding.PlacedFilter,
     ]
+    list_per_page = 50
     ordering = ["-number"]
     sortable_by = ["order"]
     search_fields = ["number"]  # only shows the box: `get_search_results` does the work
-    search_help_text = "A whole order number, order id, e-mail, customer or payment reference."
+    search_help_text = finding.SEARCH_HELP
     actions = ["export_selection"]
 
     @admin.display(ordering="number")
@@ -46,7 +56,10 @@ class OrderAdmin(actions.OrderOperations):
 
     @admin.display
     def placed(self, order: Order) -> str:
-        return f"{timezone.localtime(order.created_at):%Y-%m-%d %H:%M}"
+        return minute(order.created_at)
+
+    def buyer(self, order: Order) -> str:
+        return columns.buyer(order)
 
     @admin.display(description="total")
     def amount(self, order: Order) -> str:
@@ -54,46 +67,29 @@ class OrderAdmin(actions.OrderOperations):
 
     @admin.display(description="status")
     def state(self, order: Order) -> str:
-        badge = '<span class="badge {}">{}</span>'
-        return format_html(badge, order.status, order.get_status_display())
+        return columns.badge(order.status, order.get_status_display())
 
     @admin.display
     def situation(self, order: Order) -> str:
-        if order.needs_attention:
-            badge = '<span class="badge bad">Needs attention</span> {}'
-            return format_html(badge, getattr(order, "first_cause", ""))
-        if order.step:
-            return f"{'Undoing' if order.undoing else 'At'} {finding.words(order.step).lower()}"
+        if held_up := columns.situation(order):
+            return held_up
         if order.partly_dispatched:
             return "Partly dispatched"
         if order.return_count and not order.called_off and (words := returns.situation(order)):
             return words
-        return finding.words(order.reason_code or order.delivery_status)
+        return reasons.label(order.reason_code) or finding.words(order.delivery_status)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Order]:
-        causes = Attention.objects.filter(saga_id=OuterRef("id")).order_by("raised_at")
-        return super().get_queryset(request).annotate(first_cause=causes.values("message")[:1])
+        return columns.with_first_cause(super().get_queryset(request))
 
-    def get_changelist_instance(self, request: HttpRequest) -> Any:
-        listed = super().get_changelist_instance(request)
-        prefetch_related_objects([o for o in listed.result_list if o.return_count], "returns")
-        return listed
+    def prefetch(self, rows: list[Order]) -> None:
+        prefetch_related_objects([order for order in rows if order.return_count], "returns")
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Order], search_term: str
     ) -> tuple[QuerySet[Order], bool]:
-        if not (term := search_term.strip()):
-            return queryset, False
-        paid = read(lambda: payments.order_with_reference(term))
-        if paid.outage:
-            warning = "The payments database cannot be reached, so references were not searched."
-            self.message_user(request, warning, "warning")
-        by_reference = Q(id=paid.value) if paid.value else Q()
-        return queryset.filter(finding.matching(term) | by_reference), False
-
-    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        page = {"title": "Orders", "is_nav_sidebar_enabled": False}  # the table needs the width
-        return super().changelist_view(request, page)
+        term = search_term.strip()
+        return queryset.filter(finding.searched(request, term)) if term else queryset, False
 
     def change_view(self, request: HttpRequest, object_id: str, *_: Any, **kw: Any) -> HttpResponse:
         if request.method == "POST":
@@ -108,6 +104,7 @@ class OrderAdmin(actions.OrderOperations):
             "preserved_filters": self.get_preserved_filters(request),
             "returns": returns.stories(request, order),
             "labels": labels.stories(request, order),
+            "ledgers": story.ledgers(request, order),
             "advice": actions.advice(order, payment),
             "buttons": [
                 (op.title, self.url(op.name, order))

@@ -11,18 +11,21 @@ from django.db.models import Count, Min
 from django.http import HttpRequest
 from django.template.response import TemplateResponse
 
-from backoffice.console import chart
+from backoffice.console import chart, setting_up
 from backoffice.console.finding import first_number_at, list_url, placed_between
 from backoffice.outages import read
 from orders import reasons
 from orders.audit import schedule
 from orders.checkout import CHECKOUT
 from orders.models import UNSETTLED, AuditRun, Order, Return, Status
+from saga import failures
 from saga.flows import Flow, registered
 from shop import health
+from shop.admin import columns
 from shop.background import heartbeat
 from shop.db import clock
 from shop.delivery import relay
+from shop.directory import number_orders
 from shop.events.outbox import outboxes
 from shop.mail import alerts
 from shop.models import Delivery
@@ -42,6 +45,8 @@ class Figure:
 def context(period_name: str) -> dict[str, Any]:
     now = clock.now()
     period_name = period_name if period_name in chart.PERIODS else "day"
+    report = health.report()
+    other_flows = [read(partial(_needy, f)) for f in registered().values() if f is not CHECKOUT]
     return {
         "now": now,
         "periods": chart.PERIODS,
@@ -49,29 +54,40 @@ def context(period_name: str) -> dict[str, Any]:
         "orders": read(
             lambda: _unsettled() | _settled(chart.PERIODS[period_name], now) | _audits()
         ),
-        "other_flows": [
-            read(partial(_needy, f)) for f in registered().values() if f is not CHECKOUT
-        ],
+        "other_flows": other_flows,
+        "all_well": not (report.problems or any(f.value and f.value["count"] for f in other_flows)),
+        "failures": _failures(),
         "outbox": _outbox_lag(now),
         "dead_letters": Delivery.objects.filter(status=Delivery.Status.DEAD).count(),
         "heartbeats": [
             {"role": role, "seen": heartbeat.last_seen(role), "alive": heartbeat.is_alive(role)}
             for role in ROLES
         ],
-        "problems": _problems(),
-        "mail_problem": alerts.delivery_problem(),
+        "problems": _problems(report),
+        "to_set_up": read(setting_up.remaining).value,
+        "mail_problem": alerts.server_problem(),
     }
 
 
-def _problems() -> list[str]:
+def _problems(report: health.Report) -> list[str]:
     """Those that the page does not find out by itself."""
-    report = health.report()
     return [
         sentence
         for (kind, name), sentence in report.problems.items()
-        if kind not in (*ROLES, "outboxes")
+        if kind != "outboxes"
+        and not (kind in ROLES and report.states["broker", ""] == health.DOWN)  # it has their news
         and not (name in outboxes() and report.states[kind, name] == health.DOWN)
     ]
+
+
+def _failures() -> list[tuple[failures.Failure, str]]:
+    """A flow whose database is down has a banner of its own."""
+    readings = (read(partial(failures.of, flow)) for flow in registered().values())
+    return [(each, _failing_url(each.flow)) for found in readings for each in found.value or ()]
+
+
+def _failing_url(flow: Flow[Any]) -> str:
+    return columns.list_url(flow.model._meta.label_lower.replace(".", "_"), attention="failing")
 
 
 def _needy(flow: Flow[Any]) -> dict[str, Any]:
@@ -143,7 +159,8 @@ def _outbox_lag(now: datetime) -> dict[str, Any]:
 def outbox_view(request: HttpRequest) -> TemplateResponse:
     def waiting(name: str) -> list[Any]:
         events = outboxes()[name]._default_manager.filter(relayed=False)
-        return list(events.order_by("id")[:EVENTS_SHOWN])
+        number_orders(shown := list(events.order_by("id")[:EVENTS_SHOWN]))
+        return [(event, columns.order_link(event)) for event in shown]
 
     page = admin.site.each_context(request) | {
         "title": "Events waiting in outboxes",

@@ -1,26 +1,31 @@
 """Search and filters for the order list. An index answers each, however many orders there are."""
 
-from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any
-from uuid import UUID
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.contrib.admin.options import IncorrectLookupParameters
-from django.db.models import Q, QuerySet, Value
-from django.db.models.functions import Lower
-from django.db.models.lookups import Exact
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.http import urlencode
 
-from orders import reasons
+from backoffice.outages import read
+from orders import reasons, search
 from orders.checkout import CHECKOUT
 from orders.models import Order, Return
+from payments import contract as payments
+from saga import failures
+from saga.flows import Flow, registered
+from saga.outcomes import Awaited
 from shop.db import clock
 from shop.values.ids import first_id_at
 
+SEARCH_HELP = (
+    "Any part of a name, e-mail, reference or tracking number. Or a whole order number, id, "
+    "customer or payment reference."
+)
 NO_SUCH_NUMBER = 2**63 - 1
 OUT_OF_STEP = 32  # orders placed at one instant get their ids and numbers in different orders
 
@@ -29,19 +34,27 @@ def words(name: str) -> str:
     return name.replace("_", " ").capitalize()
 
 
+def flow_of(model: type[Any]) -> Flow[Any]:
+    return next(flow for flow in registered().values() if flow.model is model)
+
+
 def list_url(**filters: str) -> str:
     return f"{reverse('admin:orders_order_changelist')}?{urlencode(filters)}"
 
 
-def matching(term: str) -> Q:
-    """The orders with this number, id, e-mail or customer."""
-    found = Q(Exact(Lower("email"), Lower(Value(term)))) | (Q(customer=term) & ~Q(customer=""))
-    number = term.lower().removeprefix("order").lstrip(" #")
-    if number.isdecimal() and len(number) < 19:
-        found |= Q(number=int(number))
-    with suppress(ValueError):
-        found |= Q(id=UUID(term))
-    return found
+def searched(request: HttpRequest, term: str) -> Q:
+    """The orders that the one search box finds. Whatever it had to leave out, it says."""
+    found, paid = search.find(term), read(lambda: payments.order_with_reference(term))
+    if found.more:
+        most = f"More than {search.MOST_FOUND} orders match, and only the newest are listed."
+        messages.warning(request, f"{most} Add a word to narrow the search.")
+    if found.behind:
+        behind = "Some orders are not yet found by name. A worker is indexing them."
+        messages.warning(request, behind)
+    if paid.outage:
+        away = "The payments database cannot be reached, so references were not searched."
+        messages.warning(request, away)
+    return found.orders | Q(id=paid.value) if paid.value else found.orders
 
 
 def first_number_at(moment: datetime) -> int:
@@ -59,9 +72,17 @@ class AttentionFilter(admin.SimpleListFilter):
     title, parameter_name = "attention", "attention"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [("needed", "Needs attention")]
+        buyer = [("buyer", "Waiting for the buyer")] if model_admin.model is Order else []
+        return [("needed", "Needs attention"), ("failing", "Failing"), *buyer]
 
-    def queryset(self, request: HttpRequest, queryset: QuerySet[Order]) -> QuerySet[Order]:
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        failing = failures.failing(flow_of(queryset.model))
+        match self.value():
+            case "failing":
+                return queryset.filter(failing)
+            case "buyer":
+                waiting = Q(due_at__isnull=False, failing_since=None, awaiting=Awaited.BUYER)
+                return queryset.filter(waiting)
         return queryset.filter(needs_attention=True) if self.value() else queryset
 
 

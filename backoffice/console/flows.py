@@ -9,12 +9,13 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 
-from backoffice.console import drawing
-from backoffice.console.finding import AttentionFilter, words
+from backoffice.console import columns, drawing
+from backoffice.console.finding import AttentionFilter, flow_of, words
 from saga.flows import Flow, registered
 from saga.models import Saga
 from saga.requests import Requests
 from shop.admin.base import ReadOnlyAdmin
+from shop.admin.columns import brief
 from shop.admin.operations import On, ReasonForm, operation
 from shop.errors import Conflict
 
@@ -42,7 +43,7 @@ class DismissForm(ReasonForm):
 
 
 class SagaAdmin(ReadOnlyAdmin[Any]):
-    list_display = ["__str__", "phase", "current_step", "reason", "needs_attention"]
+    list_display = ["__str__", "state", "situation"]
     list_filter = [AttentionFilter, "phase"]
     ordering = ["-number"]
     sortable_by = ()
@@ -50,7 +51,7 @@ class SagaAdmin(ReadOnlyAdmin[Any]):
 
     @property
     def flow(self) -> Flow[Any]:
-        return next(flow for flow in registered().values() if flow.model is self.model)
+        return flow_of(self.model)
 
     def has_view_permission(self, request: HttpRequest, obj: Saga | None = None) -> bool:
         """Whoever is alerted can look."""
@@ -59,8 +60,15 @@ class SagaAdmin(ReadOnlyAdmin[Any]):
     def has_module_permission(self, request: HttpRequest) -> bool:
         return self.has_view_permission(request)
 
-    def current_step(self, saga: Saga) -> str:
-        return words(saga.step)
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        return columns.with_first_cause(super().get_queryset(request))
+
+    @admin.display(description="status")
+    def state(self, saga: Any) -> str:
+        return columns.badge(saga.phase, saga.get_phase_display())
+
+    def situation(self, saga: Saga) -> str:
+        return columns.situation(saga) or brief(saga.reason)
 
     def change_view(self, request: HttpRequest, object_id: str, *_: Any, **kw: Any) -> HttpResponse:
         if request.method == "POST":

@@ -14,8 +14,7 @@ from shipping import contract as shipping
 
 @admin.register(LabelPurchase)
 class LabelAdmin(SagaAdmin):
-    list_display = ["__str__", "order", *SagaAdmin.list_display[1:]]
-    list_select_related = ["order"]
+    list_display = ["__str__", "order_id", *SagaAdmin.list_display[1:]]
     page_template = "admin/orders/label.html"
 
 

@@ -5,14 +5,13 @@ from typing import Any, cast
 from django.contrib import admin
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.utils import timezone
-from django.utils.html import format_html
 
-from backoffice.console import drawing, finding, return_forms
+from backoffice.console import columns, drawing, finding, return_forms
 from backoffice.console.flows import PERMISSION, RetryForm, SagaAdmin
 from orders import recovery
 from orders.models import Order, Return
 from orders.returns import deciding
+from saga import failures
 from shop.admin.operations import On, operation
 from shop.errors import Conflict
 from shop.values import money
@@ -26,11 +25,11 @@ def _is_requested(each: Return) -> bool:
 
 @admin.register(Return)
 class ReturnAdmin(SagaAdmin):
-    list_display = ["__str__", "of_order", "made", "contents", "refund", "state"]
+    list_display = ["__str__", "order_id", "buyer", "created_at", "contents", "refund", "state"]
     list_filter = [finding.AttentionFilter, "status"]
     list_select_related = ["order"]
     search_fields = ["number"]  # only shows the box
-    search_help_text = "A whole order number, order id, e-mail or customer."
+    search_help_text = finding.SEARCH_HELP
     page_template = "admin/orders/return/page.html"
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
@@ -44,15 +43,11 @@ class ReturnAdmin(SagaAdmin):
         self, request: HttpRequest, queryset: QuerySet[Return], search_term: str
     ) -> tuple[QuerySet[Return], bool]:
         term = search_term.strip()
-        orders = Q(order__in=Order.objects.filter(finding.matching(term))) if term else Q()
+        orders = Q(order__in=Order.objects.filter(finding.searched(request, term))) if term else Q()
         return queryset.filter(orders), False
 
-    @admin.display(description="order")
-    def of_order(self, each: Return) -> str:
-        return f"{each.order.number}, {each.order.email}"
-
-    def made(self, each: Return) -> str:
-        return f"{timezone.localtime(each.created_at):%Y-%m-%d %H:%M}"
+    def buyer(self, each: Return) -> str:
+        return columns.buyer(each.order)
 
     def contents(self, each: Return) -> str:
         return return_forms.contents(each)
@@ -62,11 +57,9 @@ class ReturnAdmin(SagaAdmin):
 
     @admin.display(description="status")
     def state(self, each: Return) -> str:
-        if each.needs_attention:
-            return format_html('<span class="badge bad">{}</span>', "Needs attention")
-        return format_html(
-            '<span class="badge {}">{}</span>', each.status, each.get_status_display()
-        )
+        if each.needs_attention or failures.steps_of(each):
+            return columns.situation(each)
+        return columns.badge(each.status, each.get_status_display())
 
     @operation("Approve", permission=RETURN, form=return_forms.ApproveForm, offered=_is_requested)
     def approve(self, each: Return, **fields: Any) -> str:

@@ -8,7 +8,7 @@ from django.db import IntegrityError, transaction
 from django.db.models import F, QuerySet
 
 from orders.audit.sweep import PAGE, audit
-from orders.models import AuditRun
+from orders.models import AuditRun, Order
 from shop.background.trigger import stopping, task_trigger
 from shop.celery import every
 from shop.db import clock
@@ -101,10 +101,22 @@ def _sweep(run: AuditRun) -> None:
             run.findings.append({"order_id": str(finding.order_id or ""), "text": str(finding)})
 
 
+def numbered(findings: list[dict[str, str]]) -> list[tuple[int | None, str]]:
+    """Each stored finding's order number, and its text with that in place of the id."""
+    ids = [finding["order_id"] for finding in findings if finding["order_id"]]
+    orders = Order.objects.filter(id__in=ids).values_list("id", "number")
+    numbers = {str(id): number for id, number in orders}
+    return [
+        (number, each["text"].replace(each["order_id"], str(number)) if number else each["text"])
+        for each in findings
+        for number in [numbers.get(each["order_id"])]
+    ]
+
+
 def _news(run: AuditRun, previous: AuditRun | None) -> list[str]:
     known = {finding["text"] for finding in previous.findings} if previous else set()
-    new = [finding["text"] for finding in run.findings if finding["text"] not in known]
-    messages = new[:FINDINGS_ALERTED]
+    new = [finding for finding in run.findings if finding["text"] not in known]
+    messages = [text for _, text in numbered(new[:FINDINGS_ALERTED])]
     grown_by = run.finding_count - (previous.finding_count if previous else 0)
     if (more := max(len(new), grown_by) - len(messages)) > 0:
         messages.append(f"The audit has {more} more new findings. `shop audit` lists them all.")

@@ -18,6 +18,8 @@ from orders.models.orders import (
 )
 from orders.models.pages import Page, TermsVersion
 from orders.models.returns import Return
+from orders.models.search import SearchEntry, SearchProgress
+from orders.models.waivers import Waiver
 
 __all__ = [
     "MAX_TAX_ID_LENGTH",
@@ -35,10 +37,13 @@ __all__ = [
     "OutboxEvent",
     "Page",
     "Return",
+    "SearchEntry",
+    "SearchProgress",
     "Seller",
     "Series",
     "Status",
     "TermsVersion",
+    "Waiver",
     "new_secret",
     "to_ship",
     "units_of",

@@ -12,6 +12,7 @@ from shipping.admin import slips
 from shipping.admin.operations import ShipmentOperations
 from shipping.models import LEAVING, Hold, Parcel, Shipment
 from shipping.reading import with_labels, with_parcels
+from shop.directory import method_names
 from shop.templatetags.shop import address
 from shop.values import skus
 
@@ -48,7 +49,7 @@ class QueueFilter(admin.SimpleListFilter):
 
 @admin.register(Shipment)
 class ShipmentAdmin(ShipmentOperations):
-    list_display = ["number", "created_at", "recipient", "method", "status", "latest_label"]
+    list_display = ["number", "created_at", "recipient", "sent_by", "status", "latest_label"]
     list_filter = [QueueFilter]
     search_fields = ["order_number", "order_id"]
     search_help_text = "An order's number or id, or a tracking number."
@@ -64,7 +65,7 @@ class ShipmentAdmin(ShipmentOperations):
         "ship_to",
         "contents",
         "left_to_pack",
-        "method",
+        "sent_by",
     ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Shipment]:
@@ -105,6 +106,11 @@ class ShipmentAdmin(ShipmentOperations):
         parts = (shipment.address.get(part) for part in ("name", "city", "country"))
         return ", ".join(filter(None, parts))
 
+    @admin.display(description="method")
+    def sent_by(self, shipment: Shipment) -> str:
+        name: str | None = vars(shipment).get("method_name")
+        return method_names().get(shipment.method, shipment.method) if name is None else name
+
     @admin.display(description="label")
     def latest_label(self, shipment: Shipment) -> str:
         if not shipment.all_labels:
@@ -134,10 +140,11 @@ class ShipmentAdmin(ShipmentOperations):
             buttons.insert(1, ("Print label", self.url("label", obj)))
         return buttons
 
-    def get_changelist_instance(self, request: HttpRequest) -> Any:
-        changelist = super().get_changelist_instance(request)
-        with_labels(with_parcels(list(changelist.result_list)))  # the rows' buttons depend on them
-        return changelist
+    def prefetch(self, rows: list[Shipment]) -> None:
+        with_labels(with_parcels(rows))  # the rows' buttons depend on them
+        names = method_names()
+        for shipment in rows:
+            vars(shipment)["method_name"] = names.get(shipment.method, shipment.method)
 
     def get_urls(self) -> list[URLPattern]:
         return [

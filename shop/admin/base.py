@@ -19,11 +19,14 @@ from shop.admin.columns import readable
 from shop.admin.confirming import Confirmation
 from shop.admin.counting import CountsAhead
 from shop.admin.operations import On, Operation
+from shop.db.connections import OUTAGES
+from shop.directory import directory, number_orders
 from shop.values.times import validate_year
 
 M = TypeVar("M", bound=Model)
 
 NAMED = 10  # how many of a selection the confirmation page lists
+MOST_COLUMNS_BESIDE_THE_MENU = 4
 
 
 class ShopAdmin(CarefulAdmin[M]):
@@ -46,7 +49,16 @@ class ShopAdmin(CarefulAdmin[M]):
         return CountsAhead(queryset, per_page, reading=max(reading, 1))
 
     def get_list_display(self, request: HttpRequest) -> Any:
-        return [readable(self.opts, name, request) for name in self.list_display]
+        return [readable(self.opts, name, request, listed=True) for name in self.list_display]
+
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        listed = super().get_changelist_instance(request)
+        self.prefetch(list(listed.result_list))
+        return listed
+
+    def prefetch(self, rows: list[M]) -> None:
+        """Fetch, once for a page of the list, what its columns would ask for row by row."""
+        number_orders(rows)
 
     def get_fields(self, request: HttpRequest, obj: M | None = None) -> Any:
         names = super().get_fields(request, obj)
@@ -97,8 +109,10 @@ class ShopAdmin(CarefulAdmin[M]):
         }
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        context = {"buttons": self.buttons(request)} | (extra_context or {})
-        return super().changelist_view(request, context)
+        context: dict[str, Any] = {"buttons": self.buttons(request)}
+        if len(self.list_display) > MOST_COLUMNS_BESIDE_THE_MENU:
+            context["is_nav_sidebar_enabled"] = False
+        return super().changelist_view(request, context | (extra_context or {}))
 
     def render_change_form(self, request: HttpRequest, context: Any, *args: Any, **kw: Any) -> Any:
         if (obj := context["original"]) is not None:
@@ -181,6 +195,7 @@ class LedgerAdmin(ReadOnlyAdmin[M]):
 
     ordering = ["-pk"]
     sortable_by = ()
+    order_field = "order_id"  # if it is among the search fields, an order's number finds it too
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[M], search_term: str
@@ -193,4 +208,11 @@ class LedgerAdmin(ReadOnlyAdmin[M]):
             field: Any = self.opts.get_field(name)
             with suppress(ValidationError):
                 matches |= Q(**{name: field.to_python(term)})
+        if self.order_field in self.search_fields:
+            try:
+                if order_id := directory().order_id(term):
+                    matches |= Q(**{self.order_field: order_id})
+            except OUTAGES:
+                warning = "The orders database cannot be reached, so numbers were not searched."
+                self.message_user(request, warning, "warning")
         return queryset.filter(matches), False

@@ -13,6 +13,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 
 from shop.admin import editing, sending
 from shop.admin.inlines import Surviving
+from shop.db.connections import OUTAGES
 from shop.values.number_fields import CountField, NumberField
 
 M = TypeVar("M", bound=Model)
@@ -30,6 +31,12 @@ class CarefulAdmin(admin.ModelAdmin[M]):
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
         _read_numbers(self)
+
+    def get_model_perms(self, request: HttpRequest) -> dict[str, bool]:
+        """Every page's menu asks this, and must not depend on this model's database."""
+        with suppress(*OUTAGES):
+            return super().get_model_perms(request)
+        return {"add": False, "change": False, "delete": False, "view": True}
 
     def get_inline_instances(self, request: HttpRequest, obj: M | None = None) -> Any:
         inlines = super().get_inline_instances(request, obj)
@@ -90,6 +97,10 @@ class CarefulAdmin(admin.ModelAdmin[M]):
 
     def render_change_form(self, request: HttpRequest, context: Any, *args: Any, **kw: Any) -> Any:
         inlines = [form for each in context["inline_admin_formsets"] for form in each.formset]
+        if request.FILES:  # no page can fill in a file input
+            names = ", ".join(f"“{file}”" for file in request.FILES.values())
+            again = f"Nothing was saved, so choose {names} again before you save."
+            self.message_user(request, again, "warning")
         context["carried"] = [
             (sending.KEY, sending.key_to_open(request) if kw.get("add") else uuid4()),
             (editing.OPENED, editing.opened([context["adminform"].form, *inlines])),

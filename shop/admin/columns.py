@@ -1,16 +1,22 @@
-"""How read-only fields are shown: money in major units, and an order's id as a link."""
+"""How read-only fields are shown: money in major units, short times, and orders by number."""
 
+from datetime import datetime
 from typing import Any
-from uuid import UUID
 
 from django.contrib import admin
+from django.db.models import DateTimeField, TextField
 from django.db.models.options import Options
 from django.http import HttpRequest
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.http import urlencode
+from django.utils.text import Truncator
 
+from shop.directory import order_number
 from shop.values import money
+
+LONGEST_CELL = 160
 
 
 def list_url(model: str, **filters: object) -> str:
@@ -18,32 +24,53 @@ def list_url(model: str, **filters: object) -> str:
     return f"{reverse(f'admin:{model}_changelist')}?{urlencode(filters)}"  # type: ignore[arg-type]
 
 
-def order_link(order_id: UUID, url: str) -> str:
-    """Ids begin with the time, so it is their ends that tell them apart."""
-    return format_html('<a href="{}" title="{}">…{}</a>', url, order_id, order_id.hex[-8:])
+def order_url(number: int) -> str:
+    return reverse("admin:orders_order_change", args=[number])
 
 
-def readable(opts: "Options[Any]", name: Any, request: HttpRequest) -> Any:
+def readable(opts: "Options[Any]", name: Any, request: HttpRequest, *, listed: bool = False) -> Any:
     """What to give the admin in place of this entry of `list_display` or `fields`."""
-    field = next((field for field in opts.concrete_fields if field.name == name), None)
+    fields = opts.concrete_fields
+    field = next((field for field in fields if name in (field.name, field.attname)), None)
+    if name == "order_id":
+        return order_link if request.user.has_perm("orders.view_order") else order
     if isinstance(field, money.MoneyField):
-        return _amount(field)
-    if field and name == "order_id" and request.user.has_perm("orders.view_order"):
-        return order
+        return _column(field, lambda row, value: money.display(value, getattr(row, "currency", "")))
+    if listed and isinstance(field, DateTimeField):
+        return _column(field, lambda row, value: minute(value))
+    if listed and isinstance(field, TextField):
+        return _column(field, lambda row, value: brief(value))
     return name
 
 
+def minute(moment: datetime) -> str:
+    return format_html("<time>{}</time>", f"{timezone.localtime(moment):%Y-%m-%d %H:%M}")
+
+
+def brief(text: str) -> str:
+    if len(text) <= LONGEST_CELL:
+        return text
+    start = Truncator(text).chars(LONGEST_CELL)
+    return format_html("<details><summary>{}</summary>{}</details>", start, text)
+
+
 def order(row: Any) -> str:
-    return (
-        order_link(row.order_id, list_url("orders_order", q=row.order_id)) if row.order_id else "-"
-    )
+    """Ids begin with the time, so it is their ends that tell them apart."""
+    return str(order_number(row) or f"…{row.order_id.hex[-8:]}") if row.order_id else "-"
 
 
-def _amount(field: money.MoneyField) -> Any:
+@admin.display(description="order")
+def order_link(row: Any) -> str:
+    if not (number := order_number(row)):
+        return order(row)
+    return format_html('<a href="{}">{}</a>', order_url(number), number)
+
+
+def _column(field: Any, show: Any) -> Any:
     @admin.display(description=field.verbose_name, ordering=field.name)
-    def amount(row: Any) -> str:
+    def column(row: Any) -> Any:
         value = getattr(row, field.name)
-        return "-" if value is None else money.display(value, getattr(row, "currency", ""))
+        return "-" if value is None else show(row, value)
 
-    amount.__name__ = field.name
-    return amount
+    column.__name__ = field.name
+    return column

@@ -7,7 +7,9 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from shop.admin.base import ShopAdmin
-from shop.admin.operations import actor
+from shop.admin.columns import list_url
+from shop.admin.deliveries import REPLAY, RetryForm, retry_now
+from shop.admin.operations import actor, operation
 from shop.admin.secret import show_once
 from shop.models import Delivery, WebhookEndpoint
 from shop.webhooks import endpoints
@@ -22,6 +24,12 @@ class EndpointForm(forms.ModelForm[WebhookEndpoint]):
         help_text="Choose none to send every type.",
     )
 
+    class Meta:
+        help_texts = {
+            "enabled": "Events that occur while it is disabled are never sent to it. Its receiver "
+            "can read the past 30 days' order events from /api/events/."
+        }
+
 
 @admin.register(WebhookEndpoint)
 class EndpointAdmin(ShopAdmin[WebhookEndpoint]):
@@ -34,7 +42,7 @@ class EndpointAdmin(ShopAdmin[WebhookEndpoint]):
         return [*super().get_fields(request, obj), *self.get_readonly_fields(request, obj)]
 
     def get_readonly_fields(self, request: HttpRequest, obj: WebhookEndpoint | None = None) -> Any:
-        return ["subscriber_name", "waiting", "dead_letters", "current_error"] if obj else []
+        return ["waiting", "dead_letters", "current_error"] if obj else []
 
     def event_types(self, endpoint: WebhookEndpoint) -> str:
         return ", ".join(endpoint.types) or "All"
@@ -48,6 +56,24 @@ class EndpointAdmin(ShopAdmin[WebhookEndpoint]):
     def current_error(self, endpoint: WebhookEndpoint) -> str:
         failed = _deliveries(endpoint, Delivery.Status.PENDING).exclude(error="")
         return failed.order_by("-due_at").values_list("error", flat=True).first() or "None"
+
+    def buttons(self, request: HttpRequest, obj: WebhookEndpoint | None = None) -> Any:
+        buttons = super().buttons(request, obj)
+        if obj and request.user.has_perm("shop.view_delivery"):
+            buttons.append(
+                ("Deliveries", list_url("shop_delivery", subscriber=obj.subscriber_name))
+            )
+        return buttons
+
+    @operation(
+        "Retry now",
+        permission=REPLAY,
+        form=RetryForm,
+        offered=lambda each: _deliveries(each, Delivery.Status.PENDING).exclude(error="").exists(),
+    )
+    def retry(self, endpoint: WebhookEndpoint, *, actor: str, reason: str) -> str:
+        """All that is waiting to be sent to it again is sent at once."""
+        return retry_now(_deliveries(endpoint, Delivery.Status.PENDING), actor=actor, reason=reason)
 
     def save_model(
         self, request: HttpRequest, obj: WebhookEndpoint, form: Any, change: bool

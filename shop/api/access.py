@@ -44,7 +44,11 @@ class ApiKeyAuthentication(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[KeyHolder, ApiKey] | None:
         scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
         if scheme.lower() != "api-key":
-            return None
+            # A key that was mistyped must not pass on the strength of a login. Basic is a proxy's.
+            logged_in = settings.SESSION_COOKIE_NAME in request.COOKIES
+            if scheme.lower() in ("", "basic") or not logged_in:
+                return None
+            raise AuthenticationFailed("Send the word Api-Key, a space, and the key.")
         secret = secret.strip()
         if secret.isascii() and secret.isprintable():
             key = _key_with_prefix(secret.partition(".")[0])

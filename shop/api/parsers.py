@@ -17,8 +17,11 @@ class JSONParser(parsers.JSONParser):
         media_type: str | None = None,
         parser_context: Mapping[str, Any] | None = None,
     ) -> Any:
+        body = stream.read().removeprefix(b"\xef\xbb\xbf")
+        if parser_context:  # for the browsable API, which shows a refused body again
+            parser_context["request"].typed_body = body
         try:
-            document = orjson.loads(stream.read().removeprefix(b"\xef\xbb\xbf"))
+            document = orjson.loads(body)
             orjson.dumps(document)  # it reads deeper than Python can recurse, and writes less deep
         except orjson.JSONDecodeError as error:
             raise ParseError(f"The body is not valid JSON: {error}") from None

@@ -44,7 +44,17 @@ class BrowsableRenderer(BrowsableAPIRenderer):
         form: Any = super().get_raw_data_form(data, view, method, request)
         shows_an_object = method == "PUT" and self.renderer_context["response"].status_code < 300
         shows_an_object &= not isinstance(view, ListModelMixin)
-        if form is not None and hasattr(view, "example") and not shows_an_object:
+        if form is None:
+            return None
+        if refused := self._refused_body(request, method):
+            form.initial["_content"] = refused
+        elif hasattr(view, "example") and not shows_an_object:
             form.initial["_content"] = json.dumps(view.example, indent=2)
-            form.fields["_content"].widget.attrs["rows"] = form.initial["_content"].count("\n") + 2
+        else:
+            return form
+        form.fields["_content"].widget.attrs["rows"] = form.initial["_content"].count("\n") + 2
         return form
+
+    def _refused_body(self, request: Any, method: str) -> str:
+        refused = request.method == method and self.renderer_context["response"].status_code >= 400
+        return getattr(request, "typed_body", b"").decode(errors="replace") if refused else ""

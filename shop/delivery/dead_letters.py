@@ -1,4 +1,4 @@
-"""What an operator can do about a delivery that ran out of retries."""
+"""What an operator can do about a delivery that is failing, or ran out of retries."""
 
 from collections.abc import Collection
 
@@ -10,6 +10,15 @@ from shop.db import clock
 from shop.errors import Conflict
 from shop.events.event import all_subscribers
 from shop.models import Delivery
+
+# A delivery's error during an attempt. One that is claimed with this on it has lost a lease.
+UNANSWERED = "The last attempt has not answered."
+
+
+def hasten(deliveries: QuerySet[Delivery], *, actor: str, reason: str) -> int:
+    """Make those that are backing off due. One under a lease is being tried already."""
+    waiting = deliveries.filter(status=Delivery.Status.PENDING).exclude(error__in=["", UNANSWERED])
+    return waiting.update(due_at=clock.now(), history=_with_line(f"Retried by {actor}: {reason}"))
 
 
 def replay(deliveries: QuerySet[Delivery], *, actor: str, reason: str) -> int:
@@ -34,7 +43,9 @@ def discard(deliveries: QuerySet[Delivery], *, actor: str, reason: str) -> int:
     dead = deliveries.filter(status=Delivery.Status.DEAD)
     essential = [name for name, each in all_subscribers().items() if not each.discardable]
     if kept := dead.filter(subscriber__in=essential).first():
-        raise Conflict(f"{kept} keeps two contexts in agreement: it can only be replayed.")
+        raise Conflict(
+            f"{kept} to {kept.subscriber} keeps two contexts in agreement: it can only be replayed."
+        )
     return dead.exclude(subscriber__in=essential).update(
         status=Delivery.Status.DISCARDED,
         due_at=clock.now(),

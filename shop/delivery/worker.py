@@ -18,7 +18,8 @@ from shop.background.isolation import isolating
 from shop.background.trigger import Trigger
 from shop.db import bulk, clock
 from shop.db.connections import OUTAGES, release_connections
-from shop.delivery import dead_letters
+from shop.delivery import dead_letters, names
+from shop.delivery.dead_letters import UNANSWERED
 from shop.errors import describe
 from shop.events.event import Subscriber, Undelivered, subscriber_named
 from shop.models import Alert, Delivery
@@ -26,8 +27,6 @@ from shop.telemetry import spans
 
 OUTAGE_RETRY_SECONDS = 15  # at most, so that a context catches up soon after its database returns
 UNKNOWN = Undelivered("No subscriber has this name.")
-# A delivery's error during an attempt. One that is claimed with this on it has lost a lease.
-UNANSWERED = "The last attempt has not answered."
 KILLS_ITS_WORKER = Undelivered(
     "Its delivery worker kept dying, or overrunning its lease.", final=True
 )
@@ -120,7 +119,8 @@ def _record(
             _conclude(delivery, subscriber, failures.get(delivery.event_id), now)
         bulk.update(deliveries, ["status", "attempts", "due_at", "error"])
         if dead := [d for d in deliveries if d.status == Delivery.Status.DEAD]:
-            Alert.about("dead_letter", [f"{delivery}: {delivery.error}" for delivery in dead])
+            named = zip(names.in_words(dead), dead, strict=True)
+            Alert.about("dead_letter", [f"{name}: {delivery.error}" for name, delivery in named])
 
 
 def _conclude(

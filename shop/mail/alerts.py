@@ -26,14 +26,17 @@ def recipients() -> list[str]:
     return sorted(set(staff.exclude(email="").values_list("email", flat=True)))
 
 
-def delivery_problem() -> str:
-    """Why mail reaches nobody, in words for the dashboard. Empty if it reaches someone."""
+def missing_server() -> str:
+    """In words for the dashboard, or empty if there is one."""
     if settings.EMAIL_BACKEND.endswith(".filebased.EmailBackend"):
         return f"Mail only goes to files in {settings.EMAIL_FILE_PATH}. Set SHOP_EMAIL_URL."
     if settings.EMAIL_BACKEND.endswith((".console.EmailBackend", ".dummy.EmailBackend")):
         return "Mail is not sent, because SHOP_EMAIL_URL names no mail server."
-    if not recipients():
-        return "Alerts reach nobody: no active staff member who may retry orders has an address."
+    return ""
+
+
+def server_problem() -> str:
+    """Why the mail server is not taking mail, or empty if it is."""
     held_up = Delivery.objects.filter(
         subscriber=sending.SUBSCRIBER,
         status=Delivery.Status.PENDING,

@@ -3,6 +3,7 @@ from typing import Self
 from django.db import models
 
 from shop.db import clock
+from shop.directory import order_name
 from shop.events.event import Event
 from shop.events.outbox import EventFields, Outbox
 
@@ -45,7 +46,7 @@ class Delivery(EventFields):
         ]
 
     def __str__(self) -> str:
-        return f"{self.type} of order {self.order_id} to {self.subscriber}"
+        return f"{self.type} of {order_name(self)}"
 
     @classmethod
     def of(cls, event: Outbox, *, to: str) -> Self:

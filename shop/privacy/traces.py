@@ -12,7 +12,7 @@ from django.contrib.sessions.backends.db import SessionStore
 from django.contrib.sessions.models import Session
 
 from shop.db import bulk, clock
-from shop.delivery.worker import UNANSWERED
+from shop.delivery.dead_letters import UNANSWERED
 from shop.mail.sending import SERVER_FAILED
 from shop.models import Alert, Delivery, Receipt
 from shop.privacy.buyer import ERASED, Buyer, blank

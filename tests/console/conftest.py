@@ -1,10 +1,13 @@
 import pytest
 from django.contrib.auth.models import Permission, User
+from django.db import connections
 from django.test import Client
+from django.test.testcases import LiveServerThread
 from django.urls import reverse
 
 from shipping import contract as shipping
 from tests.admin.staff import hidden
+from tests.support.receivers import Receiver
 
 
 class Staff(Client):
@@ -71,3 +74,40 @@ def dispatched(world):
 @pytest.fixture
 def demo(settings):
     settings.SHOP_DEMO = True
+
+
+@pytest.fixture(scope="module")
+def site(databases):
+    server = LiveServerThread("127.0.0.1", lambda application: application)
+    server.daemon = True
+    server.start()
+    server.is_ready.wait()
+    yield f"http://127.0.0.1:{server.port}"
+    server.terminate()
+    connections.close_all()
+
+
+@pytest.fixture(scope="module")
+def window(chromium, site):
+    context = chromium.new_context(base_url=site, locale="en-US")
+    context.set_default_timeout(60_000)
+    yield context
+    context.close()
+
+
+@pytest.fixture
+def tab(window, site, staff):
+    """A page of a logged-in superuser's."""
+    session = staff("root", is_superuser=True).cookies["sessionid"].value
+    window.clear_cookies()
+    window.add_cookies([{"name": "sessionid", "value": session, "url": site}])
+    yield window.new_page()
+    for page in window.pages:
+        page.close()
+
+
+@pytest.fixture
+def receiver(settings):
+    settings.SHOP_WEBHOOKS_ALLOW_PRIVATE = True
+    with Receiver() as receiver:
+        yield receiver

@@ -14,6 +14,7 @@ from promotions.models import Account
 from shipping import holds
 from shipping.contract import request_label
 from shipping.models import Shipment
+from shop.models import Delivery, WebhookEndpoint
 from tests.admin.staff import letters
 from tests.support.faults import databases_down
 from tests.support.returns import ask_to_return, make_return
@@ -153,6 +154,22 @@ def shop_delivery_replay():
 
 
 shop_delivery_discard = shop_delivery_replay
+
+
+def shop_delivery_retry(receiver):
+    endpoint = WebhookEndpoint.objects.create(url=receiver.url)
+    (delivery,) = letters(1, subscriber=endpoint.subscriber_name, status="pending")
+    Delivery.objects.update(error="It answered 500.")
+    return delivery, {}
+
+
+def shop_webhookendpoint_retry(receiver):
+    shop_delivery_retry(receiver)
+    return WebhookEndpoint.objects.get(), {}
+
+
+def orders_waiver_waive():
+    return None, {"item": "shipping"}
 
 
 def shop_apikey_add():

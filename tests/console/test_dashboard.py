@@ -56,7 +56,7 @@ def test_it_shows_silent_workers_held_up_events_and_dead_letters(world, ann, mon
     assert [each["alive"] for each in shown["heartbeats"]] == [False, True]
     assert (shown["outbox"]["seconds"], shown["outbox"]["late"]) == (90, True)
     assert shown["dead_letters"] == 1
-    assert str(waiting.id) in ann.get("/admin/outbox/").text
+    assert f">{waiting.number}</a>" in ann.get("/admin/outbox/").text
 
 
 def test_it_says_when_work_is_not_taken_up_though_every_process_runs(world, ann):

@@ -4,8 +4,6 @@ A new operation fails here until `scenarios.py` says how to reach it.
 """
 
 import pytest
-from django.db import connections
-from django.test.testcases import LiveServerThread
 from playwright.sync_api import expect
 
 from catalog.models import Product
@@ -13,48 +11,10 @@ from orders.models import Order
 from promotions.models import Coupon
 from shop.models import ApiKey, WebhookEndpoint
 from tests.console.operations import count_runs, operations, scenario
-from tests.support.receivers import Receiver
 
 pytestmark = pytest.mark.embedded
 
 SUBMIT = "#content-main form [type=submit].default"
-
-
-@pytest.fixture(scope="module")
-def site(databases):
-    server = LiveServerThread("127.0.0.1", lambda application: application)
-    server.daemon = True
-    server.start()
-    server.is_ready.wait()
-    yield f"http://127.0.0.1:{server.port}"
-    server.terminate()
-    connections.close_all()
-
-
-@pytest.fixture(scope="module")
-def window(chromium, site):
-    context = chromium.new_context(base_url=site, locale="en-US")
-    context.set_default_timeout(60_000)
-    yield context
-    context.close()
-
-
-@pytest.fixture
-def tab(window, site, staff):
-    """A page of a logged-in superuser's."""
-    session = staff("root", is_superuser=True).cookies["sessionid"].value
-    window.clear_cookies()
-    window.add_cookies([{"name": "sessionid", "value": session, "url": site}])
-    yield window.new_page()
-    for page in window.pages:
-        page.close()
-
-
-@pytest.fixture
-def receiver(settings):
-    settings.SHOP_WEBHOOKS_ALLOW_PRIVATE = True
-    with Receiver() as receiver:
-        yield receiver
 
 
 def fill(page, fields):
@@ -62,7 +22,10 @@ def fill(page, fields):
         fields = {"reason": "Because."} | fields
     for name, value in fields.items():
         control = page.locator(f"#content-main [name={name}]")
-        control.set_checked(value) if isinstance(value, bool) else control.fill(value)
+        if control.first.get_attribute("type") == "radio":
+            control.and_(page.locator(f"[value={value}]")).check()
+        else:
+            control.set_checked(value) if isinstance(value, bool) else control.fill(value)
 
 
 def press(page, selector=SUBMIT, *, clicks=1):

@@ -43,13 +43,13 @@ def test_a_finding_is_shown_each_time_and_alerts_once(world, ann):
     run_audit()
 
     assert alerts() == [
-        f"Order {order.id}: is confirmed, but has no shipment",
+        f"Order {order.number}: is confirmed, but has no shipment",
         "The audit could not finish. OperationalError: The shipping database is down.",
         "SKU CABLE: differs from its ledger by -1 available and +0 reserved",
     ]
     assert "2 findings" in ann.get("/admin/").text
     page = ann.get(f"/admin/orders/auditrun/{AuditRun.objects.last().pk}/change/").text
-    assert f"?q={order.id}" in page
+    assert f"/order/{order.number}/change/" in page
 
 
 def test_a_flood_of_findings_is_summed_up_once(world, monkeypatch):

@@ -77,31 +77,25 @@ def test_a_mail_server_that_is_down_raises_no_alert_about_itself(world, smtp, an
     Alert.about("test", ["Look."])
     world.advance(3600, tick=300)
     assert Alert.objects.count() == 1
-    assert "ConnectionRefusedError" in alerts.delivery_problem()
+    assert "ConnectionRefusedError" in alerts.server_problem()
     smtp.start()
     world.advance(34)
 
-    assert (len(smtp.messages), alerts.delivery_problem()) == (1, "")
+    assert (len(smtp.messages), alerts.server_problem()) == (1, "")
 
 
 def test_alerts_wait_for_someone_to_send_them_to(world, smtp, staff):
     Alert.about("test", ["Look."])
     world.advance(4)
-    assert "Alerts reach nobody" in alerts.delivery_problem()
+    assert not smtp.messages
     staff("ann", "retry_order")
     world.advance(34)
 
-    assert (len(smtp.messages), alerts.delivery_problem()) == (1, "")
+    assert (len(smtp.messages), alerts.server_problem()) == (1, "")
 
 
 def test_buyers_mail_that_is_held_up_is_a_problem(world, smtp, ann):
     smtp.stop()
     world.buy()
 
-    assert sending.SERVER_FAILED in alerts.delivery_problem()
-
-
-def test_mail_that_only_goes_to_files_is_a_problem(settings, ann):
-    settings.EMAIL_BACKEND = "django.core.mail.backends.filebased.EmailBackend"
-
-    assert "SHOP_EMAIL_URL" in alerts.delivery_problem()
+    assert sending.SERVER_FAILED in alerts.server_problem()

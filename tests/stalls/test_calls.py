@@ -2,8 +2,6 @@
 
 import gzip
 import socket
-import ssl
-import subprocess
 import threading
 from uuid import uuid4
 
@@ -16,8 +14,9 @@ from payments.stripe.client import StripeClient
 from shop.mail import sending
 from shop.models.webhooks import validate_url
 from shop.network import deadline, http
+from tests.support.certificates import self_signed
 from tests.support.receivers import Receiver, Trickler
-from tests.support.servers import eventually, require
+from tests.support.servers import eventually
 
 pytestmark = pytest.mark.embedded
 
@@ -112,14 +111,9 @@ def test_an_address_that_refuses_gives_way_to_the_next(receiver, monkeypatch):
 
 
 def test_a_certificate_is_checked_against_the_name_and_not_the_address(tmp_path):
-    require("openssl")
-    key, certificate = tmp_path / "key", tmp_path / "certificate"
-    options = "req -x509 -newkey ed25519 -nodes -subj /CN=test -addext subjectAltName=DNS:localhost"
-    subprocess.run(["openssl", *options.split(), "-keyout", key, "-out", certificate], check=True)
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(certificate, key)
-    server, session = Receiver(), http.session()
-    server.socket, session.trust_env = context.wrap_socket(server.socket, server_side=True), False
+    context, certificate = self_signed(tmp_path, "DNS:localhost")
+    server, session = Receiver(tls=context), http.session()
+    session.trust_env = False
     with server, deadline.within(60):
         assert session.get(f"https://localhost:{server.server_port}/", verify=certificate).ok
         with pytest.raises(requests.exceptions.SSLError):

@@ -54,9 +54,11 @@ class Receiver(ThreadingHTTPServer):
 
     request_queue_size = 64
 
-    def __init__(self, keep=None):
+    def __init__(self, keep=None, tls=None):
         super().__init__(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}/hook"
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}/hook"
         self.posts, self.connections = deque(maxlen=keep), 0
         self.released = threading.Event()
         self.answer_with(204)
@@ -123,8 +125,8 @@ class MailServer:
         self.messages, self.envelopes, self.refusals, self.connections = [], [], {}, 0
         self.hang_up_after = None
 
-    def start(self):
-        self.controller = Controller(self, "127.0.0.1", self.port, ready_timeout=60)
+    def start(self, **options):
+        self.controller = Controller(self, "127.0.0.1", self.port, ready_timeout=60, **options)
         self.controller.start()
 
     def stop(self):
