@@ -69,6 +69,11 @@ class SellerAdmin(ShopAdmin[Seller]):
             return super().get_fields(request, obj)
         return self.list_display
 
+    def render_change_form(self, request: HttpRequest, context: Any, *args: Any, **kw: Any) -> Any:
+        context["show_save_and_add_another"] = False
+        context["subtitle"] = "Each order that is confirmed from now on is invoiced in this name."
+        return super().render_change_form(request, context, *args, **kw)
+
     def has_add_permission(self, request: HttpRequest) -> bool:
         return self.has_change_permission(request) and not Seller.objects.exists()
 
@@ -79,10 +84,15 @@ class SellerAdmin(ShopAdmin[Seller]):
 
 @admin.register(Invoice)
 class InvoiceAdmin(LedgerAdmin[Invoice]):
-    list_display = ["number", "kind", "issued_on", "order_id", "billed", "total"]
+    list_display = ["number", "kind", "issued_on", "order_number", "billed", "total"]
+    list_select_related = ["order"]
     list_filter = ["kind"]
     search_fields = ["number"]
     search_help_text = "A whole invoice number, credit note number or order number."
+
+    @admin.display(description="order")
+    def order_number(self, invoice: Invoice) -> int:
+        return invoice.order.number
 
     @admin.display(description="bill to")
     def billed(self, invoice: Invoice) -> str:

@@ -96,12 +96,15 @@ class Invoice(models.Model):
 
     @property
     def secret(self) -> str:
-        """It does not give away the order's page, and it ends when that page's address does."""
+        """It does not give away the order's page, so a buyer can pass an invoice on."""
         mac = salted_hmac("invoice", self.number, secret=self.order.secret, algorithm="sha256")
         return mac.hexdigest()[:32]
 
     @property
     def path(self) -> str:
+        """Once its buyer is erased, only staff can read it."""
+        if self.order.erased_at:
+            return f"/admin/orders/invoice/{self.pk}/change/"
         return f"/invoices/{self.number}/{self.secret}/"
 
     @property

@@ -12,7 +12,9 @@ from shop.web import pages
 @pages.private
 @require_safe
 def invoice(request: HttpRequest, number: str, secret: str) -> HttpResponse:
-    found = Invoice.objects.select_related("order").filter(number=number).first()
+    found = (
+        Invoice.objects.select_related("order").filter(number=number, order__erased_at=None).first()
+    )
     if found is None or not constant_time_compare(found.secret, secret):
         raise Http404
     return render(request, "storefront/invoice.html", {"invoice": found})

@@ -8,7 +8,7 @@ from django.db import DatabaseError
 
 from catalog.models import Product
 from orders.cancelling import cancel
-from orders.models import Invoice, Order, Seller, Series, new_secret
+from orders.models import Invoice, Order, Seller, Series
 from orders.taxes import summed
 from tests.admin.staff import errors, filled, login, send
 from tests.books import trading
@@ -95,7 +95,7 @@ def test_the_database_refuses_to_change_or_delete_one(germany):
     assert Invoice.objects.get().total == 6200
 
 
-def test_its_address_cannot_be_guessed_and_ends_with_the_orders_but_staff_keep_it(germany, client):
+def test_its_address_cannot_be_guessed_and_only_staff_keep_it_after_erasure(germany, client, api):
     order, other = sell(germany), sell(germany)
     invoice = order.invoices.get()
     for_staff = f"/admin/orders/invoice/{invoice.pk}/change/"
@@ -105,7 +105,8 @@ def test_its_address_cannot_be_guessed_and_ends_with_the_orders_but_staff_keep_i
     assert (
         client.get(f"/invoices/{invoice.number}/{other.invoices.get().secret}/").status_code == 404
     )
-    Order.objects.update(secret=new_secret())
+    Order.objects.update(erased_at=order.created_at)
+    assert api.get(f"/api/orders/{order.id}/invoices/").json()[0]["url"].endswith(for_staff)
     assert [client.get(url).status_code for url in (invoice.url, for_staff)] == [404, 302]
     assert "A Buyer" in login("Viewers").get(for_staff).text
 

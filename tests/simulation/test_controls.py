@@ -65,6 +65,7 @@ CASES = [
     (controls.no_pinned_address, Rates.only(), IN_PARTS, "address"),
     (controls.no_repeat_of_a_tracking_number, Rates.only(), IN_PARTS, "parcel"),
     (controls.no_lines_in_the_event, Rates.only(), IN_PARTS, "stock"),
+    (controls.no_memory_of_credit_notes, Rates.only(), Habits(shipping=1), "invoices"),
 ]
 
 
