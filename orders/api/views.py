@@ -49,8 +49,13 @@ class OrderList(Orders, generics.ListAPIView[Order]):
 
     requires = {"GET": VIEW, "POST": ("orders.add_order",)}
     filterset_class = OrderFilter
-    ordering = "-number"
     example = EXAMPLE
+
+    @property
+    def ordering(self) -> tuple[str, ...]:
+        """A span of time is read in its index's order, or every newer order would be looked at."""
+        by_time = self.request.query_params.keys() & {"created_after", "created_before"}
+        return ("-created_at", "-number") if by_time else ("-number",)
 
     def paginate_queryset(self, queryset: Any) -> Any:
         page = super().paginate_queryset(queryset)

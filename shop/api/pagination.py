@@ -9,14 +9,14 @@ from shop.errors import Invalid
 
 
 class Pages(CursorPagination):
-    """Ordered by the view's `ordering`, which must be unique."""
+    """Ordered by the view's `ordering`, which must be unique. It may be a field or several."""
 
     page_size = 50
     page_size_query_param = "limit"
     max_page_size = 250
 
     def get_ordering(self, request: Any, queryset: Any, view: Any) -> tuple[str, ...]:
-        return (view.ordering,)
+        return (view.ordering,) if isinstance(view.ordering, str) else tuple(view.ordering)
 
     def get_page_size(self, request: Any) -> int | None:
         """DRF would take its default for a size that it cannot read."""
@@ -30,5 +30,5 @@ class Pages(CursorPagination):
             if cursor and "\x00" in str(cursor.position):
                 raise ValueError(cursor.position)
             return super().paginate_queryset(queryset, request, view)
-        except (ValueError, ValidationError):  # a position that the ordering's field cannot hold
+        except (ValueError, OverflowError, ValidationError):  # a position that no field can hold
             raise NotFound(self.invalid_cursor_message) from None

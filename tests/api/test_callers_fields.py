@@ -109,6 +109,20 @@ def test_orders_are_found_by_number_reference_email_and_time(world, api):
     assert numbers(api, reference="a") == numbers(api, number=2**62) == []
 
 
+def test_a_span_of_time_is_paged_without_gaps_even_within_one_instant(world, api):
+    placed = []
+    for n in range(7):
+        world.clock.shift(n % 3 == 0)
+        placed.append(world.place({"CABLE": 1}).number)
+    seen, url = [], "/api/orders/?created_after=2001-01-01T00:00:00Z&limit=2"
+
+    while url:
+        page = api.get(url).data
+        seen, url = seen + [order["number"] for order in page["results"]], page["next"]
+
+    assert seen == placed[::-1]
+
+
 @pytest.mark.parametrize(
     "query",
     [

@@ -1,10 +1,12 @@
 """A reader who follows the feed's cursor gets every event once."""
 
+import os
 import random
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import timedelta
+from urllib.parse import urlsplit
 from uuid import uuid4
 
 import pytest
@@ -14,6 +16,9 @@ from orders import feed
 from orders.models import Feed, OutboxEvent
 from shop.db import bulk
 from shop.tasks import prune_events
+from tests.support.live import LiveShop
+from tests.support.servers import PgBouncer, eventually, require
+from tests.support.world import body
 
 
 def page(api, after=None, **query):
@@ -195,3 +200,38 @@ def test_a_relay_that_hangs_holds_back_only_the_orders_that_it_has(empty_databas
         assert follower.catch_up() == [other]
 
     assert follower.catch_up() == [other, first, second]
+
+
+@pytest.mark.services
+def test_behind_a_pooler_racing_retries_leave_no_gap_in_the_numbers_or_the_feed(tmp_path):
+    require("pgbouncer")
+    url = urlsplit(f"{os.environ['TEST_POSTGRES_URL']}_{uuid4().hex[:8]}")
+    with LiveShop(tmp_path, SHOP_DATABASE_URL=url.geturl()) as shop, PgBouncer(url.port) as pooler:
+        shop.command("migrate")
+        shop.environment["SHOP_DATABASE_URL"] = url.geturl().replace(
+            f":{url.port}/", f":{pooler.port}/"
+        )
+        shop.start("web-2").add_product("CABLE", price="1", stock=100)
+
+        def place(attempt):
+            port, key = [*shop.ports.values()][attempt % 2], str(attempt // 4)
+            reply = shop.http.post(
+                f"http://127.0.0.1:{port}/api/orders/",
+                json=body({"CABLE": 1}),
+                headers={"Idempotency-Key": key},
+            )
+            return reply.json()["number"]
+
+        def over_http(cursor):
+            latest = shop.get(f"/api/events/?limit=7&after={cursor or 0}").json()
+            return [(e["data"]["number"], e["type"]) for e in latest["results"]], latest["cursor"]
+
+        follower = Follower(over_http)
+        with ThreadPoolExecutor(8) as threads:
+            numbers = threads.map(place, range(120))
+            eventually(lambda: len(follower.catch_up()) >= 60, what="every order's two events")
+
+    assert set(numbers) == set(range(1, 31))
+    assert sorted(follower.seen, key=lambda event: event[0]) == [
+        (number, type) for number in range(1, 31) for type in ("order.created", "order.confirmed")
+    ]

@@ -20,6 +20,14 @@ CHECKS = [
     checks.content_type_conformance,
     checks.response_schema_conformance,
 ]
+# Bodies that chance would not find, so that a success is checked too.
+ACCEPTED = {
+    "POST /api/orders/": body(metadata={"a": "b"}, reference="A"),
+    "POST /api/quotes/": body(),
+    "POST /api/webhooks/": {"url": "http://127.0.0.1/hook"},
+    "PUT /api/products/": [{"sku": "NEW", "name": "New", "price": "1"}],
+    "PUT /api/stock/": [{"sku": "MOUSE", "on_hand": 50}],
+}
 QUICK = settings(
     max_examples=8,
     derandomize=True,
@@ -73,8 +81,9 @@ def exercise(operation, real, headers):
             case.path_parameters = {name: real[name] for name in case.path_parameters}
         call(case)
 
-    if operation.label in ("POST /api/orders/", "POST /api/quotes/"):
-        call(operation.Case(body=body(), media_type="application/json"))
+    if operation.label in ACCEPTED:
+        call(operation.Case(body=ACCEPTED[operation.label], media_type="application/json"))
+        assert max(statuses) < 300, operation.label
     generated()
     return statuses
 
@@ -86,5 +95,5 @@ def test_every_reply_conforms_to_the_schema(shop, headers):
         operation.label: exercise(operation, existing(shop, operation.path), headers)
         for operation in sorted(operations, key=lambda operation: operation.method != "get")
     }
-    assert len(statuses) > 25
+    assert len(statuses) == sum(map(len, schema.raw_schema["paths"].values()))
     assert [label for label, seen in statuses.items() if seen <= {401, 403, 404}] == []

@@ -26,10 +26,17 @@ def restore(release, tmp_path):
 def test_stored_data_opens_and_its_work_is_finished(release, tmp_path):
     restore(release, tmp_path)
     with LiveShop(tmp_path) as shop:
-        everywhere = [WAITING["sagas"][0], *WAITING["events"], *WAITING["deliveries"]]
+        everywhere = [
+            ("orders", "orders_order WHERE due_at IS NOT NULL"),
+            *WAITING["events"],
+            *WAITING["deliveries"],
+        ]
         assert all(shop.sql(alias, f"SELECT 1 FROM {rows}") for alias, rows in everywhere)
         stored = shop.sql("orders", "SELECT count(*) FROM orders_order")[0][0]
+        events = {id for (id,) in shop.sql("orders", "SELECT id FROM orders_outboxevent")}
         shop.start()
+        fed = shop.get("/api/events/?limit=250").json()["results"]
+        assert set() < events <= {event["id"].replace("-", "") for event in fed}
         returned = "SELECT 1 FROM payments_payment WHERE refunded = 100"
         eventually(lambda: shop.sql("payments", returned) and shop.is_quiet())
         assert not shop.sql("default", "SELECT 1 FROM shop_delivery WHERE status <> 'delivered'")
