@@ -11,11 +11,13 @@ import tempfile
 from tests.support import servers
 
 PYTEST = [sys.executable, "-m", "pytest", *sys.argv[1:]]
+# The whole of the embedded pass is twice as long as the other. A file's tests share its servers.
+EMBEDDED = [*PYTEST, *([] if sys.argv[1:] else ["--numprocesses=2", "--dist=loadfile"])]
 NOTHING_SELECTED = 5
 
 
 def embedded_alone(missing):
-    status = subprocess.run(PYTEST).returncode
+    status = subprocess.run(EMBEDDED).returncode
     print(
         "LEFT OUT: the tests on PostgreSQL and Redis (races, real workers, outages), "
         f"because {' and '.join(missing)} could not be found."
@@ -33,7 +35,7 @@ def both_passes():
             stderr=output,
         ) as on_services:
             print("Embedded, on SQLite:", flush=True)
-            statuses = {subprocess.run(PYTEST).returncode, on_services.wait()}
+            statuses = {subprocess.run(EMBEDDED).returncode, on_services.wait()}
         output.seek(0)
         print(f"\nOn PostgreSQL and Redis:\n{output.read()}", end="")
     # Arguments may select tests that belong to one pass only.

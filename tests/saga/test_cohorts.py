@@ -13,7 +13,7 @@ from promotions import points
 from promotions.models import Coupon
 from saga import claims
 from saga.chains import engine_of
-from shipping.carriers import SandboxCarrier
+from shipping.sandbox.carrier import SandboxCarrier
 from tests.support.faults import Killed, statements
 from tests.support.world import body
 
