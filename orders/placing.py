@@ -11,7 +11,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from catalog import contract as catalog
-from orders import events, keys
+from orders import events, keys, terms
 from orders.checkout import CHECKOUT
 from orders.models import Order, OutboxEvent
 from orders.pricing import Basket, Item, Quote
@@ -52,6 +52,7 @@ class Purchase:
     metadata: Mapping[str, str] = field(default_factory=dict)  # with its keys in order
     return_url: str = ""
     gateway_customer: str = ""
+    terms_version: int | None = None
 
     @property
     def basket(self) -> Basket:
@@ -133,6 +134,7 @@ def require_enough(address: Address, *, ships: bool) -> None:
 def _agreed_quote(purchase: Purchase) -> Quote:
     quoted = quote(purchase.basket)
     require_enough(purchase.address, ships=quoted.ships)
+    terms.require_in_force(purchase.terms_version)
     if purchase.expected_total not in (None, quoted.total):
         total = money.plain(quoted.total, quoted.currency)
         raise TotalChanged(f"The total is now {total}.", field="expected_total")
@@ -168,6 +170,7 @@ def _draft(purchase: Purchase, quoted: Quote, *, caller: str, key: str) -> Order
         address=_plain(purchase.address),
         billing_address=_plain(purchase.billing_address),
         tax_id=purchase.tax_id,
+        terms_version=purchase.terms_version,
         items=_plain(quoted.lines),
         payment_method=purchase.payment_method,
         shipping_method=quoted.shipping_method,

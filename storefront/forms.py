@@ -144,7 +144,7 @@ class CheckoutForm(forms.Form):
             email=typed["email"],
         )
 
-    def purchase(self, items: tuple[Item, ...], quote: Quote) -> Purchase:
+    def purchase(self, items: tuple[Item, ...], quote: Quote, terms: int | None) -> Purchase:
         """For a valid form. The method and coupon are as pricing spells them."""
         return Purchase(
             items=items,
@@ -153,6 +153,7 @@ class CheckoutForm(forms.Form):
             shipping_method=quote.shipping_method,
             coupon=quote.coupon,
             expected_total=quote.total,
+            terms_version=terms,
             **self.for_the_invoice,
         )
 
@@ -163,3 +164,4 @@ class SeenForm(forms.Form):
     key = forms.UUIDField()
     total = forms.IntegerField()
     contents = forms.CharField()
+    terms_version = forms.IntegerField(required=False)

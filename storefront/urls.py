@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from storefront.views import cart, catalogue, checkout, invoices, media, orders
+from storefront.views import cart, catalogue, checkout, invoices, media, orders, pages
 
 app_name = "storefront"
 
@@ -25,6 +25,8 @@ urlpatterns = [
     path("cart/set/", cart.change, {"adding": False}, name="set"),
     path("checkout/", checkout.checkout, name="checkout"),
     path("invoices/<slug:number>/<slug:secret>/", invoices.invoice, name="invoice"),
+    path("pages/<slug:slug>/", pages.page, name="page"),
+    path("terms/<int:number>/", pages.terms, name="terms"),
     path("orders/", orders.mine, name="orders"),
     path("orders/<uuid:id>/<slug:secret>/", include(one_order)),
 ]

@@ -113,6 +113,12 @@ class PurchaseSerializer(serializers.Serializer[Any]):
         required=False, allow_null=True, help_text="A whole address, for the invoice."
     )
     tax_id = optional(MAX_TAX_ID_LENGTH, "The buyer's tax number, for the invoice.")
+    terms_version = serializers.IntegerField(
+        min_value=1,
+        required=False,
+        allow_null=True,
+        help_text="Of the terms that the buyer accepted. 409 unless it is in force.",
+    )
     payment_method = optional(255, "Without it, the buyer pays at `action_url`.")
     shipping_method = optional(64, "The cheapest by default.")
     coupon = optional(64)

@@ -9,6 +9,8 @@ from django.contrib.staticfiles import finders
 from django.templatetags.static import static
 
 from catalog.contract import Offer, Picture, Tile
+from orders.models import TermsVersion
+from storefront import footer
 
 register = template.Library()
 
@@ -23,6 +25,16 @@ def storefront_is_on() -> bool:
 @register.simple_tag
 def payments_are_pretend() -> bool:
     return bool(settings.SHOP_PAYMENTS == "sandbox")
+
+
+@register.inclusion_tag("storefront/parts/footer.html")
+def imprint() -> dict[str, Any]:
+    return {"footer": footer.footer()}
+
+
+@register.simple_tag
+def terms_in_force() -> TermsVersion | None:
+    return TermsVersion.in_force()
 
 
 @register.filter

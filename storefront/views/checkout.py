@@ -7,6 +7,7 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 
+from orders import terms
 from orders.models import Order
 from orders.placing import TotalChanged
 from shop.errors import Invalid, Rejected
@@ -42,7 +43,9 @@ def checkout(request: HttpRequest, visitor: Visitor) -> HttpResponse:
     if form.is_bound and not form.errors:
         try:
             _require_seen(priced, seen)
-            purchase = form.purchase(visitor.cart.items, priced.quote)
+            purchase = form.purchase(
+                visitor.cart.items, priced.quote, seen.cleaned_data["terms_version"]
+            )
             return _on_to(attempts.attempt(visitor, purchase, form_key=key))
         except Rejected as error:
             problem = error
@@ -71,6 +74,7 @@ def _require_seen(priced: Review, seen: SeenForm) -> None:
         raise TotalChanged(words % total)
     if seen.cleaned_data["total"] != priced.quote.total:
         raise TotalChanged(_("The total is now %s. Check the summary, then continue.") % total)
+    terms.require_shown(seen.cleaned_data["terms_version"])
 
 
 def _on_to(order: Order) -> HttpResponse:
