@@ -40,7 +40,8 @@ def follow(events: Sequence[Event]) -> None:
         _copy(shipment, orders[shipment.order_id])
     moved = [event.order_id for event in events if event.type == "shipment.readdressed"]
     for id, address in shipping.addresses(moved).items():
-        orders[id].address = address
+        if not orders[id].erased_at:  # shipping is erased after the order
+            orders[id].address = address
     bulk.update(list(orders.values()), COPIED)
     search.reindex(list(orders.values()))
     bulk.insert([_entry(event) for event in sorted(events, key=lambda each: each.occurred_at)])
@@ -56,6 +57,8 @@ def correct_address(order: Order, address: addresses.Address, *, actor: str) -> 
         (order,) = bulk.fetch(Order, [order.pk], lock=True)
         if order.called_off or order.cancel_requested:
             raise Conflict(f"{order} is cancelled, or about to be.")
+        if order.erased_at:
+            raise Conflict(f"The buyer of order {order.number} has been erased.")
         if not order.ships:
             raise Conflict(f"{order} has nothing to ship.")
         for field, fault in addresses.missing(address).items():

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from orders.api import addresses, feed, invoices, returns, views
+from orders.api import addresses, erasures, feed, invoices, pages, returns, views
 
 urlpatterns = [
     path("orders/", views.OrderList.as_view(), name="orders"),
@@ -17,5 +17,10 @@ urlpatterns = [
     path("orders/<uuid:id>/invoices/", invoices.OrderInvoices.as_view(), name="invoices"),
     path("seller/", invoices.SellerDetail.as_view(), name="seller"),
     path("events/", feed.Events.as_view(), name="events"),
+    path("pages/", pages.PageList.as_view(), name="pages"),
+    path("pages/<str:slug>/", pages.PageDetail.as_view(), name="page"),
+    path("erasures/", erasures.ErasureList.as_view(), name="erasures"),
+    path("erasures/<uuid:id>/", erasures.ErasureDetail.as_view(), name="erasure"),
+    path("customer-exports/", erasures.CustomerExport.as_view(), name="customer-exports"),
     path("quotes/", views.Quotes.as_view(), name="quotes"),
 ]

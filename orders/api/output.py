@@ -141,6 +141,8 @@ class OrderHeadSerializer(serializers.Serializer[Any]):
     address = serializers.SerializerMethodField()
     billing_address = serializers.SerializerMethodField()
     tax_id = OrNull()
+    terms_version = serializers.IntegerField(allow_null=True, help_text="As the buyer accepted.")
+    erased_at = TimeField(allow_null=True, help_text="When the buyer's data was erased.")
     items = serializers.SerializerMethodField()
 
     @extend_schema_field(serializers.ChoiceField(AWAITED, allow_null=True))

@@ -23,7 +23,8 @@ def faults(
         yield "has more units in parcels, or taken off its shipment, than were ordered"
     if shipment.unsent and shipment.status in ("dispatched", "delivered"):
         yield f"has units that never left, but its shipment is {shipment.status}"
-    if order.address != shipment.address and (shipment.readdressed_at or NEVER) < overdue:
+    changed_at = max(shipment.readdressed_at or NEVER, order.erased_at or NEVER)
+    if order.address != shipment.address and changed_at < overdue:
         yield "has another address than its shipment"
     if shipment.dispatched_at is None:
         if shipment.status == "created" and (order.settled_at or overdue) < overdue:

@@ -32,6 +32,7 @@ class Summary:
     address: dict[str, str]
     parcels: list[dict[str, Any]] | None
     return_count: int
+    erased_at: datetime | None
 
 
 @dataclass(frozen=True, slots=True)

@@ -110,8 +110,8 @@ class Migration(migrations.Migration):
             ],
             options={
                 "permissions": [
-                    ("erase_customer", "Can erase a buyer's data"),
-                    ("export_customer", "Can export a buyer's data"),
+                    ("erase_customer", "Can erase buyers"),
+                    ("export_customer", "Can export buyers' data"),
                 ],
                 "abstract": False,
                 "default_permissions": ("view",),

@@ -19,8 +19,8 @@ class Erasure(Saga):
     class Meta(Saga.Meta):
         default_permissions = ("view",)
         permissions = [
-            ("erase_customer", "Can erase a buyer's data"),
-            ("export_customer", "Can export a buyer's data"),
+            ("erase_customer", "Can erase buyers"),
+            ("export_customer", "Can export buyers' data"),
         ]
 
     def derive(self) -> None:

@@ -40,6 +40,8 @@ def write_to(events: Sequence[Event]) -> dict[UUID, Undelivered]:
     mails = {}
     for event in events:
         order = orders[event.order_id]
+        if order.erased_at:
+            continue
         if letter := letters.about(event, order, paid.get(order.id)):
             linked = invoices[order.id, LINKED.get(event.type, "")]
             mails[event.id] = _mail(event.id, order, letter, linked)

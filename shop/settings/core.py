@@ -20,7 +20,12 @@ SHOP_DATABASE_OWNERS = (*SHOP_CONTEXTS, "sandbox")
 SHOP_DATABASE_GUESTS = {"sandbox_carrier": "sandbox"}
 
 # The flows that the engine runs, beside those of plugins.
-SHOP_FLOWS = ["orders.checkout.CHECKOUT", "orders.returning.RETURN", "orders.labels.LABEL"]
+SHOP_FLOWS = [
+    "orders.checkout.CHECKOUT",
+    "orders.returning.RETURN",
+    "orders.labels.LABEL",
+    "orders.erasing.ERASURE",
+]
 
 INSTALLED_APPS = [
     *SHOP_PLUGINS,  # first, so that their static files and commands override Shop's

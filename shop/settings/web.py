@@ -142,6 +142,9 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
     "ENUM_NAME_OVERRIDES": {
         "OrderStatus": "orders.models.Status",
+        "TextFormat": "catalog.models.Format",
+        "PageKind": "orders.models.Page.Kind",
+        "InvoiceKind": "orders.models.Invoice.Kind",
         "PaymentStatus": "payments.models.Payment.Status",
         "ReturnStatus": "orders.models.Return.Status",
         "LabelStatus": "shipping.models.Label.Status",

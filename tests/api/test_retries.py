@@ -43,6 +43,9 @@ WRITES = {
     "POST /api/orders/{id}/returns/": [{"items": ONE}],
     "POST /api/returns/{id}/approve/": [{}, 409],
     "POST /api/returns/{id}/reject/": [{"reason": "Worn"}, 409],
+    "PUT /api/pages/{slug}/": [{"title": "Terms", "kind": "terms", "body": "Be nice."}],
+    "POST /api/customer-exports/": [{"email": "buyer@example.com"}],
+    "POST /api/erasures/": [{"email": "gone@example.com"}],
     "POST /api/webhooks/": [HOOK],
     "DELETE /api/webhooks/{id}/": [None, 404],
 }
@@ -75,7 +78,7 @@ def test_a_repeated_write_changes_nothing_more(world, api, settings, write):
     if method == "DELETE":
         id = WebhookEndpoint.objects.create(url=HOOK["url"], enabled=False).id
     names = {"sku": "CABLE", "handle": "hats", "code": "X", "customer": "C001", "place": "DE"}
-    path = path.format(id=id, order_id=order.id, number=1, **names)
+    path = path.format(id=id, order_id=order.id, number=1, slug="terms", **names)
     replies, states = [], []
 
     for _ in range(2):

@@ -6,8 +6,9 @@ the form has none) and what to type, by field name. A reason is typed for it.
 
 from catalog.models import Image, Product
 from inventory.models import Stock
-from orders import labels, returning
+from orders import erasing, labels, returning
 from orders.checkout import requests
+from orders.erasure.starting import erase
 from orders.models import LabelPurchase
 from promotions import points
 from promotions.models import Account
@@ -133,6 +134,23 @@ def orders_labelpurchase_dismiss(world):
     world.run()
     labels.requests.flag([LabelPurchase.objects.get().id], cause="damaged", message="Look.")
     return LabelPurchase.objects.get(), {}
+
+
+def orders_erasure_erase(dispatched):
+    return None, {"email": dispatched().email, "understood": True}
+
+
+def orders_erasure_retry(world):
+    erasure = erase("buyer@example.com", actor="tests")
+    with databases_down("promotions"):
+        world.run()
+    return erasure, {}
+
+
+def orders_erasure_dismiss(world):
+    erasure = erase("buyer@example.com", actor="tests")
+    erasing.requests.flag([erasure.id], cause="damaged", message="Look.")
+    return erasure, {}
 
 
 def shipping_shipment_hold(world):

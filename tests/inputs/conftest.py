@@ -6,6 +6,8 @@ from django.contrib.auth.models import Group, User
 from catalog.contract import uploads
 from catalog.models import Image, Product, ProductGroup, ShippingMethod, TaxRate
 from orders.cancelling import cancel
+from orders.erasure.starting import erase
+from orders.models import Page
 from promotions import points
 from promotions.models import Coupon
 from shipping import fulfilment, labels
@@ -36,6 +38,8 @@ def shop(world, api, settings):
     ask_to_return(returning, {"CABLE": 1})
     cancel(cancelled, actor="tests")
     unpaid = world.buy({"CABLE": 1}, payment_method=None)
+    Page.objects.create(slug="terms", kind="terms", title="Terms", body="Be nice.")
+    erasure = erase("gone@example.com", actor="tests")
     Alert.about("test", ["Something happened."])
     letters(1)
     User.objects.create_user("spare")
@@ -43,6 +47,7 @@ def shop(world, api, settings):
     webhook = WebhookEndpoint.objects.create(url="http://127.0.0.1/hook", enabled=False)
     group = Group.objects.create(name="Spare")
     yield SimpleNamespace(
+        erasure=erasure,
         labelled=labelled,
         label=label,
         ready=ready,

@@ -51,6 +51,8 @@ def existing(shop, path):
     order = shop.sent if path.endswith(("/deliver/", "/parcels/{number}/")) else shop.ready
     if path.startswith("/api/returns/{id}/"):
         return {"id": str(making.make(shop.sent, Terms(amount=1), actor="tests")[0].id)}
+    if path.startswith("/api/erasures/"):
+        return {"id": str(shop.erasure.id)}
     if "/labels/{id}/" in path:
         return {"order_id": str(shop.labelled.id), "id": str(shop.label)}
     return {
@@ -61,6 +63,7 @@ def existing(shop, path):
         "code": "TEN" if "coupons" in path else "post",
         "customer": "C001",
         "handle": "hats",
+        "slug": "terms",
         "place": "US-TX",
     }
 

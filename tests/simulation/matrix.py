@@ -88,6 +88,10 @@ def move(people, story):
     people.move(story)
 
 
+def erase(people, story):
+    people.erase(story)
+
+
 @dataclass(frozen=True)
 class Scenario:
     """Each act runs until the shop is quiet. The crash comes during `act`."""
@@ -244,6 +248,7 @@ SCENARIOS = {
         jobs=("keep_back_too_late", "run_step"),
         flow="return",
     ),
+    "erasing": Scenario("confirmed", erase, before=(buy, dispatch), flow="erasure"),
 }
 SCENARIOS |= {
     f"{name}, then cancelled" if cancelled else name: AnyFlow(name, cancelled)

@@ -21,6 +21,7 @@ from shop.values import skus
 from tests.simulation.bookkeeper import Bookkeeper
 from tests.simulation.people import DO_NOT_SHIP, SWITCHED, UNDELIVERABLE, UNTRACKED
 from tests.support.returns import refundable
+from tests.support.traces import ON_INVOICES, traces
 
 ORDER_FIELDS = ("id", "status", "reason_code", "due_at", "needs_attention", "delivery_status")
 
@@ -93,6 +94,13 @@ class Oracle:
         yield from self._stock(known)
         yield from self._coupons(sold)
         yield from self._points(sold)
+        yield from self._erased([story.purchase for story in known if story.erased])
+
+    def _erased(self, purchases):
+        details = [detail for each in purchases for detail in (each.email, each.customer)]
+        names = [each.address.name for each in purchases]
+        if purchases and (left := traces(*details) | (traces(*names) - ON_INVOICES)):
+            yield f"erasure: a buyer is still in {sorted(left)}"
 
     def _left(self, story):
         if not story.ships:
@@ -294,6 +302,11 @@ class Oracle:
             )
             due[customer] += earned - story.order.points + sum(r.points for r in self._made(story))
             revocable[customer] += most - earned
+        for story in self.people.stories:  # an erased buyer's account goes by another name
+            if story.erased:
+                alias = Order.objects.get(id=story.order.id).customer
+                for counter in (due, revocable):
+                    counter[alias] = counter[story.purchase.customer]
         running, forgiven = Counter(), Counter()  # only an empty account is let off
         for customer, points in PointsEntry.objects.order_by("pk").values_list(
             "customer", "points"

@@ -29,6 +29,7 @@ from shop.errors import Rejected
 from shop.values.addresses import Address
 from tests.books.trading import add_seller
 from tests.simulation.bank import Bank
+from tests.simulation.erasing import Erasing
 from tests.simulation.returning import Asked, Returning
 from tests.simulation.staff import Staff
 from tests.simulation.warehouse import Packing
@@ -57,6 +58,7 @@ class Story:
     paid_by_hand: int = 0
     paid_anyway: int = 0  # of that, after a colleague had handed the refund back
     released: bool = False
+    erased: bool = False
     labels_wanted: int = 0
     addressed: dict = field(default_factory=dict)  # what was written on each parcel, by its number
     moved_to: dict | None = None  # the correction that was accepted
@@ -82,6 +84,7 @@ class Habits:
     repeating: float = 0  # the share of their confirmations that staff send again
     reducing: float = 0  # the share of orders that lose units before they leave
     splitting: float = 0  # the share of those sent out that go in parts, or with labels
+    leaving: float = 0  # buyers who come once and ask to be erased, as a share of the rest
 
     @classmethod
     def draw(cls, dice):
@@ -89,10 +92,10 @@ class Habits:
         cancelling, shipping = dice.choice([0.05, 0.15, 0.5]), dice.choice([0.1, 0.2, 0.5])
         disputing, repeating = dice.choice([0, 0.05, 0.3]), dice.random()
         reducing, splitting = dice.choice([0, 0.1, 0.3]), dice.choice([0, 0.3, 0.8])
-        return cls(cancelling, shipping, methods, disputing, repeating, reducing, splitting)
+        return cls(cancelling, shipping, methods, disputing, repeating, reducing, splitting, 0.1)
 
 
-class People(Bank, Packing, Returning, Staff):
+class People(Bank, Erasing, Packing, Returning, Staff):
     switched = SWITCHED
 
     def __init__(self, scheduler, seed):

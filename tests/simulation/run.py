@@ -17,7 +17,7 @@ from django.utils import timezone
 
 from orders.audit import audit
 from orders.audit.checks import GRACE
-from orders.models import JournalEntry, LabelPurchase, Order, Return
+from orders.models import Erasure, JournalEntry, LabelPurchase, Order, Return
 from payments.models import GatewayEvent, Payment, Refund
 from shop.db.connections import OUTAGES
 from shop.events.event import Subscriber, Undelivered
@@ -164,6 +164,8 @@ def _plan(run, dice, orders):
     ]:
         for _ in range(times):
             run.spawn(name, work, after=dice.uniform(seconds / 10, seconds))
+    for _ in range(int(orders * run.people.habits.leaving)):
+        run.spawn("passer-by", run.people.shop_once, after=dice.choice(rushes) + dice.random())
     return seconds
 
 
@@ -179,6 +181,7 @@ def _seconds_until_work_is_due():
         *Order.objects.exclude(due_at=None).values_list("due_at", flat=True),
         *Return.objects.exclude(due_at=None).values_list("due_at", flat=True),
         *LabelPurchase.objects.exclude(due_at=None).values_list("due_at", flat=True),
+        *Erasure.objects.exclude(due_at=None).values_list("due_at", flat=True),
         *Refund.objects.exclude(follow_at=None).values_list("follow_at", flat=True),
         *GatewayEvent.objects.exclude(read_at=None).values_list("read_at", flat=True),
         *Delivery.objects.filter(status="pending").values_list("due_at", flat=True),

@@ -23,7 +23,7 @@ PUBLISHERS = ("orders", "inventory", "payments", "shipping")
 WAITING = {
     "sagas": [
         ("orders", f"orders_{flow} WHERE due_at IS NOT NULL AND awaiting <> 'staff'")
-        for flow in ("order", "return", "labelpurchase")
+        for flow in ("order", "return", "labelpurchase", "erasure")
     ],
     "events": [(alias, f"{alias}_outboxevent WHERE NOT relayed") for alias in PUBLISHERS],
     "deliveries": [("default", "shop_delivery WHERE status = 'pending'")],
