@@ -13,10 +13,14 @@ from pathlib import Path
 
 from django.db import connections
 
-from benchmarks.console import SERIES, multiply
+from benchmarks.console import multiply
 from benchmarks.in_process import django_on_postgres
 from tests.support.live import SHOP
 
+SERIES = """
+    SELECT n, md5(n::text)::uuid AS uid, to_timestamp({now} - 60.0 * ({size} - n)) AS at
+    FROM generate_series(1, {size}) n
+"""
 ORDERS = {"number": "n", "id": "uid", "created_at": "at"}
 PAYMENTS = {"order_id": "uid", "reference": "'ref_' || n", "charged_at": "at"}
 INVOICES = {"id": "n", "counter": "n", "number": "'INV-' || n", "order_id": "uid"}

@@ -58,6 +58,11 @@ class Payment(Barrier):
         indexes = [
             models.Index(fields=["reference"], name="payments_by_reference"),
             models.Index(
+                fields=["charged_at", "order_id"],
+                condition=Q(charged_at__isnull=False),
+                name="payments_by_day",
+            ),
+            models.Index(
                 fields=["charge_reference"],
                 condition=Q(charge_reference__isnull=False),
                 name="payments_by_charge",
