@@ -1,12 +1,11 @@
-"""A shipment after checkout: it is made ready, and its parcels are dispatched and delivered."""
+"""A shipment that is ready: its parcels are dispatched and delivered."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping
 from typing import Any
 from uuid import UUID
 
-from saga import barrier
-from shipping import holds, revoking
+from shipping import revoking
 from shipping.locking import locked
 from shipping.models import LEAVING, Label, OutboxEvent, Parcel, Shipment
 from shop.db import clock
@@ -14,17 +13,6 @@ from shop.errors import Conflict, Invalid, quoted
 from shop.values import skus
 
 Status = Shipment.Status
-
-
-def make_ready(order_ids: Collection[UUID]) -> None:
-    """Their orders are confirmed. One that was cancelled meanwhile stays cancelled."""
-    with barrier.locked(Shipment, order_ids) as shipments:
-        if missing := set(order_ids) - {shipment.order_id for shipment in shipments}:
-            raise LookupError(f"Order {min(missing)} has no shipment.")
-        for shipment in shipments:
-            if shipment.status == Status.CREATED:
-                shipment.status = Status.READY
-        holds.apply(shipments)
 
 
 def dispatch(

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from saga import barrier
+from shipping import fulfilment
 from shipping.locking import locked
 from shipping.models import LEAVING, Hold, OutboxEvent, Shipment
 from shop.db import bulk, clock
@@ -47,6 +48,12 @@ def reopen(shipment: Shipment) -> None:
     shipment.status = Status.PARTLY_DISPATCHED if shipment.dispatched_at else Status.READY
 
 
+def hand_over(shipment: Shipment) -> None:
+    """Goods that need no parcel leave alone once there will be none, unless they are held."""
+    if shipment.to_hand_over and not shipment.to_pack and not standing(shipment.pk).exists():
+        fulfilment.record_departure(shipment, None)
+
+
 def hold(order_id: UUID, *, actor: str, reason: str) -> None:
     with locked(order_id) as shipment:
         if shipment.status not in STILL_HERE:
@@ -67,3 +74,4 @@ def release(order_id: UUID, *, seen: Collection[int], actor: str, reason: str) -
         )
         reopen(shipment)
         OutboxEvent.publish([OutboxEvent.about(order_id, "shipment.released")])
+        hand_over(shipment)

@@ -1,12 +1,12 @@
-"""Checkout's pair, which create and cancel a shipment, and the correction of its address."""
+"""A shipment until it leaves: checkout's pair, making it ready, and correcting its address."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from uuid import UUID
 
 from saga import barrier
 from saga.outcomes import Answers, Done, Refused
-from shipping import carriers, revoking
+from shipping import carriers, holds, revoking
 from shipping.models import OutboxEvent, Shipment
 from shop.db import clock
 from shop.errors import Conflict
@@ -37,6 +37,17 @@ class Ship:
 
 def create_shipment(commands: Sequence[Ship]) -> Answers:
     return barrier.do([command.draft() for command in commands], _offer_to_carrier)
+
+
+def make_ready(order_ids: Collection[UUID]) -> None:
+    """Their orders are confirmed. One that was cancelled meanwhile stays cancelled."""
+    with barrier.locked(Shipment, order_ids) as shipments:
+        if missing := set(order_ids) - {shipment.order_id for shipment in shipments}:
+            raise LookupError(f"Order {min(missing)} has no shipment.")
+        for shipment in shipments:
+            if shipment.status == Status.CREATED:
+                shipment.status = Status.READY
+        holds.apply(shipments)
 
 
 def cancel_shipment(order_ids: Sequence[UUID]) -> Answers:

@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 
-from shipping import fulfilment, holds
+from shipping import holds, shipments
 from shipping.models import Hold, InboxEvent
 from shop.events.event import Event, Subscriber
 
@@ -15,7 +15,7 @@ def subscribers() -> list[Subscriber]:
 
 
 def _make_ready(events: Sequence[Event]) -> None:
-    fulfilment.make_ready([event.order_id for event in events if event.data.get("ships", True)])
+    shipments.make_ready([event.order_id for event in events if event.data.get("ships", True)])
 
 
 def _hold(events: Sequence[Event]) -> None:

@@ -56,8 +56,7 @@ def _shortage(units: Mapping[str, int], shipment: Shipment | None) -> str:
 
 def _reduce(shipment: Shipment, units: Mapping[str, int]) -> None:
     shipment.withdrawn = dict(Counter(shipment.withdrawn) + Counter(units))
-    if shipment.to_hand_over and not shipment.to_pack:
-        fulfilment.record_departure(shipment, None)
+    holds.hand_over(shipment)
     fulfilment.close_if_empty(shipment)
     revoking.revoke_surplus(shipment, "Its units were refunded before they left.")
     events = [_changed(shipment)]

@@ -4,7 +4,9 @@ from uuid import uuid4
 
 from saga import Done, Refused
 from shipping import contract as shipping
-from tests.shipping.warehouse import dispatch, published, shipment, withdraw
+from shipping import holds
+from tests.shipping.warehouse import dispatch, later, published, shipment, withdraw
+from tests.support.returns import make_return
 
 
 def test_taking_off_all_that_is_left_completes_the_shipment(api, order):
@@ -61,3 +63,18 @@ def test_goods_that_do_not_ship_are_handed_over_once_no_parcel_will_leave(world)
     assert (shipment(order).status, shipment(order).sent) == ("dispatched", {"VOUCHER": 2})
     assert world.fresh(order).delivery_status == "dispatched"
     assert isinstance(withdraw(order, VOUCHER=1), Refused)
+
+
+def test_a_hold_keeps_goods_that_do_not_ship_until_it_is_released(world):
+    order = world.buy({"A": 1, "VOUCHER": 3})
+    shipping.hold(order.id, actor="tests", reason="Fraud?")
+    make_return(order, unsent={"A": 1})
+    assert later(world) == []
+    assert (shipment(order).status, shipment(order).sent) == ("on_hold", {})
+    assert "order.dispatched" not in world.events(order)
+
+    seen = [hold.pk for hold in holds.standing(order.id)]
+    shipping.release(order.id, seen=seen, actor="tests", reason="It is honest")
+    assert later(world) == []
+    assert (shipment(order).status, shipment(order).sent) == ("dispatched", {"VOUCHER": 3})
+    assert world.events(order).count("order.dispatched") == 1
