@@ -3,7 +3,7 @@ NEW_ENOUGH := -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null
 PYTHON ?= $(shell for each in python3 python3.13 python3.12 python3.11 python3.14; do \
 	$$each $(NEW_ENOUGH) && echo $$each && break; done)
 
-.PHONY: run test lint simulate chaos bench environment
+.PHONY: run test lint messages simulate chaos bench environment
 
 run: .venv/installed
 	$(BIN)/shop demo
@@ -16,6 +16,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+messages: .venv/installed-dev
+	$(BIN)/python -m tests.language.catalogue $(ARGS)
 
 simulate: .venv/installed-dev
 	$(BIN)/python -m tests.simulation $(ARGS)

@@ -31,6 +31,7 @@ from catalog.prices import (
     Tax,
     price_list,
     taxed_by_region,
+    ways_of_taxing,
 )
 from catalog.seeding import add_group, add_products, add_rates
 from catalog.stockroom import Count, Stockroom, use_stockroom
@@ -87,5 +88,6 @@ __all__ = [
     "uploads",
     "use_stockroom",
     "validate_handle",
+    "ways_of_taxing",
     "write_options",
 ]

@@ -83,6 +83,13 @@ def price_list(skus: Collection[str], *, country: str = "", region: str = "") ->
     return _price_list((skus, country, region))
 
 
+def ways_of_taxing() -> set[str]:
+    """Whether tax is "included" in prices, "added" to them, or each in different places."""
+    rates = TaxRate.objects.exclude(percent=0, classes={}).order_by()
+    ways = rates.values_list("included", flat=True).distinct()
+    return {"included" if included else "added" for included in ways}
+
+
 def taxed_by_region(country: str) -> bool:
     return TaxRate.objects.filter(country=country).exclude(region="").exists()
 

@@ -1,5 +1,10 @@
 """The checkout saga. Each step runs in turn; if one cannot, those so far are undone in reverse."""
 
+from datetime import timedelta
+from uuid import UUID
+
+from django.conf import settings
+
 from inventory import contract as inventory
 from orders import events, return_steps
 from orders.models import Order
@@ -12,6 +17,12 @@ from shop.values import skus
 from shop.values.addresses import Address
 
 OUTAGE_WHILE_CLEARING_SECONDS = 2 * 24 * 3600
+
+
+def reservation_of(order: Order) -> inventory.Reserve:
+    after = [UUID(id) for id in order.data.get("after", ())]
+    deadline = order.created_at + timedelta(seconds=settings.SHOP_STEP_DEADLINE_SECONDS)
+    return inventory.Reserve(order.id, order.units, after, deadline)
 
 
 def shipment_of(order: Order) -> shipping.Ship:
@@ -27,7 +38,7 @@ STEPS: list[Step[Order]] = [
         "reserve_stock",
         do=inventory.reserve,
         undo=inventory.release,
-        command=lambda order: inventory.Reserve(order.id, order.units),
+        command=reservation_of,
     ),
     Step(
         "redeem_coupon",

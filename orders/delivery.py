@@ -15,6 +15,7 @@ from orders import search
 from orders.checkout import shipment_of
 from orders.events import about
 from orders.models import JournalEntry, Order, OutboxEvent
+from orders.quoting import require_taxable
 from shipping import contract as shipping
 from shop.db import bulk
 from shop.errors import Conflict, Invalid
@@ -75,6 +76,10 @@ def _require_same_price(old: addresses.Address, new: addresses.Address) -> None:
     again = "Cancel the order, and place it again."
     if new.country != old.country:
         raise Conflict(f"The country cannot change. {again}", field="country")
+    try:
+        require_taxable(new.country, new.region)
+    except addresses.InvalidAddress as error:
+        raise Invalid(str(error), field="region") from None
     before, after = (catalog.price_list((), country=a.country, region=a.region) for a in (old, new))
     if before.tax != after.tax:
         raise Conflict(f"The tax is different in that region. {again}", field="region")

@@ -4,11 +4,13 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import MISSING, Field, dataclass, field, fields
 from typing import Any
+from uuid import UUID
 
 import orjson
 from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 
 from catalog import contract as catalog
 from orders import events, keys, terms
@@ -90,9 +92,12 @@ class TotalChanged(Conflict):
 
 
 def place(
-    purchase: Purchase, *, caller: str, key: str = "", network: str = ""
+    purchase: Purchase, *, caller: str, key: str = "", network: str = "", after: Sequence[UUID] = ()
 ) -> tuple[Order, bool]:
-    """The order, and whether it is new. The same caller and key always get the same order."""
+    """The order, and whether it is new. The same caller and key always get the same order.
+
+    It reserves nothing until the orders in `after`, which are being cancelled, have let go.
+    """
     try:
         order = _draft(purchase, _agreed_quote(purchase), caller=caller, key=key)
     except Rejected:
@@ -101,6 +106,8 @@ def place(
             return earlier, False
         raise
     order.network = network
+    if after:
+        order.data = {"after": [str(id) for id in after]}
     if _store(order):
         return order, True
     earlier = _earlier(purchase, caller=caller, key=key)
@@ -113,7 +120,7 @@ def _store_all(orders: Sequence[Order]) -> list[bool]:
     """Whether each was new."""
     new = keys.insert_once(orders)
     OutboxEvent.publish(events.about(order, "created") for order in new)
-    for _ in new:  # the trigger paces itself by how often it is notified
+    for _order in new:  # the trigger paces itself by how often it is notified
         transaction.on_commit(engine_of(CHECKOUT).notify, using="orders")
     return [order.pk is not None for order in orders]
 
@@ -137,7 +144,12 @@ def _agreed_quote(purchase: Purchase) -> Quote:
     terms.require_in_force(purchase.terms_version)
     if purchase.expected_total not in (None, quoted.total):
         total = money.plain(quoted.total, quoted.currency)
-        raise TotalChanged(f"The total is now {total}.", field="expected_total")
+        shown = _("The total is now %s. Check the summary, then continue.")
+        raise TotalChanged(
+            f"The total is now {total}.",
+            field="expected_total",
+            for_buyers=shown % money.display(quoted.total, quoted.currency),
+        )
     return quoted
 
 
@@ -174,6 +186,7 @@ def _draft(purchase: Purchase, quoted: Quote, *, caller: str, key: str) -> Order
         items=_plain(quoted.lines),
         payment_method=purchase.payment_method,
         shipping_method=quoted.shipping_method,
+        shipping_name=quoted.shipping_name,
         coupon=quoted.coupon,
         points=quoted.points,
         points_on_shipping=quoted.points_on_shipping,
@@ -181,6 +194,7 @@ def _draft(purchase: Purchase, quoted: Quote, *, caller: str, key: str) -> Order
         subtotal=quoted.subtotal,
         discount=quoted.discount,
         shipping=quoted.shipping,
+        shipping_discount=quoted.shipping_discount,
         tax=quoted.tax,
         tax_included=quoted.tax_included,
         frozen_taxes=_plain(quoted.taxes),

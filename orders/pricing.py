@@ -13,8 +13,9 @@ from catalog.contract import Listing, Method, PriceList
 from orders.rounding import half_up, spread
 from orders.taxes import UNTAXED, Taxable, TaxTotal, levy
 from promotions.contract import Terms
+from shop import language
 from shop.errors import Invalid
-from shop.values import money
+from shop.values import addresses, money
 from shop.values.numbers import plain_percent
 
 MAX_LINES = 250
@@ -78,7 +79,9 @@ class Quote:
     coupon: str = ""
     points: int = 0
     points_on_shipping: int = 0
+    shipping_discount: int = 0  # the part of the coupon that was left for shipping
     shipping_method: str = ""
+    shipping_name: str = ""
     shipping_options: tuple[ShippingOption, ...] = ()  # cheapest first
 
     @property
@@ -131,7 +134,9 @@ def price(
         coupon=terms.code if terms else "",
         points=points,
         points_on_shipping=min(points, covered),
+        shipping_discount=max(covered - points, 0),
         shipping_method=method.code,
+        shipping_name=method.name,
         shipping_options=options,
     )
 
@@ -158,17 +163,21 @@ def _product(prices: PriceList, item: Item, index: int) -> Listing:
     return product if item.unit_price is None else replace(product, price=item.unit_price)
 
 
+def _refusal(why: str, amount: int, currency: str, field: str) -> Invalid:
+    plain, shown = money.plain(amount, currency), money.display(amount, currency)
+    return Invalid(why % plain, field=field, for_buyers=why % shown)
+
+
 def _within_limit(amount: int, currency: str) -> int:
     if amount > money.MAX_AMOUNT:
-        limit = money.plain(money.MAX_AMOUNT, currency)
-        raise Invalid(_("An order may total at most %s.") % limit, field="items")
+        raise _refusal(_("An order may total at most %s."), money.MAX_AMOUNT, currency, "items")
     return amount
 
 
 def _worth(terms: Terms, subtotal: int, currency: str) -> Decimal:
     if subtotal < terms.minimum_order:
-        minimum = money.plain(terms.minimum_order, currency)
-        raise Invalid(_("This coupon needs an order of at least %s.") % minimum, field="coupon")
+        why = _("This coupon needs an order of at least %s.")
+        raise _refusal(why, terms.minimum_order, currency, "coupon")
     return terms.amount_off + subtotal * terms.percent_off / 100
 
 
@@ -203,7 +212,11 @@ def _methods(prices: PriceList, country: str, grams: int) -> list[Method]:
     if serving:
         why = _("This shop does not ship an order of %(kilograms)s kg to %(country)s.")
     facts = {"country": country, "kilograms": Decimal(grams) / 1000}
-    raise Invalid(why % facts, field="address.country")
+    shown = {
+        "country": addresses.country_names().get(country, country),
+        "kilograms": language.number(Decimal(grams) / 1000),
+    }
+    raise Invalid(why % facts, field="address.country", for_buyers=why % shown)
 
 
 def _takes(method: Method, grams: int) -> bool:

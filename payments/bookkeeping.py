@@ -109,6 +109,8 @@ class Book:
             self.announce("payment.refunded", refund)
         elif status == Status.PENDING and refund.kind == Kind.OUTSIDE:
             self.announce("payment.refund_pending", refund)
+        elif status == Status.PENDING and attended:
+            self.announce("payment.refund_started", refund)
         elif status == Status.FAILED and (final or not retried):
             self.announce("payment.refund_failed", refund, message=detail, final=final)
 

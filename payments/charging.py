@@ -49,6 +49,12 @@ def charge(commands: Sequence[Charge]) -> Answers:
     return answers | exchange(confirms, commit)
 
 
+def deadline(order_id: UUID) -> datetime | None:
+    """When the buyer's time to pay ends."""
+    payment = Payment.objects.filter(pk=order_id).first()
+    return _expires_at(payment) if payment else None
+
+
 def note(payment: Payment, remote: RemotePayment) -> list[OutboxEvent]:
     """Keep what the provider says of the money, whatever the saga wants by now."""
     if not _is_ours(payment, remote):

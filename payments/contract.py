@@ -2,7 +2,7 @@
 
 from payments.balance import Balance
 from payments.by_hand import hand_back, record, take_over
-from payments.charging import charge
+from payments.charging import charge, deadline
 from payments.erasing import erase
 from payments.gateway import (
     Charge,
@@ -63,6 +63,7 @@ __all__ = [
     "Statement",
     "audit",
     "charge",
+    "deadline",
     "debts",
     "erase",
     "hand_back",

@@ -24,11 +24,13 @@ def paid_with(visitor: Visitor, form_key: str) -> Order | None:
 
 def attempt(visitor: Visitor, purchase: Purchase, *, form_key: str) -> Order:
     """The order to pay for: the open one if it is for the same purchase, or else a new one."""
-    # A form that is edited after Back asks for something else, so it must not be a replay.
-    key = f"{form_key}:{purchase.fingerprint}"
-    mine = placed_by(visitor.caller)
-    order = mine.filter(idempotency_key=key).first() or _resume_or_cancel(mine, purchase)
-    order = order or _place_within_limits(visitor, purchase, key)
+    # A form that is edited after Back asks for something else, so it must not be a replay. Nor
+    # must one that is sent again after its order has come to nothing.
+    mine, asked = placed_by(visitor.caller), f"{form_key}:{purchase.fingerprint}"
+    tries = list(mine.filter(idempotency_key__startswith=asked))
+    alive = (each for each in tries if not (each.called_off or each.cancel_requested))
+    order = next(alive, None) or _resume_or_cancel(mine, purchase)
+    order = order or _place_within_limits(visitor, purchase, f"{asked}:{len(tries)}")
     visitor.follow(order)
     return order
 
@@ -61,14 +63,18 @@ def _resume_or_cancel(mine: QuerySet[Order], purchase: Purchase) -> Order | None
         if is_paid(order := ask_gateway(order)):
             return order
         cancel(order, actor=order.caller, reason="Replaced by a new checkout.")
-        once_acted_on(order)  # the new one may need the very units, or the coupon
+        once_acted_on(order)  # mostly at once, which spares the new one its wait
     return None
 
 
 def _place_within_limits(visitor: Visitor, purchase: Purchase, key: str) -> Order:
     limits.require_few_failures(visitor)
     limits.require_room(visitor, purchase, key=key)
-    order, new = place(purchase, caller=visitor.caller, key=key, network=visitor.network)
+    # It may need the very units, or the coupon, that these have yet to give back.
+    after = [each.id for each in visitor.unbought() if each.called_off or each.cancel_requested]
+    order, new = place(
+        purchase, caller=visitor.caller, key=key, network=visitor.network, after=after
+    )
     try:
         if new:  # checkouts sent together all pass the first look, but the last sees the rest
             limits.require_room(visitor, purchase, key=key)

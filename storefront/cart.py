@@ -26,15 +26,16 @@ class Cart:
     def items(self) -> tuple[Item, ...]:
         return tuple(Item(sku, quantity) for sku, quantity in self.units.items())
 
-    def set(self, sku: str, quantity: int) -> None:
+    def set(self, changed: Mapping[str, int]) -> None:
         """Zero removes it. Going down is always allowed, so that a cart can get within limits."""
-        units = self.units | {sku: quantity}
-        if quantity > self.units.get(sku, 0):
+        before = self.units
+        units = {sku: quantity for sku, quantity in (before | dict(changed)).items() if quantity}
+        if any(quantity > before.get(sku, 0) for sku, quantity in changed.items()):
             require_within_limits(units)
         self._keep(units)
 
-    def add(self, sku: str, quantity: int) -> None:
-        self.set(sku, self.units.get(sku, 0) + quantity)
+    def add(self, more: Mapping[str, int]) -> None:
+        self.set({sku: self.units.get(sku, 0) + quantity for sku, quantity in more.items()})
 
     def take_out(self, bought: Mapping[str, int]) -> None:
         self._keep({sku: units - bought.get(sku, 0) for sku, units in self.units.items()})

@@ -1,9 +1,11 @@
 """What a buyer types."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import fields
 from typing import Any
 
+from babel.numbers import get_decimal_symbol
 from django import forms
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
@@ -12,16 +14,31 @@ from catalog import contract as catalog
 from orders.models import MAX_TAX_ID_LENGTH
 from orders.placing import Purchase, require_enough
 from orders.pricing import MAX_UNITS, Basket, Item, Quote
-from shop.values import addresses
+from orders.quoting import require_taxable
+from shop import language
+from shop.values import addresses, numbers
+from shop.values.number_fields import Typed
 from shop.values.skus import MAX_SKU_LENGTH
 
 ADDRESS = [field.name for field in fields(addresses.Address)]
 FOR_A_PARCEL = ("name", "line1", "line2", "city", "postal_code", "shipping_method")
 
 
+class QuantityField(Typed, forms.IntegerField):
+    """As the shop's language writes numbers: 1,000 in English is 1.000 in German."""
+
+    def read(self, text: str) -> int:
+        mark = "," if get_decimal_symbol(language.locale()) == "," else "."
+        with suppress(ValueError):
+            count = numbers.signed(text, numbers.Notation((), decimal=mark, delimiter="").count)
+            if count == count.to_integral_value():
+                return int(count)
+        raise ValueError(self.error_messages["invalid"])
+
+
 class LineForm(forms.Form):
     sku = forms.CharField(max_length=MAX_SKU_LENGTH)
-    quantity = forms.IntegerField(min_value=0, max_value=MAX_UNITS)
+    quantity = QuantityField(min_value=0, max_value=MAX_UNITS)
 
 
 def _text(label: StrOrPromise, length: int, autocomplete: str, **options: Any) -> forms.CharField:
@@ -85,6 +102,8 @@ class CheckoutForm(forms.Form):
         self.ships = ships
         if not ships:
             self.fields = {n: field for n, field in self.fields.items() if n not in FOR_A_PARCEL}
+        self.fields["region"].widget.attrs["list"] = "regions"
+        self.fields["billing_region"].widget.attrs["list"] = "billing-regions"
         served = catalog.destinations() if ships else ()
         countries = [c for c in addresses.country_names().items() if not served or c[0] in served]
         if len(countries) == 1:
@@ -96,6 +115,7 @@ class CheckoutForm(forms.Form):
             try:
                 typed = {name: self.cleaned_data.get(name, "") for name in ADDRESS}
                 self.address = addresses.normalize(typed, partial=not self.ships)
+                require_taxable(self.address.country, self.address.region)
                 require_enough(self.address, ships=self.ships)
             except addresses.InvalidAddress as error:
                 self.refuse(error.faults)
@@ -130,6 +150,13 @@ class CheckoutForm(forms.Form):
         if not self.ships or typed["shipping_method"] == self.data.get("suggested_method"):
             typed["shipping_method"] = ""
         return typed
+
+    @property
+    def regions(self) -> dict[str, list[str]]:
+        """What each field for a region suggests, by the id of its list."""
+        country, known = self["country"].value(), addresses.country_names()
+        lists = {"regions": country, "billing-regions": self["billing_country"].value() or country}
+        return {id: addresses.region_names(c) if c in known else [] for id, c in lists.items()}
 
     def basket(self, items: tuple[Item, ...]) -> Basket:
         """As much as can be priced so far."""

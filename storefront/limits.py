@@ -32,9 +32,13 @@ class Hourly:
     visitor: int
     network: int
 
+    def counters(self, what: str, of: Visitor) -> dict[str, int]:
+        return {f"{what}:{of.id}": self.visitor, f"{what}:{of.network}": self.network}
+
 
 HOUR, MINUTE = timedelta(hours=1), timedelta(minutes=1)
 WRONG_CODES = Hourly(visitor=15, network=100)
+COUPON_EMAILS = Hourly(visitor=10, network=100)
 # Checkouts that ended so. A network is allowed one more for each order that it has paid for.
 DECLINED, DECLINES = ["payment_declined"], Hourly(visitor=8, network=25)
 ABANDONED, ABANDONMENTS = ["payment_expired", "cancelled_on_request"], Hourly(20, 100)
@@ -48,24 +52,31 @@ class OverLimit(Conflict):
 def review_unless_guessing(visitor: Visitor, basket: Basket) -> Review:
     """Past the limit no code is looked up, except one that has already worked for this visitor."""
     if not basket.coupon:
-        return review(basket)
-    code = salted_hmac("storefront.coupon", basket.coupon.upper(), algorithm="sha256").hexdigest()
-    right = f"right codes:{visitor.id}"
+        return review(visitor, basket)
+    if basket.email and not _may_ask_about(visitor, basket.email):
+        basket = replace(basket, email="")  # which leaves the limit for each buyer to the saga
+    code, right = _digest(basket.coupon), f"right codes:{visitor.id}"
     if code in Tally.items([right])[right]:
-        return review(basket)
-    wrong = {
-        f"wrong codes:{visitor.id}": WRONG_CODES.visitor,
-        f"wrong codes:{visitor.network}": WRONG_CODES.network,
-    }
+        return review(visitor, basket)
+    wrong = WRONG_CODES.counters("wrong codes", visitor)
     if not Tally.admit(code, wrong, lasts=HOUR):
-        rest = review(replace(basket, coupon=""))
+        rest = review(visitor, replace(basket, coupon=""))
         why = _("Too many codes have been tried. Try again in an hour, or go without.")
         return replace(rest, refused={"coupon": why} | rest.refused, throttled=True)
-    priced = review(basket)
+    priced = review(visitor, basket)
     if "coupon" not in priced.refused:
         Tally.remove(code, wrong)
         Tally.add(code, [right], lasts=HOUR)
     return priced
+
+
+def _may_ask_about(visitor: Visitor, email: str) -> bool:
+    """To say that an address has used a coupon is to say that its owner shops here."""
+    return Tally.admit(_digest(email), COUPON_EMAILS.counters("emails", visitor), lasts=HOUR)
+
+
+def _digest(typed: str) -> str:
+    return salted_hmac("storefront.coupon", typed.upper(), algorithm="sha256").hexdigest()
 
 
 def may_prompt_gateway(order: Order) -> bool:

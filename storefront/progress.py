@@ -1,5 +1,6 @@
 """An order's state in a buyer's words: what is happening, and what has become of the money."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Literal
@@ -59,6 +60,15 @@ def progress(order: Order) -> Progress:
         explanation = _("Thank you. The tracking number will be here once it is dispatched.")
         return Progress(_("Order confirmed"), explanation, "good", 3, 15)
     return _before_confirmation(order)
+
+
+def minutes_to_pay(order: Order) -> int | None:
+    with suppress(outages.Away):
+        if order.action_url and (
+            end := outages.read("payments", lambda: payments.deadline(order.id))
+        ):
+            return max(0, (end - clock.now()) // timedelta(minutes=1))
+    return None
 
 
 def about_the_money(order: Order) -> str:
@@ -125,9 +135,9 @@ def _is_clearing(order: Order) -> bool:
 def _before_confirmation(order: Order) -> Progress:
     if order.action_url and order.failing_since:
         explanation = _("We cannot check on it just now. If you have paid, do not pay again.")
-        return Progress(_("Waiting for news of your payment"), explanation, "waiting", 1, 3)
+        return Progress(_("Waiting for news of your payment"), explanation, "working", 1, 3)
     if order.action_url:
-        explanation = _("Your items are reserved for a short while. Pay to complete the order.")
+        explanation = _("Your items are reserved. Pay to complete the order.")
         return Progress(_("Waiting for your payment"), explanation, "waiting", 1, 3)
     if _is_clearing(order):
         explanation = _(

@@ -15,8 +15,8 @@ from orders.returns.limits import Item, Limits, objection
 from shop.db import clock
 from shop.errors import KeyReused, Rejected
 from shop.values import money, skus
-from shop.values.number_fields import CountField
 from storefront import outages
+from storefront.forms import QuantityField
 from storefront.progress import Progress
 
 NOT_NOW = gettext_lazy("Nothing in this order can be returned now.")
@@ -39,7 +39,7 @@ class RequestForm(forms.Form):
         for index, (sku, name) in enumerate(self.names.items()):
             most = limits.sent[sku]
             if most or f"quantity_{index}" in self.data:
-                self.fields[f"quantity_{index}"] = CountField(
+                self.fields[f"quantity_{index}"] = QuantityField(
                     label=name,
                     help_text=_("How many? Up to %d.") % most,
                     min_value=0,

@@ -9,8 +9,10 @@ from django.utils.translation import gettext as _
 from catalog import contract as catalog
 from orders.pricing import Basket, Quote
 from orders.quoting import quote
+from promotions import contract as promotions
 from shop.db.connections import OUTAGES
 from shop.errors import Invalid
+from shop.values import skus
 from storefront.availability import Stocked, stocked
 from storefront.visitors import Visitor
 
@@ -26,6 +28,10 @@ class Row:
     @property
     def amount(self) -> int:
         return self.product.offer.price * self.quantity
+
+    @property
+    def label(self) -> str:
+        return skus.label({"name": self.product.offer.name, "options": self.product.offer.options})
 
     @property
     def short(self) -> bool:
@@ -55,25 +61,28 @@ def rows(visitor: Visitor) -> list[Row]:
     return [Row(product, units[product.offer.sku]) for product in products]
 
 
-def anything_ships(skus: Collection[str]) -> bool:
+def anything_ships(wanted: Collection[str]) -> bool:
     """One that has been withdrawn might have, so the form keeps what the buyer typed for it."""
-    on_sale = catalog.price_list(skus).products
-    return any(sku not in on_sale or on_sale[sku].ships for sku in skus)
+    on_sale = catalog.price_list(wanted).products
+    return any(sku not in on_sale or on_sale[sku].ships for sku in wanted)
 
 
-def review(basket: Basket) -> Review:
+def review(visitor: Visitor, basket: Basket) -> Review:
     """Prices the basket without any choice that cannot be had. Raises Invalid about its items."""
     try:
         quoted = quote(basket)
+        if quoted.coupon:
+            theirs = [order.id for order in visitor.unbought()]
+            promotions.require_a_use(quoted.coupon, email=basket.email, besides=theirs)
         suggested = "" if basket.shipping_method else quoted.shipping_method
         return Review(quoted, has_destination=bool(basket.country), suggested_method=suggested)
     except Invalid as error:
-        choice, why = CHOICES.get(error.field, ""), str(error)
+        choice, why = CHOICES.get(error.field, ""), error.for_buyers
         if not getattr(basket, choice, ""):
             raise
     except OUTAGES:
         if not basket.coupon:
             raise
         choice, why = "coupon", _("We cannot check coupons just now. Try again, or go without.")
-    rest = review(replace(basket, **{choice: ""}))  # type: ignore[arg-type]
+    rest = review(visitor, replace(basket, **{choice: ""}))  # type: ignore[arg-type]
     return replace(rest, refused={choice: why} | rest.refused)

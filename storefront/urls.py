@@ -1,6 +1,6 @@
-from django.urls import include, path
+from django.urls import include, path, re_path
 
-from storefront.views import cart, catalogue, checkout, invoices, media, orders, pages
+from storefront.views import branding, cart, catalogue, checkout, invoices, media, orders, pages
 
 app_name = "storefront"
 
@@ -20,9 +20,11 @@ urlpatterns = [
     path("categories/<path:category>/", catalogue.catalogue, name="category"),
     path("media/products/<str:name>", media.image),
     path("media/products/<str:size>/<str:name>.webp", media.image),
+    re_path(r"^brand/(?P<accent>[0-9a-f]{6})\.css\Z", branding.colours, name="colours"),
+    path("brand/<slug:digest>.png", branding.logo, name="logo"),
     path("cart/", cart.cart, name="cart"),
-    path("cart/add/", cart.change, {"adding": True}, name="add"),
-    path("cart/set/", cart.change, {"adding": False}, name="set"),
+    path("cart/add/", cart.add, name="add"),
+    path("cart/set/", cart.update, name="set"),
     path("checkout/", checkout.checkout, name="checkout"),
     path("invoices/<slug:number>/<slug:secret>/", invoices.invoice, name="invoice"),
     path("pages/<slug:slug>/", pages.page, name="page"),

@@ -12,7 +12,8 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.utils.crypto import salted_hmac
 
-from orders.models import Order, Status
+from orders.models import UNSETTLED, Order, Status
+from orders.placing import placed_by
 from shop.db import bulk
 from storefront import outages
 from storefront.cart import Cart
@@ -69,8 +70,12 @@ class Visitor:
     @property
     def held(self) -> Counter[str]:
         """Units that this visitor's unpaid checkout holds, and that a new one would get."""
-        unpaid = (o for o in self._followed if o.status == Status.RESERVED and not is_paid(o))
-        return sum((Counter(order.units) for order in unpaid), Counter())
+        return sum((Counter(o.units) for o in self._followed if _lends_stock(o)), Counter())
+
+    def unbought(self) -> list[Order]:
+        """Its orders that are unpaid or being cancelled, and so give way to a new one."""
+        unsettled = placed_by(self.caller).filter(status__in=UNSETTLED)
+        return [order for order in unsettled if order.cancel_requested or not is_paid(order)]
 
     def follow(self, order: Order) -> None:
         """Until it settles. The session notes whether its goods have left the cart."""
@@ -93,6 +98,13 @@ class Visitor:
             self.session.modified = True
         if order.status == Status.CONFIRMED:
             self.details = {}
+
+
+def _lends_stock(order: Order) -> bool:
+    """Stock goes back last, so a slow gateway keeps it with an order that is called off."""
+    if order.called_off:
+        return "reserve_stock" in order.undos and order.stopped_at != "reserve_stock"
+    return order.status == Status.RESERVED and not is_paid(order)
 
 
 def _subscriber(remote_address: str) -> str:

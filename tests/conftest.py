@@ -12,6 +12,7 @@ from playwright.sync_api import sync_playwright
 from rest_framework.test import APIClient
 
 from payments.sandbox.gateway import SandboxGateway
+from shop import branding
 from shop.db.connections import release_connections
 from shop.models import ApiKey
 from tests.support.faults import FaultyGateway
@@ -62,6 +63,7 @@ def world(empty_databases):
     """The demo's products, with time and background work under the test's control."""
     with World() as world:
         world.load_products()
+        branding.reread()  # so that no test counts this query, or sees the logo of another
         yield world
 
 

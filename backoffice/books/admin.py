@@ -20,6 +20,7 @@ from backoffice.books.totals import totals
 from backoffice.console.forms import ExportForm
 from orders import books
 from orders.models import Invoice, Seller
+from shop import language
 from shop.admin.base import LedgerAdmin, ShopAdmin
 from shop.db import clock
 from shop.values import addresses
@@ -116,7 +117,8 @@ class InvoiceAdmin(LedgerAdmin[Invoice]):
         invoice = self.found(request, object_id)
         back = reverse("admin:orders_order_change", args=[invoice.order.pk])
         page = {"invoice": invoice, "back": request.user.has_perm("orders.view_order") and back}
-        return TemplateResponse(request, "storefront/invoice.html", page)
+        with language.of_buyers():  # it is the buyer's document, whoever prints it
+            return TemplateResponse(request, "storefront/invoice.html", page).render()
 
     # The books
 

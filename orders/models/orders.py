@@ -80,6 +80,7 @@ class Order(Saga):
     items = models.JSONField()
     payment_method = models.CharField(max_length=255, blank=True)
     shipping_method = models.CharField(max_length=64, blank=True)
+    shipping_name = models.TextField(blank=True)
     coupon = models.CharField(max_length=64, blank=True)
     points = models.PositiveBigIntegerField(default=0)
     points_on_shipping = models.PositiveBigIntegerField(default=0)
@@ -90,6 +91,7 @@ class Order(Saga):
     subtotal = MoneyField()
     discount = MoneyField(default=0)
     shipping = MoneyField(default=0)
+    shipping_discount = MoneyField(default=0)  # what the coupon has taken off `shipping`
     tax = MoneyField(default=0)
     tax_included = models.BooleanField(default=False, help_text="The prices hold the tax already.")
     frozen_taxes = models.JSONField(null=True, blank=True)  # since 0.2.0: read `taxes`

@@ -2,16 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from urllib.parse import urljoin
 from uuid import UUID
 
 from django.conf import settings
 from django.db.models import Exists, OuterRef
 from django.template.loader import render_to_string
 
+from orders import receipt
 from orders.models import Invoice, Order
 from orders.notifications import letters
 from orders.notifications.letters import Letter
 from payments import contract as payments
+from shop import branding, language
 from shop.db import bulk
 from shop.db.connections import release_connections
 from shop.events.event import Event, Undelivered
@@ -30,28 +33,35 @@ def write_to(events: Sequence[Event]) -> dict[UUID, Undelivered]:
     found = Order.objects.filter(bulk.one_of(Order, "id", {event.order_id for event in events}))
     found = found.annotate(invoiced=Exists(Invoice.objects.filter(order=OuterRef("id"))))
     orders = {order.id: order for order in found}
-    cancelled = [event.order_id for event in events if event.type == "order.cancelled"]
+    about_money = {"order.cancelled", *letters.DELAYS}
+    cancelled = [event.order_id for event in events if event.type in about_money]
     paid = {p.order_id: p for p in payments.holdings(cancelled)} if cancelled else {}
     invoices = defaultdict(list)
     for invoice in bulk.fetch(Invoice, [o.id for o in found if o.invoiced], by="order_id"):
         invoice.order = orders[invoice.order_id]
         invoices[invoice.order_id, invoice.kind].append(invoice)
-    release_connections()
     mails = {}
-    for event in events:
-        order = orders[event.order_id]
-        if order.erased_at:
-            continue
-        if letter := letters.about(event, order, paid.get(order.id)):
-            linked = invoices[order.id, LINKED.get(event.type, "")]
-            mails[event.id] = _mail(event.id, order, letter, linked)
+    with language.of_buyers():
+        for event in events:
+            order = orders[event.order_id]
+            if order.erased_at:
+                continue
+            if letter := letters.about(event, order, paid.get(order.id)):
+                linked = invoices[order.id, LINKED.get(event.type, "")]
+                mails[event.id] = _mail(event.id, order, letter, linked)
+    release_connections()
     return sending.send(mails)
 
 
 def _mail(id: UUID, order: Order, letter: Letter, invoices: Sequence[Invoice]) -> sending.Mail:
+    look = branding.current()
     # Ready-made strings in tuples: a template is slow to format numbers and to look up names.
     context = {
         "shop": settings.SHOP_NAME,
+        "language": settings.SHOP_LANGUAGE,
+        "colours": look.colours,
+        "logo": look.logo,
+        "logo_url": look.logo and urljoin(order.page_url, look.logo.url),
         "subject": letter.subject,
         "paragraphs": letter.paragraphs,
         "rows": _rows(order, letter),
@@ -76,13 +86,5 @@ def _rows(order: Order, letter: Letter) -> list[tuple[str, str]]:
     labels = [f"{item['quantity']} x {skus.label(item)}" for item in items]
     if not letter.with_prices:
         return [(label, "") for label in labels]
-    rows = [
-        (label, i["quantity"] * i["unit_price"]) for label, i in zip(labels, items, strict=True)
-    ]
-    extras = [
-        ("Discount", -order.discount),
-        ("Shipping", order.shipping),
-        ("Tax (included)" if order.tax_included else "Tax", order.tax),
-    ]
-    rows += [*(extra for extra in extras if extra[1]), ("Total", order.total)]
-    return [(label, money.display(amount, order.currency)) for label, amount in rows]
+    amounts = (money.display(i["quantity"] * i["unit_price"], order.currency) for i in items)
+    return [*zip(labels, amounts, strict=True), *((r.label, r.amount) for r in receipt.rows(order))]

@@ -2,24 +2,30 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from decimal import Decimal
-from functools import partial
 from typing import Any
+
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from orders import reasons
 from orders.models import Order, Status
 from orders.notifications import parcels, returns
 from payments import contract as payments
 from shop.events.event import Event
+from shop.models import Tally
 from shop.values import money
 
+DELAYS = {"order.needs_attention", "payment.refund_failed", "payment.refund_started"}
 TYPES = {"order.confirmed", "order.cancelled", "payment.refunded"}
 TYPES |= {"payment.processing", "payment.recalled"}
-TYPES |= parcels.TYPES | returns.TYPES
+TYPES |= DELAYS | parcels.TYPES | returns.TYPES
 
 # The buyer may have left the page by then, believing that the order had gone through.
 SURPRISES = {"shipping_refused", "service_unavailable"}
-BANKS_ARE_SLOW = "It can take up to ten working days to reach your account."
+BANKS_ARE_SLOW = gettext_lazy("It can take up to ten working days to reach your account.")
+TOLD_FOR = timedelta(days=90)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +50,8 @@ def about(event: Event, order: Order, payment: payments.Holding | None) -> Lette
             return _recall(order)
         case "payment.refunded":
             return _refund(order, event)
+        case type if type in DELAYS and order.status == Status.COMPENSATING:
+            return _delay(event, order, payment)
         case type if type in parcels.TYPES and (news := parcels.words(event, order)):
             subject, paragraphs, lines = news
             return Letter(subject, paragraphs, with_items=bool(lines), items=lines)
@@ -66,23 +74,23 @@ def _was_only_an_attempt(order: Order, payment: payments.Holding | None) -> bool
 
 def _confirmation(order: Order) -> Letter:
     total = money.display(order.total, order.currency)
-    paid = f"You have been charged {total}." if order.total else "There was nothing to pay."
-    more = "We will write again when it is dispatched." if order.ships else ""
-    return Letter(
-        f"Order {order.number} is confirmed",
-        [f"Thank you for your order. {paid} {more}".strip()],
-        with_items=True,
-        with_prices=True,
+    thanks = _sentences(
+        _("Thank you for your order."),
+        _("You have been charged %s.") % total if order.total else _("There was nothing to pay."),
+        _("We will write again when it is dispatched.") * order.ships,
     )
+    subject = _("Order %s is confirmed") % order.number
+    return Letter(subject, [thanks], with_items=True, with_prices=True)
 
 
 def _processing(order: Order) -> Letter:
     total = money.display(order.total, order.currency)
+    slow = _("Your payment of %s can take several days to reach us.") % total
     return Letter(
-        f"Order {order.number} is waiting for your payment to clear",
+        _("Order %s is waiting for your payment to clear") % order.number,
         [
-            f"Thank you for your order. Your payment of {total} can take several days to reach us.",
-            "Your items are reserved until then, and we will write again as soon as we know.",
+            _sentences(_("Thank you for your order."), slow),
+            _("Your items are reserved until then, and we will write again as soon as we know."),
         ],
         with_items=True,
         with_prices=True,
@@ -90,36 +98,70 @@ def _processing(order: Order) -> Letter:
 
 
 def _recall(order: Order) -> Letter:
-    refund = "Your payment was already on its way. If it reaches us, we will refund it in full."
-    subject = f"Order {order.number} is being cancelled"
+    refund = _("Your payment was already on its way. If it reaches us, we will refund it in full.")
+    subject = _("Order %s is being cancelled") % order.number
     return Letter(subject, [str(reasons.of(order).explanation), refund], with_items=True)
 
 
 def _cancellation(order: Order, payment: payments.Holding | None) -> Letter:
-    why = f"Your order is cancelled. {reasons.of(order).explanation}"
-    paid = "You have not been charged for this order."
+    paid = _("You have not been charged for this order.")
     if payment and payment.charged:
         paid = _settlement(payment.balance.in_full, order.currency)
-    return Letter(f"Order {order.number} is cancelled", [why, paid], with_items=True)
+    return Letter(_("Order %s is cancelled") % order.number, [_why(order), paid], with_items=True)
+
+
+def _delay(event: Event, order: Order, payment: payments.Holding | None) -> Letter | None:
+    """A cancellation's own letter waits for the refund, so one that is stuck must be told apart.
+
+    Many events can tell of one delay. The first keeps its turn, also if it has to be retried.
+    """
+    owed = payment.balance.in_full.owed if payment else 0
+    if not (owed and Tally.admit(event.id.hex, {f"delays:{order.id}": 1}, lasts=TOLD_FOR)):
+        return None
+    coming = _(
+        "We owe you %s. The refund is taking longer than usual, but it is coming, and you need do "
+        "nothing. We will write again when it is paid."
+    )
+    return Letter(
+        _("Order %s is cancelled, and your refund is coming") % order.number,
+        [_why(order), coming % money.display(owed, order.currency)],
+        with_items=True,
+    )
+
+
+def _why(order: Order) -> str:
+    return _sentences(_("Your order is cancelled."), str(reasons.of(order).explanation))
 
 
 def _settlement(balance: payments.Balance, currency: str) -> str:
-    show = partial(money.display, currency=currency)
-    charged = f"You were charged {show(balance.charged)}"
-    bank = f" Your bank has taken back {show(balance.withdrawn)} for you." * bool(balance.withdrawn)
+    bank = _("Your bank has taken back %(withdrawn)s for you.") * bool(balance.withdrawn)
     if balance.owed:
-        return f"{charged}, and we still owe you {show(balance.owed)}.{bank} Our staff know."
-    if not balance.refunded:
-        return f"{charged}.{bank} That leaves nothing for us to refund."
-    how_much = show(balance.refunded) if bank else "all of it"
-    return f"{charged}, and we have refunded {how_much}. {BANKS_ARE_SLOW}{bank}"
+        words = [_("You were charged %(charged)s, and we still owe you %(owed)s."), bank]
+        words.append(_("Our staff know."))
+    elif not balance.refunded:
+        words = [_("You were charged %(charged)s."), bank]
+        words.append(_("That leaves nothing for us to refund."))
+    elif bank:
+        words = [_("You were charged %(charged)s, and we have refunded %(refunded)s.")]
+        words += [str(BANKS_ARE_SLOW), bank]
+    else:
+        words = [_("You were charged %(charged)s, and we have refunded all of it.")]
+        words.append(str(BANKS_ARE_SLOW))
+    names = ("charged", "owed", "refunded", "withdrawn")
+    return _sentences(*words) % {n: money.display(getattr(balance, n), currency) for n in names}
 
 
 def _refund(order: Order, event: Event) -> Letter:
     minor = money.to_minor(Decimal(event.data["amount"]), order.currency)
     amount = money.display(minor, order.currency)
     if event.data["kind"] == "by_hand":
-        how = f"Our staff have refunded {amount} to you directly, not through your first payment."
+        how = _("Our staff have refunded %s to you directly, not through your first payment.")
     else:
-        how = f"We have refunded {amount} to the payment method that you used."
-    return Letter(f"Refund of {amount} for order {order.number}", [f"{how} {BANKS_ARE_SLOW}"])
+        how = _("We have refunded %s to the payment method that you used.")
+    subject = _("Refund of %(amount)s for order %(order)s")
+    facts = {"amount": amount, "order": order.number}
+    return Letter(subject % facts, [_sentences(how % amount, str(BANKS_ARE_SLOW))])
+
+
+def _sentences(*each: str) -> str:
+    return " ".join(filter(None, each))

@@ -52,6 +52,7 @@ ROOT_URLCONF = "shop.urls"
 MIDDLEWARE = [
     "shop.web.health.answer_probes",
     "shop.telemetry.requests.trace_requests",
+    "shop.language.speak_to_buyers",
     "shop.web.middleware.refuse_moved_writes",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -13,7 +13,9 @@ from babel import Locale
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
+from shop import language
 from shop.errors import Invalid
+from shop.values import postcodes
 
 _OURS = {"country_area": "region", "city": "city", "postal_code": "postal_code"}
 # What people add to a region's name, or leave out: "Co. Cork", "Osaka-fu", "Beijing Shi".
@@ -21,6 +23,7 @@ _KINDS_OF_REGION = re.compile(
     r"\b(co|county|state|province|prefecture|oblast|of|sheng|shi|ken|fu|to|do)\b|[都府県省市]$"
 )
 PLACE = ("country", "region")
+_ALSO_KNOWN_AS = {"US": [("DC", "Washington DC")]}
 _PLACEHOLDERS = {"C": "city", "S": "region", "Z": "postal_code"}
 
 
@@ -46,7 +49,10 @@ class InvalidAddress(Invalid):
 
 
 def normalize(typed: Mapping[str, str], *, partial: bool = False) -> Address:
-    """Tidy an address as people type it: "texas" becomes "TX", and "sw1a1aa" "SW1A 1AA"."""
+    """Tidy an address as people type it: "texas" becomes "TX", and "sw1a1aa" "SW1A 1AA".
+
+    A region that is not listed is kept, since no list has every name that the post would know.
+    """
     fields = {name: " ".join(text.split()) for name, text in typed.items()}
     country = fields["country"] = fields["country"].upper()
     if not _has_rules(country):
@@ -56,10 +62,10 @@ def normalize(typed: Mapping[str, str], *, partial: bool = False) -> Address:
     faults = {} if partial else _missing(fields)
     if region:
         fields["region"] = region
-    elif fields.get("region") and _needs_listed_region(rules):
-        faults["region"] = _("This is not a state or region of this country.")
     if fields.get("postal_code") and rules.postal_code_matchers:
-        fields["postal_code"] = _postal_code(fields["postal_code"], rules)
+        fields["postal_code"] = postcodes.tidy(
+            fields["postal_code"], country=_rules(country, ""), region=rules
+        )
         if not fields["postal_code"]:
             faults["postal_code"] = _("This postcode does not fit the address. Example: %s.") % (
                 next(iter(rules.postal_code_examples), "12345")
@@ -88,7 +94,7 @@ def lines(address: Mapping[str, str]) -> list[str]:
     latin = _is_latin(address["line1"] + address["line2"] + address["city"])
     layout = rules.address_latin_format if latin else rules.address_format
     parts = {key: address[field] for key, field in _PLACEHOLDERS.items()}
-    parts["S"] = _region_names(code, latin=latin).get(parts["S"], parts["S"])
+    parts["S"] = _on_envelopes(code, latin=latin).get(parts["S"], parts["S"])
     if "%C" not in layout and parts["C"].casefold() == country.casefold():
         parts["C"] = ""  # Singapore, Singapore
     parts |= {"N": address["name"], "A": f"{address['line1']}\n{address['line2']}".strip()}
@@ -96,18 +102,30 @@ def lines(address: Mapping[str, str]) -> list[str]:
     return [*filter(None, "\n".join(filled).split("\n")), country]
 
 
-@cache
 def country_names() -> dict[str, str]:
-    """English names by ISO 3166-1 code, in the order of the names."""
-    names = Locale("en").territories
-    known = [code for code in map(str, names) if _has_rules(code)]
-    return {code: names[code] for code in sorted(known, key=lambda code: slugify(names[code]))}
+    """In the reader's language, by ISO 3166-1 code, in the order of the names."""
+    return _country_names(language.locale())
+
+
+@cache
+def region_names(country: str) -> list[str]:
+    """One name for each listed region, in Latin letters where it has one."""
+    data = i18naddress.load_validation_data(country)[country]
+    names = data.get("sub_lnames") or data.get("sub_names") or data.get("sub_keys", "")
+    return sorted(filter(None, names.split("~")), key=slugify)
 
 
 def region_code(country: str, region: str) -> str:
     """The region as addresses store it, or "" if the country has no such region."""
     regions, region = _regions(country), " ".join(region.split()).casefold()
     return regions.get(region) or regions.get(_gist(region), "")
+
+
+@cache
+def _country_names(locale: Locale) -> dict[str, str]:
+    english = Locale("en").territories
+    names = {c: locale.territories.get(c, english[c]) for c in map(str, english) if _has_rules(c)}
+    return dict(sorted(names.items(), key=lambda named: (slugify(named[1]), named[1])))
 
 
 def _missing(fields: Mapping[str, str]) -> dict[str, str]:
@@ -138,10 +156,6 @@ def _rules(country: str, region: str) -> Any:
     return i18naddress.get_validation_rules({"country_code": country, "country_area": region})
 
 
-def _needs_listed_region(rules: Any) -> bool:
-    return "country_area" in rules.required_fields and bool(rules.country_area_choices)
-
-
 @cache
 def _regions(country: str) -> dict[str, str]:
     """Each region's code by its spellings. A loose spelling that fits two regions fits neither."""
@@ -151,6 +165,7 @@ def _regions(country: str) -> dict[str, str]:
     spellings = [
         *(pair for code, iso in iso_codes if iso for pair in [(code, iso), (code, country + iso)]),
         *_rules(country, "").country_area_choices,
+        *_ALSO_KNOWN_AS.get(country, ()),
         *((code, code) for code in codes),
     ]
     loose = defaultdict(set)
@@ -163,41 +178,7 @@ def _regions(country: str) -> dict[str, str]:
 def _gist(region: str) -> str:
     """Without accents, dots, spaces, or a word such as "county" unless that is all there is."""
     bare = _KINDS_OF_REGION.sub("", region)
-    return _letters_and_digits(bare) or _letters_and_digits(region)
-
-
-def _letters_and_digits(text: str) -> str:
-    """Full-width and Arabic digits too, which is how they come from some keyboards."""
-    if text.isascii() and text.isalnum():
-        return text
-    characters = (c for c in unicodedata.normalize("NFKD", text) if c.isalnum())
-    return "".join(str(unicodedata.digit(c, c)) for c in characters)
-
-
-def _postal_code(typed: str, rules: Any) -> str:
-    """As the country writes it, or "" if it cannot be one of that country and region."""
-    whole, *beginnings = rules.postal_code_matchers
-    for spelling in _spellings(typed.upper(), rules):
-        if whole.fullmatch(spelling) and all(each.match(spelling) for each in beginnings):
-            return spelling
-    return ""
-
-
-def _spellings(typed: str, rules: Any) -> Iterator[str]:
-    country, compact = rules.country_code, _letters_and_digits(typed)
-    # "CH-8001" has a prefix that the country's pattern lacks, and "1073" lacks Latvia's.
-    for code in (compact, re.sub(rf"\A{country[0]}{country[1]}?(?=\d)", "", compact)):
-        for separator, tail in _separators(country):
-            yield f"{code[:-tail]}{separator}{code[-tail:]}"
-        yield code
-    yield from (typed, f"{country}-{compact}")
-
-
-@cache
-def _separators(country: str) -> list[tuple[str, int]]:
-    """Where the country's examples have a space or a dash, counted from the end."""
-    found = (re.search(r"([ -])(\w+)$", code) for code in _rules(country, "").postal_code_examples)
-    return list(dict.fromkeys((match[1], len(match[2])) for match in found if match))
+    return postcodes.letters_and_digits(bare) or postcodes.letters_and_digits(region)
 
 
 def _is_latin(text: str) -> bool:
@@ -207,8 +188,8 @@ def _is_latin(text: str) -> bool:
 
 
 @cache
-def _region_names(country: str, *, latin: bool) -> dict[str, str]:
-    """By stored code, where that is not what goes on an envelope."""
+def _on_envelopes(country: str, *, latin: bool) -> dict[str, str]:
+    """Regions' names by stored code, where the code is not what is written."""
     data = i18naddress.load_validation_data(country)[country]
     codes = data.get("sub_keys", "").split("~")
     if country == "ES":  # its codes are those of old number plates

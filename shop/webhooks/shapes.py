@@ -69,6 +69,7 @@ DATA: dict[str, Json] = {
     "payment.recalled": PAYMENT,
     "payment.charged": PAYMENT,
     "payment.declined": PAYMENT | {"message": TEXT},
+    "payment.refund_started": REFUND,
     "payment.refund_pending": REFUND,
     "payment.refunded": REFUND,
     "payment.refund_failed": REFUND | {"message": TEXT, "final": FLAG},

@@ -1,11 +1,13 @@
 """What the storefront's views share."""
 
+from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
 from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
 
 from shop.web.pages import View
 from storefront.visitors import Visitor
@@ -24,6 +26,21 @@ def for_visitor(view: View) -> View:
         return response
 
     return wrapper
+
+
+def form_of(page: str) -> Callable[[View], View]:
+    """For the address that a page's form is sent to. Whoever only opens it is led to that page."""
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def wrapper(request: HttpRequest, **kwargs: Any) -> HttpResponse:
+            if request.method in ("GET", "HEAD"):
+                return redirect(page, **kwargs)
+            return require_POST(view)(request, **kwargs)
+
+        return wrapper
+
+    return decorate
 
 
 def show(visitor: Visitor, template: str, *, status: int = 200, **context: Any) -> HttpResponse:

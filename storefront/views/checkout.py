@@ -1,7 +1,13 @@
-"""The one-page checkout."""
+"""The one-page checkout.
 
+A sent form is always answered with a redirect. A page that came from a POST is one that Back
+cannot return to, so what went wrong waits in the session for the GET that follows.
+"""
+
+from dataclasses import asdict, dataclass, field
 from uuid import uuid4
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
@@ -21,26 +27,57 @@ from storefront.views import for_visitor, show
 from storefront.visitors import Visitor
 
 
+@dataclass(frozen=True, slots=True)
+class Setback:
+    """Why the form that was last sent made no order."""
+
+    faults: dict[str, str] = field(default_factory=dict)
+    problem: str = ""
+    over_limit: bool = False
+
+
 @pages.private
 @require_http_methods(["GET", "HEAD", "POST"])
 @for_visitor
 def checkout(request: HttpRequest, visitor: Visitor) -> HttpResponse:
+    try:
+        if request.method != "POST":
+            return _page(visitor, visitor.details, Setback(**request.session.pop("setback", {})))
+        form = CheckoutForm(request.POST, ships=anything_ships(visitor.cart.units))
+        if "preview" in request.POST:
+            # Saves nothing: a script sends this beside the real thing, whose session it would undo.
+            return _page(visitor, form.typed, Setback())
+        return _send(request, visitor, form)
+    except Invalid:
+        return redirect("storefront:cart")  # which says what is wrong, beside the means to fix it
+
+
+def _page(visitor: Visitor, typed: dict[str, str], setback: Setback) -> HttpResponse:
+    lines = rows(visitor)
+    if any(row.short for row in lines):
+        return redirect("storefront:cart")
+    form = CheckoutForm(initial=typed, ships=anything_ships(visitor.cart.units))
+    priced = _review(visitor, form)
+    form.refuse(setback.faults)
+    status = 429 if priced.throttled or setback.over_limit else 200
+    context = {"form": form, "key": uuid4().hex, "review": priced, "rows": lines}
+    context["minutes_to_pay"] = max(1, int(settings.SHOP_PAYMENT_WINDOW_SECONDS // 60))
+    return show(visitor, "checkout", status=status, setback=setback, **context)
+
+
+def _send(request: HttpRequest, visitor: Visitor, form: CheckoutForm) -> HttpResponse:
     seen = SeenForm(request.POST)
     seen.full_clean()
     key = seen.cleaned_data.get("key", uuid4()).hex
-    if request.method == "POST" and (order := attempts.paid_with(visitor, key)):
+    if order := attempts.paid_with(visitor, key):
         return _on_to(order)
-    if not visitor.cart.items:
-        return redirect("storefront:cart")
-    form = _form(request, visitor)
-    try:
-        require_within_limits(visitor.cart.units)
-        priced = limits.review_unless_guessing(visitor, form.basket(visitor.cart.items))
-    except Invalid:
-        return redirect("storefront:cart")  # which says what is wrong, beside the means to fix it
-    form.refuse(priced.refused)
-    problem = None
-    if form.is_bound and not form.errors:
+    if visitor.cart.items:
+        visitor.details |= form.typed
+    if "update" in request.POST:  # a new total does not need a finished address
+        return redirect("storefront:cart" if request.POST["update"] == "cart" else request.path)
+    priced = _review(visitor, form)
+    setback = Setback(faults={name: str(errors[0]) for name, errors in form.errors.items()})
+    if not setback.faults:
         try:
             _require_seen(priced, seen)
             purchase = form.purchase(
@@ -48,23 +85,19 @@ def checkout(request: HttpRequest, visitor: Visitor) -> HttpResponse:
             )
             return _on_to(attempts.attempt(visitor, purchase, form_key=key))
         except Rejected as error:
-            problem = error
-    status = 429 if priced.throttled or isinstance(problem, limits.OverLimit) else 200
-    context = {"form": form, "key": key, "review": priced, "rows": rows(visitor)}
-    return show(visitor, "checkout", status=status, problem=problem, **context)
+            setback = Setback({}, error.for_buyers, isinstance(error, limits.OverLimit))
+    request.session["setback"] = asdict(setback)
+    return redirect(request.path)
 
 
-def _form(request: HttpRequest, visitor: Visitor) -> CheckoutForm:
-    """Bound only when the buyer asks to pay: a new total does not need a finished address."""
-    ships = anything_ships(visitor.cart.units)
-    if request.method != "POST":
-        return CheckoutForm(initial=visitor.details, ships=ships)
-    sent = CheckoutForm(request.POST, ships=ships)
-    if "update" in request.POST:
-        # Saves nothing: a script sends this beside the real thing, whose session it would undo.
-        return CheckoutForm(initial=sent.typed, ships=ships)
-    visitor.details |= sent.typed
-    return sent
+def _review(visitor: Visitor, form: CheckoutForm) -> Review:
+    """Raises Invalid if it is the cart that cannot be bought."""
+    if not visitor.cart.items:
+        raise Invalid(_("Your cart is empty."))
+    require_within_limits(visitor.cart.units)
+    priced = limits.review_unless_guessing(visitor, form.basket(visitor.cart.items))
+    form.refuse(priced.refused)
+    return priced
 
 
 def _require_seen(priced: Review, seen: SeenForm) -> None:

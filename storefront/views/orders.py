@@ -9,9 +9,9 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_safe
 
-from orders import cancelling, onward
+from orders import cancelling, onward, reasons
 from orders.models import Order
 from orders.placing import placed_by
 from orders.returns.limits import Limits
@@ -20,7 +20,7 @@ from shop.errors import Conflict
 from shop.web import pages
 from storefront import limits, progress, returns
 from storefront.attempts import PATIENCE_SECONDS, ask_gateway, once_acted_on
-from storefront.views import for_visitor, show
+from storefront.views import for_visitor, form_of, show
 from storefront.visitors import Visitor
 
 PAGE_SIZE = 20
@@ -76,7 +76,7 @@ def pay(request: HttpRequest, id: UUID, secret: str) -> HttpResponse:
 
 
 @pages.private
-@require_POST
+@form_of("storefront:order")
 def cancel(request: HttpRequest, id: UUID, secret: str) -> HttpResponse:
     order = _find(id, secret)
     try:
@@ -92,7 +92,7 @@ def cancel(request: HttpRequest, id: UUID, secret: str) -> HttpResponse:
 
 
 @pages.private
-@require_POST
+@form_of("storefront:order")
 def ask_to_return(request: HttpRequest, id: UUID, secret: str) -> HttpResponse:
     order = _find(id, secret)
     form = returns.RequestForm(request.POST, limits=Limits(order))
@@ -125,6 +125,8 @@ def _show(
         "lines": [item | {"amount": item["unit_price"] * item["quantity"]} for item in order.items],
         "milestones": progress.milestones(order),
         "about_the_money": progress.about_the_money(order),
+        "remedy": reasons.of(order).remedy,
+        "minutes_to_pay": progress.minutes_to_pay(order),
         "can_cancel": progress.can_cancel(order),
         "cart_size": Visitor(request).cart.size if settings.SHOP_STOREFRONT else 0,
     }

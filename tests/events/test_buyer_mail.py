@@ -84,7 +84,8 @@ def test_nobody_is_told_of_a_refund_before_it_is_made(world, smtp):
     order = world.buy(payment_method="pm_refund_fails", address={"line1": "REFUSE"})
     refund_id = recovery.take_over_refund(order, amount=order.total, **STAFF)
     world.advance(5)
-    assert smtp.messages == []
+    assert smtp.subjects == [f"Order {order.number} is cancelled, and your refund is coming"]
+    assert "refunded" not in smtp.body("is coming")
     recovery.record_refund(order, refund_id, **STAFF)
     world.advance(5)
 

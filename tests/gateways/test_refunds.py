@@ -4,6 +4,7 @@ from dataclasses import replace
 from uuid import uuid4
 
 import pytest
+from django.core import mail
 
 from orders import recovery
 from orders.cancelling import cancel
@@ -91,6 +92,7 @@ def test_a_pending_refund_keeps_the_saga_waiting(world, double, order):
     order = world.fresh(order)
     assert (order.status, order.needs_attention) == ("compensating", False)
     assert world.stock("LAPTOP") == (10, 0)
+    assert ["your refund is coming" in letter.subject for letter in mail.outbox] == [False, True]
 
     end_last_refund(double, "succeeded")
     send_webhooks(double)

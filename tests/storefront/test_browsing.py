@@ -65,7 +65,7 @@ def test_a_withdrawn_product_leaves_the_shop_and_the_cart(buyer):
     mouse.active = False
     mouse.save()
 
-    assert "taken out of your cart: MOUSE" in buyer.send("/checkout/", form)
+    assert "taken out of your cart: Wireless mouse" in buyer.send("/checkout/", form)
     assert "not on sale" in buyer.send("/cart/add/", sku="MOUSE")
     assert "Wireless mouse" not in buyer.open("/")
     assert "0 products" in buyer.open("/", q="mouse")

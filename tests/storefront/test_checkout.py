@@ -59,8 +59,11 @@ def test_a_form_sent_twice_or_after_paying_is_one_order(world, buyer, once):
 
 def test_asking_for_the_total_cannot_overwrite_the_session_of_a_checkout_beside_it(buyer):
     buyer.add("MOUSE")
+    buyer.open("/checkout/")
 
-    assert not buyer.review().response.wsgi_request.session.modified
+    assert not buyer.send(
+        "/checkout/", **DETAILS, preview=""
+    ).response.wsgi_request.session.modified
 
 
 def test_a_fresh_form_after_back_resumes_the_open_order(buyer, once):

@@ -49,7 +49,7 @@ class Buyer:
     def fill_in(self):
         self.page.goto(f"/products/{self.sku}/")
         self.press("Add to cart")
-        self.press("Checkout", "link")
+        self.press("Checkout")
         self.page.get_by_label("Country").select_option("US")
         for label, text in (DETAILS | {"Email": self.email}).items():
             self.page.get_by_label(label, exact=True).fill(text)
@@ -177,8 +177,8 @@ def test_selling_out_during_the_checkout(shop, buyer):
 
     buyer.sees("we do not have enough in stock")
     expect(buyer.page.get_by_text("You have not been charged.")).to_be_visible()
-    buyer.press("Try again", "link")
-    expect(buyer.page.get_by_text("Sold out")).to_be_visible()
+    buyer.press("Review your cart", "link")
+    expect(buyer.page.get_by_text("Sold out", exact=True)).to_be_visible()
 
 
 def test_abandoning_the_gateway_and_starting_again_holds_the_stock_once(buyer):
@@ -214,6 +214,106 @@ def test_a_double_click_and_then_back_and_again_make_one_order(buyer):
 
     buyer.sees("Order confirmed")
     assert buyer.payments == ["charged"]
+
+
+@pytest.mark.parametrize("buyer", [{}, {"java_script_enabled": False}], indirect=True)
+def test_back_from_the_gateway_shows_a_checkout_that_can_be_paid_after_an_error_and_a_decline(
+    buyer,
+):
+    page = buyer.page
+
+    def send():
+        """Without a script, the first press only shows what shipping adds."""
+        while page.url.endswith("/checkout/"):
+            with page.expect_navigation():
+                buyer.press("Continue to payment")
+        eventually(lambda: buyer.orders[-1]["action_url"])
+        page.goto(buyer.orders[-1]["action_url"])
+
+    buyer.fill_in()
+    page.get_by_label("Postal code").fill("wrong")
+    buyer.press("Continue to payment")
+    expect(page.get_by_text("This postcode does not fit")).to_be_visible()
+    page.get_by_label("Postal code").fill("78701")
+    send()
+    buyer.press("Decline")
+    eventually(lambda: buyer.orders[0]["status"] == "cancelled")
+
+    while not page.url.endswith("/checkout/"):
+        page.go_back()
+    buyer.sees("Checkout")
+    send()
+    buyer.press("Pay")
+
+    eventually(lambda: buyer.payments == ["declined", "charged"])
+
+
+def test_what_is_typed_survives_going_between_the_cart_and_the_checkout(buyer):
+    page = buyer.page
+    buyer.fill_in()
+    page.get_by_label("Bill someone else").check()
+    page.get_by_label("Tax number (optional)").fill("DE123")
+
+    page.locator("#cart-link").click()
+    page.get_by_label("Quantity of").fill("2")
+    buyer.press("Checkout")
+
+    buyer.review("$205.00")
+    for label, text in (DETAILS | {"Tax number (optional)": "DE123"}).items():
+        expect(page.get_by_label(label, exact=True).first).to_have_value(text)
+    expect(page.locator("#regions option", has_text="Texas")).to_have_count(1)
+
+
+def test_enter_in_the_cart_updates_the_quantity(buyer):
+    buyer.page.goto(f"/products/{buyer.sku}/")
+    buyer.press("Add to cart")
+
+    buyer.page.get_by_label("Quantity of").fill("2")
+    buyer.page.keyboard.press("Enter")
+
+    buyer.review("$200.00")
+    buyer.sees("Your cart")
+
+
+def test_apply_says_so_when_the_shop_cannot_be_reached(buyer):
+    buyer.fill_in()
+    buyer.review()
+    notice = buyer.page.get_by_text("We could not reach the shop")
+
+    buyer.page.context.set_offline(True)
+    buyer.page.get_by_label("Coupon code").fill("nonesuch")
+    buyer.press("Apply")
+    expect(notice).to_be_visible()
+
+    buyer.page.context.set_offline(False)
+    buyer.press("Apply")
+    expect(buyer.page.get_by_text("There is no such coupon.")).to_be_visible()
+    expect(notice).to_be_hidden()
+
+
+@pytest.mark.parametrize("buyer", [{"viewport": {"width": 320, "height": 600}}], indirect=True)
+def test_the_narrowest_cart_splits_no_price(shop, buyer):
+    shop.add_product(buyer.sku, price="32000.00", stock=9)
+    buyer.page.goto(f"/products/{buyer.sku}/")
+    buyer.page.get_by_label("Quantity").fill("9")
+    buyer.press("Add to cart")
+    buyer.review("$288,000.00")
+
+    lines = buyer.page.evaluate(
+        r"""() => {
+        const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), lines = [];
+        while (texts.nextNode()) {
+          const price = /\$[\d,.]+/.exec(texts.currentNode.data), range = new Range();
+          if (!price) continue;
+          range.setStart(texts.currentNode, price.index);
+          range.setEnd(texts.currentNode, price.index + price[0].length);
+          lines.push(range.getClientRects().length);
+        }
+        return lines; }"""
+    )
+
+    assert lines == [1, 1, 1, 1]
+    assert buyer.page.evaluate("document.documentElement.scrollWidth") == 320
 
 
 def test_a_price_that_changes_is_seen_before_paying(shop, buyer):
@@ -317,7 +417,7 @@ def test_buying_by_keyboard_alone(buyer):
     buyer.sees("Results for")
     press("link", buyer.sku)
     press("button", "Add to cart")
-    press("link", "Checkout")
+    press("button", "Checkout")
     for label, text in ({"Email": buyer.email, "Country": "United S"} | DETAILS).items():
         tab_to(page.get_by_label(label, exact=True))
         keys.type(text)

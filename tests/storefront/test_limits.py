@@ -122,7 +122,7 @@ def test_a_visitor_who_guesses_coupons_is_stopped_before_the_neighbours_are(worl
 
     assert guess(guesser, *range(most + 2), "TEN") == [200] * most + [429] * 3
     assert "Too many codes" in guesser.page
-    assert guesser.check_out().path.startswith("/sandbox/")
+    assert guesser.check_out(coupon="").path.startswith("/sandbox/")
     assert guess(with_cart(), "TNE", "TEN") == [200, 200]
     world.clock.shift(3601)
     assert guess(guesser, "TEN") == [200]

@@ -86,11 +86,11 @@ def test_shipping_and_tax_are_seen_before_they_are_charged(world, buyer, rates):
     buyer.open("/checkout/")
 
     page = buyer.send("/checkout/", **DETAILS)
-    assert "Shipping $5.00 Tax $25.00 Total $280.00" in page
+    assert "Shipping (Post) $5.00 Tax $25.00 Total $280.00" in page
     assert "The total is now $295.00" in buyer.send("/checkout/", shipping_method="air")
     assert not Order.objects.exists()
     buyer.send("/checkout/")
-    assert "Shipping $20.00 Tax $25.00 Total $295.00" in buyer.choose("pay")
+    assert "Shipping (Air) $20.00 Tax $25.00 Total $295.00" in buyer.choose("pay")
     assert world.kept(Order.objects.get(shipping_method="air")) == (29_500, 0)
 
 

@@ -1,6 +1,8 @@
 // Keeps the checkout's total and an order's progress fresh. Every page works without it.
 "use strict";
 
+const REPRICING = ["country", "region", "shipping_method", "coupon", "billing", "billing_country"];
+
 // The server renders the whole page; only its [data-live] parts whose words changed are taken.
 function refresh(html) {
   const page = new DOMParser().parseFromString(html, "text/html");
@@ -15,8 +17,9 @@ function refresh(html) {
 async function load(url, options) {
   try {
     const response = await fetch(url, options);
+    if (response.redirected) return location.assign(response.url); // the cart needs a look first
     const isPage = response.ok || response.status === 429; // which says what the limit is
-    return isPage && !response.redirected ? await response.text() : null;
+    return isPage ? await response.text() : null;
   } catch {
     return null; // offline for now, and the page stays as it is
   }
@@ -32,26 +35,53 @@ function followOrder() {
   }, progress.dataset.seconds * 1000);
 }
 
+// What has been typed and not yet sent is kept in the tab, for a buyer who leaves and comes back.
+const draft = {
+  keep(form) {
+    const typed = [...form.elements].filter(({ name, type }) => name && /text|select|check/.test(type));
+    const value = (field) => (field.type === "checkbox" && !field.checked ? "" : field.value);
+    const fields = Object.fromEntries(typed.map((field) => [field.name, value(field)]));
+    sessionStorage.checkout = JSON.stringify(fields);
+  },
+  restore(form) {
+    const fields = JSON.parse(sessionStorage.checkout ?? "{}");
+    for (const field of [...form.elements].filter(({ name }) => name in fields)) {
+      if (field.type === "checkbox") field.checked = Boolean(fields[field.name]);
+      else field.value = fields[field.name];
+    }
+    return fields;
+  },
+  forget: () => sessionStorage.removeItem("checkout"),
+};
+
 function followCheckout(form) {
+  const offline = form.querySelector("[data-offline]");
   let latest = 0;
-  async function reprice() {
+  async function reprice(restored = {}) {
     const turn = ++latest;
-    const body = new URLSearchParams([...new FormData(form), ["update", ""]]);
-    const html = await load(form.action, { method: "POST", body });
-    if (html && turn === latest) refresh(html);
+    const fields = { ...restored, ...Object.fromEntries(new FormData(form)), preview: "" };
+    const html = await load(form.action, { method: "POST", body: new URLSearchParams(fields) });
+    if (turn !== latest) return;
+    offline.textContent = html ? "" : offline.dataset.offline;
+    if (html) refresh(html);
   }
   // The country may have been chosen before this ran, or put back by the browser.
   window.addEventListener("pageshow", () => {
-    if (!form.elements.country.selectedOptions[0].defaultSelected) reprice();
+    const restored = draft.restore(form);
+    const moved = !form.elements.country.selectedOptions[0]?.defaultSelected;
+    if (moved || "country" in restored) reprice(restored);
   });
+  form.addEventListener("input", () => draft.keep(form));
   form.addEventListener("change", ({ target }) => {
-    if (["country", "region", "shipping_method", "coupon", "billing"].includes(target.name)) reprice();
+    if (REPRICING.includes(target.name)) reprice();
   });
   form.addEventListener("submit", (event) => {
     latest++; // the total that is being sent must stay the one that was seen
-    if (event.submitter?.name === "update") {
+    if (event.submitter?.name === "update" && !event.submitter.value) {
       event.preventDefault();
       reprice();
+    } else {
+      draft.forget(); // the shop has it now
     }
   });
   form.elements.coupon.addEventListener("keydown", (event) => {
@@ -61,5 +91,6 @@ function followCheckout(form) {
   });
 }
 
+history.replaceState(null, ""); // so that Back to a page that answered a form does not resend it
 followOrder();
 document.querySelectorAll("form#checkout").forEach(followCheckout);

@@ -1,0 +1,3 @@
+from tests.storefront.conftest import buyer, shopper
+
+__all__ = ["buyer", "shopper"]
