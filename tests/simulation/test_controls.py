@@ -52,7 +52,12 @@ CASES = [
         Habits(cancelling=0.5, reducing=1),
         "stock points refund",
     ),
-    (controls.no_check_on_the_order, Rates.only(), Habits(0.5, reducing=1), "returns points"),
+    (
+        controls.no_check_on_the_order,
+        Rates.only(),
+        Habits(shipping=1, methods=(1, 3, 0, 0, 0, 0)),
+        "returns",
+    ),
     (controls.no_withdrawal, Rates.only(), Habits(shipping=1, reducing=1), "stock parcel"),
     (controls.no_limit_on_units, Rates.only(), Habits(shipping=1), "returns"),
     (controls.no_mark_on_the_event, Rates.only(), Habits(shipping=1), "money stock"),
