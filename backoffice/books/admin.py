@@ -15,8 +15,8 @@ from django.urls import URLPattern, reverse
 from django.utils import timezone
 
 from backoffice.books import files
-from backoffice.books.menu import may_read_books
 from backoffice.books.totals import totals
+from backoffice.console.books_menu import may_read_books
 from backoffice.console.forms import ExportForm
 from orders import books
 from orders.models import Invoice, Seller

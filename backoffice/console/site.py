@@ -8,7 +8,7 @@ from django.http import HttpRequest
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, URLResolver, path
 
-from backoffice.console import dashboard
+from backoffice.console import books_menu, dashboard
 from backoffice.console.guard import guarded
 from backoffice.demo import controls
 from backoffice.imports import pages as imports
@@ -47,6 +47,7 @@ class Console(admin.AdminSite):
         apps = super().get_app_list(request, app_label)
         if app_label in (None, "catalog"):
             imports.add_to_menu(request, apps)
+        books_menu.add_to_menu(request, apps)
         return sorted(apps, key=lambda app: MENU_ORDER.get(app["app_label"], len(MENU_ORDER)))
 
     def get_urls(self) -> list[URLResolver | URLPattern]:

@@ -170,6 +170,7 @@ def test_the_command_and_the_admin_give_the_same_file_and_the_page_its_totals(ge
         ("7", [2324, -2140, 0, 184, 172, 12]),
         ("", [6200, -2140, 0, 4060, 3429, 631]),
     ]
+    assert url in staff.get("/admin/").text
     assert login("Viewers", name="vic").get(url, days).status_code == 403
 
 
