@@ -29,6 +29,7 @@ class Saga(models.Model):
 
     # A flow's own fields that `derive` keeps in step with them.
     derived: ClassVar[tuple[str, ...]] = ()
+    stamped: ClassVar[str] = ""  # one of those, for the time of its last change that shows
 
     number = models.BigAutoField(primary_key=True)
     id = models.UUIDField(unique=True, editable=False, default=new_id)

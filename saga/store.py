@@ -51,7 +51,7 @@ def _transition(flow: Flow[S], sagas: Sequence[S], apply: Callable[[Sequence[S],
 def _save(
     flow: Flow[S], sagas: Sequence[S], apply: Callable[[Sequence[S], Rules], T]
 ) -> tuple[T, list[tuple[S, Milestone]]]:
-    before = [(saga.phase, _outwardly(saga)) for saga in sagas]
+    before = [(saga.phase, saga.step, _outwardly(saga)) for saga in sagas]
     needy = [saga.id for saga in sagas if saga.needs_attention]
     stored = bulk.fetch(flow.model.attention_model(), needy, by="saga_id")
     rules = Rules(flow, clock.now(), stored)
@@ -59,8 +59,10 @@ def _save(
     result = apply(sagas, rules)
 
     reached: list[tuple[S, Milestone]] = []
-    for saga, (phase, seen) in zip(sagas, before, strict=True):
-        if _outwardly(saga) != seen:
+    for saga, (phase, step, seen) in zip(sagas, before, strict=True):
+        if saga.stamped and _outwardly(saga) != seen:
+            setattr(saga, saga.stamped, rules.now)
+        if (saga.phase, saga.step) != (phase, step):
             saga.derive()
         if saga.phase != phase:
             reached.append((saga, Phase(saga.phase)))

@@ -50,7 +50,7 @@ class Order(Saga):
         DELIVERED = "delivered"
 
     derived = ("status", "delivery_status", "updated_at")
-    stamped = "updated_at"  # by `bulk.update`
+    stamped = "updated_at"  # by the engine, and by any other `bulk.update`
 
     status = models.CharField(max_length=12, choices=Status, default=Status.PENDING)
     caller = models.TextField(help_text="The API key, staff member or visitor that placed it.")
@@ -157,7 +157,6 @@ class Order(Saga):
         ]
 
     def derive(self) -> None:
-        self.updated_at = clock.now()
         if self.phase in STATUS_IN:
             self.status = STATUS_IN[self.phase]
         else:
