@@ -35,7 +35,7 @@ from payments.reading import (
 )
 from payments.reconciliation import audit
 from payments.refunding import refund
-from payments.returns import Owe, debts, record_debts
+from payments.returns import Owe, debts, record_debts, refundable
 from payments.returns import retry as retry_refunds
 from payments.testing import DisputesContract, GatewayContract
 
@@ -75,6 +75,7 @@ __all__ = [
     "record",
     "record_debts",
     "refund",
+    "refundable",
     "report",
     "retry_refunds",
     "rounding_unit",

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from uuid import UUID
 
 from payments import bookkeeping, refunding
-from payments.models import LONGEST_WAIT, Debt, Refund
+from payments.models import LONGEST_WAIT, Debt, Payment, Refund
 from saga import barrier
 from saga.outcomes import Answers, Straggler
 from shop.db import bulk, clock
@@ -35,6 +35,16 @@ def record_debts(debts: Mapping[UUID, Owe]) -> Answers:
 
 def debts(return_ids: Collection[UUID]) -> dict[UUID, int]:
     return {each.pk: each.amount for each in bulk.fetch(Debt, return_ids)}
+
+
+def refundable(order_id: UUID, amounts: Mapping[UUID, int]) -> int:
+    """What may still be promised after these returns, whether or not their debts are recorded.
+
+    Under the payment's lock, a debt is either recorded and in the balance, or neither.
+    """
+    with barrier.locked(Payment, [order_id]) as (payment,):
+        coming = sum(amounts.values()) - sum(debts(amounts).values())
+        return max(payment.balance.refundable - coming, 0)
 
 
 def owe(debts: Sequence[Owe]) -> None:

@@ -65,13 +65,16 @@ class Limits:
 
     @cached_property
     def refundable(self) -> int:
-        """Payments may not have heard of the latest returns yet."""
-        if (payment := self.payment) is None:
+        """A return from before 0.2.0 has no steps: its event tells payments, and leaves no debt."""
+        if not self.payment:
             return 0
-        returned = sum(each.amount for each in self.priced)
-        outside = (r for r in payment.refunds if r.kind == "outside" and r.status != "failed")
-        unheard = max(returned + sum(r.amount for r in outside) - payment.balance.promised, 0)
-        return max(payment.balance.refundable - unheard, 0)
+        sagas = {each.id: each.amount for each in self.priced if each.steps}
+        return min(payments.refundable(self.order.id, sagas), self.unreturned)
+
+    @property
+    def unreturned(self) -> int:
+        """Of its total."""
+        return int(self.order.total - sum(each.amount for each in self.priced))
 
     @cached_property
     def last_day(self) -> date | None:

@@ -58,8 +58,7 @@ def request(order: Order, items: Sequence[Item], *, reason: str, key: str) -> Re
         limits.require_units(items)
         draft.by_buyer, draft.status = True, Return.Status.REQUESTED
         draft.items = [asdict(item) for item in items]
-        unrefunded = order.total - sum(each.amount for each in limits.priced)
-        draft.amount = min(_valuation(draft, limits).worth, unrefunded)
+        draft.amount = min(_valuation(draft, limits).worth, limits.unreturned)
         OutboxEvent.publish([return_steps.event(draft.order, draft, "return_requested")])
 
     terms, key = Terms(items=tuple(items)), f"{order.id}:{key}"

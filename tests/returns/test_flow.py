@@ -17,8 +17,9 @@ from promotions.models import Account, Coupon
 from shipping import contract as shipping
 from shop import switches
 from shop.errors import Conflict
+from tests.books.trading import refund_outside
 from tests.support.faults import databases_down
-from tests.support.returns import make_return
+from tests.support.returns import make_return, refundable
 
 pytestmark = pytest.mark.usefixtures("goods")
 
@@ -229,6 +230,30 @@ def test_a_refund_by_hand_completes_it(world, dispatched):
     world.run()
 
     assert (world.fresh(made).status, world.fresh(order).refunded) == ("completed", 1000)
+
+
+def test_a_refund_at_the_gateway_that_pays_a_return_counts_once(world, dispatched, settings):
+    settings.SHOP_DEMO = True
+    order = dispatched({"A": 3})
+    switches.set_down("refunds", True)
+    first = make_return(order, restock={"A": 1})
+    world.run()
+    switches.set_down("refunds", False)
+    refund_outside(world, order, 1000)
+    assert world.fresh(first).status == "completed"
+
+    make_return(order, restock={"A": 2})
+    world.run()
+    assert (world.kept(order), world.findings()) == ((3000, 3000), [])
+
+
+def test_a_return_counts_against_what_is_left_before_payments_hears_of_it(world, dispatched):
+    order = dispatched({"A": 3})
+    refund_outside(world, order, 500)
+    make_return(order, restock={"A": 1})
+    assert refundable(order) == 1500
+    world.run()
+    assert refundable(order) == 1500
 
 
 def test_a_dispute_calls_an_operator_and_its_money_is_not_refunded_again(world, dispatched):
