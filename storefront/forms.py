@@ -90,9 +90,9 @@ class CheckoutForm(forms.Form):
     billing_name = _billing(_("Name or company"), 200, "name")
     billing_line1 = _billing(_("Billing address"), 200, "address-line1")
     billing_line2 = _billing(_("Second line (optional)"), 200, "address-line2")
-    billing_city = _billing(_("City"), 100, "address-level2")
-    billing_region = _billing(_("State or region"), 100, "address-level1")
-    billing_postal_code = _billing(_("Postal code"), 20, "postal-code")
+    billing_city = _billing(_("Billing city"), 100, "address-level2")
+    billing_region = _billing(_("Billing region"), 100, "address-level1")
+    billing_postal_code = _billing(_("Billing postal code"), 20, "postal-code")
     tax_id = _text(_("Tax number (optional)"), MAX_TAX_ID_LENGTH, "off", required=False)
 
     def __init__(

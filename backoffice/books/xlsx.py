@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from decimal import Decimal
+from functools import lru_cache
 from itertools import chain, islice
 from typing import IO
 from xml.sax.saxutils import escape
@@ -65,14 +66,20 @@ def _write_sheet(rows: Iterator[Row], sheet: IO[bytes], columns: Mapping[str, in
 
 
 def _cell(value: str | int | Decimal | date | None) -> str:
-    if isinstance(value, str):  # text, even if it looks like a formula
-        return f'<c t="inlineStr"><is><t>{escape(NOT_IN_XML.sub(" ", value))}</t></is></c>'
+    if isinstance(value, str):
+        return _text(value)
     if isinstance(value, date):
         return f'<c s="{DATE_STYLE}"><v>{(value - DAY_ZERO).days}</v></c>'
     if value is None:
         return "<c/>"
     number = str(value)
     return f'<c s="{len(number.partition(".")[2])}"><v>{number}</v></c>'
+
+
+@lru_cache(maxsize=1024)
+def _text(value: str) -> str:
+    """Even if it looks like a formula."""
+    return f'<c t="inlineStr"><is><t>{escape(NOT_IN_XML.sub(" ", value))}</t></is></c>'
 
 
 def _other_parts(titles: Sequence[str]) -> dict[str, str]:

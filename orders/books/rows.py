@@ -8,6 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 from uuid import UUID
 
+from django.db.models.fields.json import KT
 from django.utils import timezone
 
 from orders.books.splitting import Replay, Split
@@ -77,10 +78,10 @@ def _sales(ids: Collection[UUID]) -> dict[UUID, Sale]:
     """Most rows are charges, and those need few of an order's columns."""
     orders = Order.objects.filter(bulk.one_of(Order, "id", ids))
     recent = orders.filter(frozen_taxes__isnull=False)
-    rows = recent.values_list("id", "number", "address", "frozen_taxes")
+    rows = recent.values_list("id", "number", KT("address__country"), "frozen_taxes")
     sales = {
-        id: Sale(number, address["country"], [TaxTotal(**each) for each in taxes or ()])
-        for id, number, address, taxes in rows
+        id: Sale(number, country, [TaxTotal(**each) for each in taxes or ()])
+        for id, number, country, taxes in rows
     }
     for order in bulk.fetch(Order, set(ids) - sales.keys(), by="id"):
         sales[order.id] = Sale(order.number, order.address["country"], order.taxes)

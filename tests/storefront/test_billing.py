@@ -27,7 +27,7 @@ def test_a_tax_number_needs_no_address_but_half_an_address_is_queried(buyer):
     buyer.add("MOUSE")
     buyer.review(billing="on")
     page = buyer.send("/checkout/", tax_id="12-3456789", billing_name="Acme")
-    assert "Please check: Billing address City" in page
+    assert "Please check: Billing address Billing city" in page
     assert (page.fields["billing_name"], Order.objects.count()) == ("Acme", 0)
 
     buyer.send("/checkout/", billing_name="")
