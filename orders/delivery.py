@@ -11,7 +11,7 @@ from typing import Any
 from django.db import transaction
 
 from catalog import contract as catalog
-from orders import search
+from orders import search, taxes
 from orders.checkout import shipment_of
 from orders.events import about
 from orders.models import JournalEntry, Order, OutboxEvent
@@ -64,25 +64,35 @@ def correct_address(order: Order, address: addresses.Address, *, actor: str) -> 
             raise Conflict(f"{order} has nothing to ship.")
         for field, fault in addresses.missing(address).items():
             raise Invalid(fault, field=field)
-        _require_same_price(addresses.Address(**order.address), address)
+        _require_same_price(order, address)
         shipping.readdress(shipment_of(order), address, actor=actor)
         order.address = asdict(address)
-        order.save(update_fields=["address"])
+        bulk.update([order], ["address"])
         search.reindex([order])
 
 
-def _require_same_price(old: addresses.Address, new: addresses.Address) -> None:
+def _require_same_price(order: Order, new: addresses.Address) -> None:
     """Shipping goes by the country, and tax by the country and the region."""
-    again = "Cancel the order, and place it again."
+    old, again = addresses.Address(**order.address), "Cancel the order, and place it again."
     if new.country != old.country:
         raise Conflict(f"The country cannot change. {again}", field="country")
     try:
         require_taxable(new.country, new.region)
     except addresses.InvalidAddress as error:
         raise Invalid(str(error), field="region") from None
-    before, after = (catalog.price_list((), country=a.country, region=a.region) for a in (old, new))
-    if before.tax != after.tax:
+    if _taxes_at(old, order) != _taxes_at(new, order):
         raise Conflict(f"The tax is different in that region. {again}", field="region")
+
+
+def _taxes_at(place: addresses.Address, order: Order) -> tuple[taxes.TaxTotal, ...]:
+    """At today's rates. Two regions may differ only on goods that this order does not have."""
+    rule = catalog.price_list((), country=place.country, region=place.region).tax
+    lines = [
+        taxes.Taxable.of(rule, item.get("tax_class", ""), price, item["discount"])
+        for item in order.items
+        for price in [item["unit_price"] * item["quantity"]]
+    ]
+    return taxes.levy(lines, order.shipping, rule, unit=1)[1]
 
 
 def _copy(shipment: shipping.Holding, order: Order) -> None:

@@ -16,7 +16,6 @@ from promotions.contract import Terms
 from shop import language
 from shop.errors import Invalid
 from shop.values import addresses, money
-from shop.values.numbers import plain_percent
 
 MAX_LINES = 250
 MAX_UNITS = 100_000
@@ -115,7 +114,7 @@ def price(
 
     discounts = spread(discount, amounts)
     taxable = [
-        Taxable(plain_percent(prices.tax.percent_for(p.tax_class)), amount - off, amount)
+        Taxable.of(prices.tax, p.tax_class, amount, off)
         for p, amount, off in zip(products, amounts, discounts, strict=True)
     ]
     dues, taxes = levy(taxable, shipping, prices.tax, unit=unit)

@@ -35,6 +35,10 @@ class Taxable:
     amount: int  # after its discount
     undiscounted: int = 0
 
+    @classmethod
+    def of(cls, rule: Tax, tax_class: str, price: int, discount: int) -> "Taxable":
+        return cls(plain_percent(rule.percent_for(tax_class)), price - discount, price)
+
 
 def levy(
     lines: Sequence[Taxable], shipping: int, rule: Tax, *, unit: int

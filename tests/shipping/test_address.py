@@ -4,7 +4,7 @@ from unittest import mock
 
 import pytest
 
-from catalog.models import TaxRate
+from catalog.models import Product, TaxRate
 from orders.cancelling import cancel
 from orders.models import Order
 from shipping.models import Shipment
@@ -51,6 +51,22 @@ def test_another_region_with_the_same_tax_will_do(api, order):
     assert correct(api, order, **OREGON).status_code == 200
 
 
+def test_only_the_rates_that_the_order_bears_must_be_the_same(world, api):
+    TaxRate.objects.create(country="US", region="TX", percent=8, classes={"food": "2"})
+    TaxRate.objects.create(country="US", region="OR", percent=5, classes={"food": "2"})
+    Product.objects.filter(sku="B").update(tax_class="food")
+    food, mixed = world.buy({"B": 1}), world.buy({"A": 1, "B": 1})
+
+    assert [correct(api, order, **OREGON).status_code for order in (food, mixed)] == [200, 409]
+
+
+def test_the_reply_says_that_the_order_has_changed(world, api, order):
+    before = api.get(f"/api/orders/{order.id}/").json()["updated_at"]
+    world.clock.shift(60)
+
+    assert correct(api, order, **NEW).json()["updated_at"] > before
+
+
 def test_it_is_too_late_once_a_parcel_has_left_or_the_order_is_cancelled(world, api, order):
     cancelled, unshipped = world.buy({"A": 1}), world.buy({"VOUCHER": 1})
     dispatch(api, order, A=1)
@@ -80,7 +96,7 @@ def test_an_order_corrected_and_then_cancelled_early_leaves_no_shipment(world, a
 
 
 def test_after_a_crash_between_the_databases_the_order_follows(world, api, order):
-    with mock.patch.object(Order, "save", side_effect=Killed), pytest.raises(Killed):
+    with mock.patch("orders.search.reindex", side_effect=Killed), pytest.raises(Killed):
         correct(api, order, **NEW)
     assert both(api, order) == ["1 Main St", "2 Side St"]
     world.run()
