@@ -5,8 +5,8 @@ from datetime import datetime, timedelta
 
 from orders.audit import parcels
 from orders.audit.snapshot import OrderSnapshot, Summary
-from orders.models import Status, to_ship, units_of
-from shop.values import money
+from orders.models import Status, to_ship
+from shop.values import money, skus
 
 # How long an event may take to have its effect, or a due saga to be claimed.
 GRACE = timedelta(minutes=10)
@@ -63,7 +63,7 @@ def _payment_faults(snapshot: OrderSnapshot, order: Summary) -> Iterator[str]:
 
 def _goods_faults(snapshot: OrderSnapshot, order: Summary, now: datetime) -> Iterator[str]:
     stock, shipment = snapshot.stock, snapshot.shipment
-    if not stock or stock.state != "done" or stock.lines != units_of(order.items):
+    if not stock or stock.state != "done" or stock.lines != skus.count(order.items):
         yield "is confirmed, but its stock is not held"
     if not to_ship(order.items):
         yield from _unshipped_faults(snapshot, order, now)

@@ -14,7 +14,6 @@ from orders.models.orders import (
     Status,
     new_secret,
     to_ship,
-    units_of,
 )
 from orders.models.pages import Page, TermsVersion
 from orders.models.returns import Return
@@ -46,5 +45,4 @@ __all__ = [
     "Waiver",
     "new_secret",
     "to_ship",
-    "units_of",
 ]

@@ -13,6 +13,7 @@ from saga import models as saga
 from saga.models import Phase, Saga
 from shop.db import clock
 from shop.events.inbox import Inbox
+from shop.values import skus
 from shop.values.money import MoneyField
 
 MAX_TAX_ID_LENGTH = 40
@@ -172,7 +173,7 @@ class Order(Saga):
     @property
     def units(self) -> dict[str, int]:
         """By SKU, which several lines may share."""
-        return units_of(self.items)
+        return dict(skus.count(self.items))
 
     @property
     def contents(self) -> list[dict[str, Any]]:
@@ -228,13 +229,6 @@ class Order(Saga):
 
 def to_ship(items: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return [item for item in items if item.get("ships", True)]
-
-
-def units_of(items: list[dict[str, Any]]) -> dict[str, int]:
-    units: dict[str, int] = {}
-    for item in items:
-        units[item["sku"]] = units.get(item["sku"], 0) + item["quantity"]
-    return units
 
 
 class JournalEntry(saga.Journal):
