@@ -1,6 +1,6 @@
 """Those of an erasure's steps that need the orders database."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 from uuid import UUID
 
@@ -62,8 +62,8 @@ def orders(buyer: Buyer) -> None:
     )
     with transaction.atomic(using="orders"):
         search.reindex(list(theirs.select_for_update(no_key=True).order_by("pk")))
-    returns = Return.objects.filter(order__in=buyer.order_ids)
-    labels = LabelPurchase.objects.filter(order__in=buyer.order_ids)
+    returns = Return.objects.filter(order__id__in=buyer.order_ids)
+    labels = LabelPurchase.objects.filter(order__id__in=buyer.order_ids)
     scrub(
         returns, note=blank, rejection=blank, key=buyer.drop_if_named, fingerprint=gone, **of_a_saga
     )
@@ -83,8 +83,8 @@ def deliveries(buyer: Buyer) -> Waiting | None:
 
 def staff_records(buyer: Buyer) -> None:
     theirs = Order.objects.filter(id__in=buyer.order_ids).values_list("number", flat=True)
-    returns = Return.objects.filter(order__in=buyer.order_ids).values_list("number", flat=True)
-    subjects = {
+    returns = Return.objects.filter(order__id__in=buyer.order_ids).values_list("number", flat=True)
+    subjects: dict[str, Iterable[object]] = {
         "orders.order": theirs,
         "orders.return": returns,
         "shipping.shipment": buyer.order_ids,
@@ -103,7 +103,7 @@ def own_journal(erasures: Sequence[Erasure]) -> Answers:
     return {erasure.id: Done() for erasure in erasures}
 
 
-def _journals(buyer: Buyer, saga_ids: Collection[UUID | str]) -> None:
+def _journals(buyer: Buyer, saga_ids: Collection[UUID]) -> None:
     entries = JournalEntry.objects.filter(saga_id__in=saga_ids)
     scrub(entries.filter(IN_OUR_WORDS), detail=buyer.redact, actor=buyer.redact_if_named)
     scrub(entries.exclude(IN_OUR_WORDS), detail=blank, actor=buyer.redact_if_named)

@@ -62,7 +62,8 @@ def require_a_use(code: str, *, email: str, besides: Collection[UUID]) -> None:
         if coupon.uses - returning >= most:
             raise Invalid(_("This coupon has been used up."), field="coupon")
     if (most := coupon.max_uses_per_customer) is not None and email:
-        theirs = done.filter(email=email.lower()).exclude(order_id__in=besides)
+        known_as = [email.lower(), disguised(email.lower())]
+        theirs = done.filter(email__in=known_as).exclude(order_id__in=besides)
         if theirs.count() >= most:
             raise Invalid(_("You have already used this coupon."), field="coupon")
 

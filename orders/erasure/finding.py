@@ -45,7 +45,7 @@ def buyer_of(email: str, orders: Sequence[Order]) -> Buyer:
     )  # erased while it was shared
     return Buyer(
         emails=forms,
-        order_ids=[str(id) for id in ids],
+        orders=[str(id) for id in ids],
         details=sorted({*own, *(detail for order in orders for detail in _details(order))} - {""}),
         aliases={customer: f"erased:{uuid4().hex}" for customer in own},
     )

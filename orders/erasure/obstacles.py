@@ -17,7 +17,7 @@ def obstacles(orders: Sequence[Order]) -> list[str]:
     by_id = {order.id: order for order in orders}
     found = [f"{order} is not settled." for order in orders if order.due_at]
     for model in (Return, LabelPurchase):
-        running = model.objects.filter(order__in=by_id, due_at__isnull=False)
+        running = model.objects.filter(order__id__in=by_id, due_at__isnull=False)
         found += [
             f"{saga} of order {by_id[saga.order_id].number} is not settled." for saga in running
         ]

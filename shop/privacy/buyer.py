@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
+from uuid import UUID
 
 ERASED = "[erased]"
 
@@ -19,9 +20,13 @@ class Buyer:
     """All of it is JSON."""
 
     emails: Sequence[str]  # the spellings of one address
-    order_ids: Sequence[str] = ()
+    orders: Sequence[str] = ()  # their ids
     details: Sequence[str] = ()  # names, lines of addresses, phone numbers and so on
     aliases: Mapping[str, str] = field(default_factory=dict)  # for customer ids that were theirs
+
+    @cached_property
+    def order_ids(self) -> list[UUID]:
+        return [UUID(id) for id in self.orders]
 
     def alias(self, customer: str) -> str:
         return self.aliases.get(customer, customer)

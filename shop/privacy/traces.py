@@ -43,14 +43,18 @@ def erase_admin_records(buyer: Buyer, subjects: Collection[str]) -> None:
     """`subjects` are the rows of theirs that staff may have sent a form about."""
 
     def location(url: str) -> str:
-        named = buyer.named_in(unquote(unquote_plus(url)))
-        return "" if named or not set(buyer.aliases).isdisjoint(url.split("/")[4:5]) else url
+        return "" if buyer.named_in(unquote(unquote_plus(url))) else url
 
     def subject(text: str) -> str:
         model, colon, key = text.partition(":")
         return model + colon + buyer.alias(key) if text in subjects else text
 
-    scrub(Receipt.objects.filter(subject__in=subjects), message=blank, subject=subject)
+    scrub(
+        Receipt.objects.filter(subject__in=subjects),
+        message=blank,
+        subject=subject,
+        location=lambda url: "",
+    )
     scrub(Receipt.objects.all(), message=buyer.redact_if_named, location=location)
     scrub(
         LogEntry.objects.all(),
@@ -61,7 +65,7 @@ def erase_admin_records(buyer: Buyer, subjects: Collection[str]) -> None:
 
 def sessions_of(buyer: Buyer) -> Iterator[tuple[str, dict[str, Any]]]:
     """By key. They are stored compressed, so each must be read to be known."""
-    decode, order_ids = SessionStore().decode, set(buyer.order_ids)
+    decode, order_ids = SessionStore().decode, set(buyer.orders)
     for key, stored in bulk.scan(Session.objects.all(), "pk", "session_data"):
         data = decode(stored)
         keys = (name for value in data.values() if isinstance(value, dict) for name in value)

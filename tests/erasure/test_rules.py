@@ -98,7 +98,7 @@ def test_a_similar_address_is_someone_else(world, dispatched, shopper, erase, ma
     assert neighbour.cart == {"MOUSE": 1}
 
 
-def test_a_coupon_stays_used_by_address_and_by_customer_id(world, dispatched, erase):
+def test_a_coupon_stays_used_by_address_and_by_customer_id(world, dispatched, shopper, erase):
     Coupon.objects.create(code="ONCE", percent_off=10, max_uses_per_customer=1)
     dispatched(coupon="ONCE", customer="crm-1")
     erase()
@@ -109,6 +109,9 @@ def test_a_coupon_stays_used_by_address_and_by_customer_id(world, dispatched, er
     assert again(email=EMAIL.upper(), customer="") == "coupon_refused"
     assert again(email="new@example.com", customer="crm-1") == "coupon_refused"
     assert again(email="new@example.com", customer="crm-2") == ""
+    browser = shopper()
+    browser.add("CABLE")
+    assert "You have already used this coupon" in browser.check_out(email=EMAIL, coupon="ONCE")
 
 
 def test_a_customer_id_goes_only_with_the_last_address_that_uses_it(world, dispatched, erase):
@@ -135,6 +138,16 @@ def test_asking_again_gives_the_same_erasure_and_it_cannot_be_cancelled(world, d
 
     assert first["id"] == second["id"]
     assert requests.cancel([Erasure.objects.get().id], actor="tests") == 0
+
+
+def test_a_late_repeat_under_its_key_does_not_erase_a_newer_order(world, api, dispatched):
+    def ask():
+        return api.post("/api/erasures/", {"email": EMAIL}, HTTP_IDEMPOTENCY_KEY="1").json()["id"]
+
+    first = ask()
+    newer = dispatched()
+
+    assert (ask(), world.fresh(newer).erased_at) == (first, None)
 
 
 def test_an_order_that_arrives_meanwhile_stays_whole(world, dispatched, erase):

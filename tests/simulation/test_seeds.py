@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from orders.models import Order
 from tests.simulation.faults import FAULTS, Rates
 from tests.simulation.run import simulate
 
@@ -19,6 +20,14 @@ def test_a_storm_loses_nothing(seed):
     result = simulate(seed, orders=50)
 
     assert result.complaints == [], f"python -m tests.simulation --seed {seed} --orders 50"
+
+
+def test_buyers_are_erased_during_a_storm():
+    for seed in range(10):
+        assert simulate(seed, orders=30).complaints == []
+        if Order.objects.exclude(erased_at=None).exists():
+            return
+    pytest.fail("No erasure was ever allowed.")
 
 
 def test_every_kind_of_fault_can_strike():

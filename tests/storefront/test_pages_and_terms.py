@@ -159,3 +159,11 @@ def test_another_front_end_reads_the_terms_and_names_their_version(api, client):
     assert api.post("/api/orders/", order, HTTP_IDEMPOTENCY_KEY="1").status_code == 200
     late = api.post("/api/orders/", order)
     assert (late.status_code, late.json()["code"]) == (409, "terms_changed")
+
+
+@pytest.mark.parametrize("position", [-1, 10**30])
+def test_a_position_that_no_column_holds_is_refused(api, position):
+    fields = {"title": "A", "kind": "other", "body": "A", "format": "text", "position": position}
+
+    assert "position" in errors(send(login("Operators"), ADD, slug="a", **fields))
+    assert api.put("/api/pages/a/", fields).status_code == 400
