@@ -1,4 +1,4 @@
-from django.urls import include, path, re_path
+from django.urls import include, path
 
 from storefront.views import branding, cart, catalogue, checkout, invoices, media, orders, pages
 
@@ -20,7 +20,7 @@ urlpatterns = [
     path("categories/<path:category>/", catalogue.catalogue, name="category"),
     path("media/products/<str:name>", media.image),
     path("media/products/<str:size>/<str:name>.webp", media.image),
-    re_path(r"^brand/(?P<accent>[0-9a-f]{6})\.css\Z", branding.colours, name="colours"),
+    path("brand/<slug:accent>.css", branding.colours, name="colours"),
     path("brand/<slug:digest>.png", branding.logo, name="logo"),
     path("cart/", cart.cart, name="cart"),
     path("cart/add/", cart.add, name="add"),

@@ -32,11 +32,13 @@ def form_of(page: str) -> Callable[[View], View]:
     """For the address that a page's form is sent to. Whoever only opens it is led to that page."""
 
     def decorate(view: View) -> View:
+        sent: View = require_POST(view)
+
         @wraps(view)
         def wrapper(request: HttpRequest, **kwargs: Any) -> HttpResponse:
             if request.method in ("GET", "HEAD"):
                 return redirect(page, **kwargs)
-            return require_POST(view)(request, **kwargs)
+            return sent(request, **kwargs)
 
         return wrapper
 

@@ -1,5 +1,7 @@
 """The logo and the accent's style sheet. Each address names its content, so browsers keep it."""
 
+import re
+
 from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.cache import patch_cache_control
 from django.views.decorators.http import require_safe
@@ -13,6 +15,8 @@ YEAR_SECONDS = 365 * 24 * 3600
 @require_safe
 def colours(request: HttpRequest, accent: str) -> HttpResponse:
     """A file, because the pages' security policy allows no inline style."""
+    if not re.fullmatch("[0-9a-f]{6}", accent):
+        raise Http404
     shades = palette(f"#{accent}")
     css = (
         f":root {{ --brand: {shades.accent}; --on-brand: {shades.on_accent}; "

@@ -21,6 +21,7 @@ PUBLIC = re.compile(
     r"GET /api/(|schema/|docs/|products/|products/<str:sku>/|product-groups/(<str:handle>/)?)"
     r"|\w+ /(products/<str:sku>/|groups/<str:handle>/|categories/<path:category>/)"
     r"|GET /api/pages/(<str:slug>/)?|\w+ /(pages/<slug:slug>/|terms/<int:number>/)"
+    r"|\w+ /brand/(<slug:accent>\.css|<slug:digest>\.png)"
     r"|\w+ /media/products/(<str:name>|<str:size>/<str:name>\.webp)"
     r"|\w+ /(|cart/.*|checkout/|orders/|admin/login/)"
 )

@@ -11,7 +11,7 @@ from django.utils.translation.trans_real import DjangoTranslation
 
 from catalog.models import Product, ShippingMethod, TaxRate
 from orders import cancelling
-from orders.models import Invoice, Order
+from orders.models import Invoice, Order, Page
 from orders.returns import deciding
 from payments.gateway import GatewayRefusal
 from promotions.models import Coupon
@@ -45,6 +45,7 @@ def german(world, settings):
     ShippingMethod.objects.create(code="1", name="Почта", price=490, countries=["DE", "AT"])
     TaxRate.objects.create(country="DE", percent="5.5", included=True)
     trading.add_seller()
+    Page.objects.create(slug="1", kind=Page.Kind.TERMS, title="Условия", body="Текст")
 
 
 def test_money_dates_rates_and_countries_are_written_the_german_way(world, buyer):
@@ -144,6 +145,7 @@ def pseudo(monkeypatch):
 
 def browse(buyer):
     yield from map(buyer.open, ["/", "/products/1/", "/cart/", "/orders/", "/nowhere/"])
+    yield from map(buyer.open, ["/pages/1/", "/terms/1/"])
     yield from (buyer.open("/", q=words) for words in ("Чайник", "ъъъ", "\x00"))
     yield buyer.send("/cart/add/", csrfmiddlewaretoken="")
     yield from (buyer.add("1", quantity) for quantity in ("ъ", -1, 999, 3))
@@ -205,15 +207,25 @@ def test_no_page_or_letter_has_a_word_that_is_not_translated(world, api, gateway
     for letter in mail.outbox:
         texts += [letter.subject, letter.body, " ".join(Words(letter.alternatives[0][0]).found)]
 
+    assert untranslated(texts) == {}
+    assert len({letter.subject.strip("0123456789 ") for letter in mail.outbox}) >= 10
+
+
+def test_that_check_finds_a_word_that_was_left_unmarked(buyer, pseudo, monkeypatch):
+    monkeypatch.setattr("storefront.progress._", str)
+
+    assert "Placed" in untranslated([buyer.buy("1", **BUYER).text])
+
+
+def untranslated(texts):
+    """Each word in Latin letters that is no name or code, with its surroundings."""
     with language.of_buyers():
         names = [*addresses.country_names().values(), *addresses.region_names("DE")]
-    seller = Invoice.objects.first().parties["seller"]
-    given = " ".join([*names, str(seller), str(Invoice.PREFIXES), "EUR x"])
-    left = {
+    given = [*names, "Example GmbH Hauptstraße Berlin DE EUR x", *Invoice.PREFIXES.values()]
+    excused = set(re.findall("[A-Za-z]+", " ".join(given)))
+    return {
         word: text[max(0, text.find(word) - 30) :][:90]
         for text in texts
         for word in re.findall("[A-Za-z]+", re.sub(r"http://\S+|\S+@\S+", "", text))
-        if word not in re.findall("[A-Za-z]+", given)
+        if word not in excused
     }
-    assert left == {}
-    assert len({letter.subject.strip("0123456789 ") for letter in mail.outbox}) >= 10

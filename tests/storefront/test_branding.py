@@ -52,6 +52,7 @@ def test_pages_link_to_the_accent_and_a_cleaned_logo(save, buyer, settings):
     assert Image.open(BytesIO(logo.content)).size == (432, 144)
     assert b"Photographer" not in logo.content
     assert "immutable" in logo["Cache-Control"]
+    assert buyer.open("/brand/red.css").status == 404
 
 
 def test_mail_has_them_and_its_logo_outlives_a_change(save, world, buyer):

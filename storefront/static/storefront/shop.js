@@ -17,11 +17,11 @@ function refresh(html) {
 async function load(url, options) {
   try {
     const response = await fetch(url, options);
-    if (response.redirected) return location.assign(response.url); // the cart needs a look first
     const isPage = response.ok || response.status === 429; // which says what the limit is
-    return isPage ? await response.text() : null;
+    if (response.redirected) return { elsewhere: response.url };
+    return isPage ? { html: await response.text() } : {};
   } catch {
-    return null; // offline for now, and the page stays as it is
+    return {}; // offline for now, and the page stays as it is
   }
 }
 
@@ -29,7 +29,7 @@ function followOrder() {
   const progress = document.querySelector("[data-poll]");
   if (!progress) return;
   setTimeout(async () => {
-    const html = document.hidden ? null : await load(progress.dataset.poll);
+    const { html } = document.hidden ? {} : await load(progress.dataset.poll);
     if (html) refresh(html);
     followOrder();
   }, progress.dataset.seconds * 1000);
@@ -60,8 +60,10 @@ function followCheckout(form) {
   async function reprice(restored = {}) {
     const turn = ++latest;
     const fields = { ...restored, ...Object.fromEntries(new FormData(form)), preview: "" };
-    const html = await load(form.action, { method: "POST", body: new URLSearchParams(fields) });
+    const body = new URLSearchParams(fields);
+    const { html, elsewhere } = await load(form.action, { method: "POST", body });
     if (turn !== latest) return;
+    if (elsewhere) return location.assign(elsewhere); // the cart needs a look first
     offline.textContent = html ? "" : offline.dataset.offline;
     if (html) refresh(html);
   }
