@@ -90,6 +90,22 @@ def test_a_dispute_that_is_won_comes_back_on_its_own_day(germany):
     assert rows(*NOVEMBER) == before == CHARGE + [(*row[:3], -row[3], -row[4]) for row in back]
 
 
+@pytest.mark.parametrize("outcome", ["won", "lost"])
+def test_a_return_during_a_dispute_is_booked_at_its_credit_notes_rates(germany, outcome):
+    order = send_off(germany, sell(germany))
+    bank(germany, order, "open", 1000)
+    germany.clock.shift(60)
+    make_return(order, restock={"BOOK": 1})
+    germany.run()
+    bank(germany, order, outcome, 1000)
+    back = [
+        ("chargeback", "INV-000001", "19", 525, 100),
+        ("chargeback", "INV-000001", "7", 350, 25),
+    ]
+
+    assert rows()[4:] == [("refund", "CN-000001", "7", -2000, -140), *back * (outcome == "won")]
+
+
 def test_a_refund_that_comes_back_is_a_positive_row_and_its_next_try_is_at_the_same_rate(germany):
     order = send_off(germany, sell(germany))
     make_return(order, restock={"BOOK": 1})

@@ -49,7 +49,6 @@ def any_order(world, dice, number):
 
 
 def anything_happens(world, dice, order):
-    """Returns whether a bank was part of it."""
     sent = dice.random() < 0.6 and send_off(world, order)
     disputed = dice.random() < 0.25 and dice.randint(1, order.total)
     if disputed:
@@ -74,26 +73,25 @@ def anything_happens(world, dice, order):
     world.run()
     if disputed:
         bank(world, order, dice.choice(["won", "lost"]), disputed)
-    return disputed
 
 
 @pytest.mark.parametrize("currency", ["JPY", "EUR", "KWD"])
 def test_everything_sums_exactly(empty_databases, settings, currency):
     settings.SHOP_CURRENCY, settings.SHOP_SANDBOX_LIMIT = currency, 10**8
-    dice, disputed, causes = random.Random(currency), {}, set()
+    dice, orders, causes = random.Random(currency), [], set()
     with World() as world:
         trading.stock_the_shop(world)
         trading.add_seller()
         for n in range(4):
             world.add_product(f"P{n}", price=1, stock=1000)
         for number in range(ORDERS):
-            order = any_order(world, dice, number)
-            disputed[order] = anything_happens(world, dice, order)
+            orders.append(any_order(world, dice, number))
+            anything_happens(world, dice, orders[-1])
         world.advance(5)
         assert world.findings() == []
     entries = list(books.entries(*ALWAYS))
 
-    for order in map(world.fresh, disputed):
+    for order in map(world.fresh, orders):
         invoice, *notes = order.invoices.all()
         causes |= {note.cause for note in notes}
         balance = payments.statement(order.id).balance
@@ -113,7 +111,7 @@ def test_everything_sums_exactly(empty_databases, settings, currency):
         assert left.total() == order.total - balance.promised
         assert by_rate(entry for entry in mine if entry.kind == "charge") == by_rate(order.taxes)
         assert sum(entry.gross for entry in mine) == order.total - balance.back
-        assert disputed[order] or by_rate(mine) == left
+        assert balance.withdrawn or by_rate(mine) == left
     assert causes == {"return", "cancellation", "outside_refund"}
     for row, entry in zip(trading.table(trading.exported(*ALWAYS)), entries, strict=True):
         net, tax, gross = (Decimal(row[name]) for name in ("net", "tax", "gross"))
