@@ -33,7 +33,8 @@ def watch_flow(name: str) -> None:
         return
     found = failures.of(flow)
     for failure in found:
-        if clock.now() - failure.since >= WORTH_AN_ALERT:
+        lone_undo = failure.undoing and failure.count == 1  # which calls an operator by itself
+        if clock.now() - failure.since >= WORTH_AN_ALERT and not lone_undo:
             _report(failure)
     counters = {_counter(flow, step.name): step.name for step in flow.steps}
     for counter, standing in Tally.items(counters).items():

@@ -47,6 +47,9 @@ def context(period_name: str) -> dict[str, Any]:
     period_name = period_name if period_name in chart.PERIODS else "day"
     report = health.report()
     other_flows = [read(partial(_needy, f)) for f in registered().values() if f is not CHECKOUT]
+    needy = any(flow.value and flow.value["count"] for flow in other_flows)
+    outbox = _outbox_lag(now)
+    dead_letters = Delivery.objects.filter(status=Delivery.Status.DEAD).count()
     return {
         "now": now,
         "periods": chart.PERIODS,
@@ -55,10 +58,10 @@ def context(period_name: str) -> dict[str, Any]:
             lambda: _unsettled() | _settled(chart.PERIODS[period_name], now) | _audits()
         ),
         "other_flows": other_flows,
-        "all_well": not (report.problems or any(f.value and f.value["count"] for f in other_flows)),
+        "all_well": not (report.problems or outbox["down"] or dead_letters or needy),
         "failures": _failures(),
-        "outbox": _outbox_lag(now),
-        "dead_letters": Delivery.objects.filter(status=Delivery.Status.DEAD).count(),
+        "outbox": outbox,
+        "dead_letters": dead_letters,
         "heartbeats": [
             {"role": role, "seen": heartbeat.last_seen(role), "alive": heartbeat.is_alive(role)}
             for role in ROLES

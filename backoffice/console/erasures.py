@@ -10,11 +10,11 @@ from django.template.response import TemplateResponse
 from django.urls import URLPattern
 from django.utils.http import content_disposition_header
 
-from backoffice.console.flows import SagaAdmin
+from backoffice.console.flows import SagaAdmin, story
 from orders.api.customer_export import as_file, export
 from orders.erasure import finding, starting
 from orders.erasure.obstacles import obstacles
-from orders.models import Erasure
+from orders.models import Erasure, Order
 from promotions import contract as promotions
 from shop.admin.operations import On, OperationForm, operation
 from shop.errors import Invalid
@@ -91,3 +91,9 @@ def _download(request: HttpRequest, email: str) -> HttpResponse:
         raise PermissionDenied
     headers = {"Content-Disposition": content_disposition_header(True, "buyer.json")}
     return HttpResponse(as_file(export(email)), content_type="application/json", headers=headers)
+
+
+def stories(request: HttpRequest, order: Order) -> list[dict[str, Any]]:
+    """An erasure forgets which orders it covered. They keep the instant at which it began."""
+    erasures = Erasure.objects.filter(created_at=order.erased_at) if order.erased_at else ()
+    return [story(request, each) for each in erasures]

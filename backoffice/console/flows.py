@@ -1,7 +1,7 @@
 """What every flow gets without a line of its own: a list, a page for each saga, and a retry."""
 
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
@@ -109,6 +109,16 @@ class SagaAdmin(ReadOnlyAdmin[Any]):
         if not sum(unflag([saga.id], cause=cause, actor=actor, reason=reason) for cause in flags):
             raise Conflict(f"{saga} has no flag to dismiss.")
         return "The flag is dismissed."
+
+
+def story(request: HttpRequest, saga: Saga) -> dict[str, Any]:
+    """What admin/saga/card.html shows of any saga, on its order's page."""
+    page = cast(SagaAdmin, admin.site.get_model_admin(type(saga)))
+    return drawing.context(saga, whole_timeline=request.GET.get("timeline") == "whole") | {
+        "flow": page.flow.name,
+        "url": page.url("change", saga) if page.has_view_permission(request) else "",
+        "buttons": page.buttons(request, saga),
+    }
 
 
 def register_the_rest() -> None:

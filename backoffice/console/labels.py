@@ -5,8 +5,7 @@ from typing import Any
 from django.contrib import admin
 from django.http import HttpRequest
 
-from backoffice.console import drawing
-from backoffice.console.flows import SagaAdmin
+from backoffice.console.flows import SagaAdmin, story
 from backoffice.outages import read
 from orders.models import LabelPurchase, Order
 from shipping import contract as shipping
@@ -22,9 +21,4 @@ def stories(request: HttpRequest, order: Order) -> list[dict[str, Any]]:
     if not (sagas := list(order.labels.order_by("number"))):
         return []
     kept = {each.id: each for each in read(lambda: shipping.label_holdings([order.id])).value or ()}
-    pages: Any = admin.site.get_model_admin(LabelPurchase)
-    return [
-        drawing.context(saga, whole_timeline=False)
-        | {"label": kept.get(saga.id), "buttons": pages.buttons(request, saga)}
-        for saga in sagas
-    ]
+    return [story(request, saga) | {"label": kept.get(saga.id)} for saga in sagas]

@@ -1,13 +1,13 @@
 """The list of returns, and a return's page."""
 
-from typing import Any, cast
+from typing import Any
 
 from django.contrib import admin
 from django.db.models import Q, QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 
-from backoffice.console import columns, drawing, finding, return_forms
-from backoffice.console.flows import PERMISSION, RetryForm, SagaAdmin
+from backoffice.console import columns, finding, return_forms
+from backoffice.console.flows import PERMISSION, RetryForm, SagaAdmin, story
 from orders import recovery
 from orders.models import Order, Return
 from orders.returns import deciding
@@ -34,10 +34,6 @@ class ReturnAdmin(SagaAdmin):
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return request.user.has_perm("orders.view_order")
-
-    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        page = {"title": "Returns", "is_nav_sidebar_enabled": False}  # the table needs the width
-        return super().changelist_view(request, page)
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Return], search_term: str
@@ -105,9 +101,5 @@ def situation(order: Order) -> str:
 
 def stories(request: HttpRequest, order: Order) -> list[dict[str, Any]]:
     """For the order's page."""
-    buttons = cast(ReturnAdmin, admin.site.get_model_admin(Return)).buttons
-    whole = request.GET.get("timeline") == "whole"
-    return [
-        drawing.context(each, whole_timeline=whole) | {"buttons": buttons(request, each)}
-        for each in (order.returns.order_by("number") if order.return_count else ())
-    ]
+    returns = order.returns.order_by("number") if order.return_count else ()
+    return [story(request, each) for each in returns]

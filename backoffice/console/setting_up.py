@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from django.urls import reverse
 
 from catalog import contract as catalog
-from orders.models import Waiver
+from orders.models import Seller, Waiver
 from shop.db.connections import OUTAGES
 from shop.mail import alerts
 from shop.values.addresses import country_names
@@ -71,4 +71,10 @@ def _mail(waived: Collection[str]) -> Iterator[Item]:
         yield Item("alerts", text, "Give one", "auth_user_changelist", "auth.change_user")
 
 
-CHECKS: list[Callable[[Collection[str]], Iterator[Item]]] = [_shipping, _tax, _mail]
+def _seller(waived: Collection[str]) -> Iterator[Item]:
+    if not Seller.current():
+        text = "There is no seller, so orders get no invoice."
+        yield Item("seller", text, "Add the seller", "orders_seller_add", "orders.change_seller")
+
+
+CHECKS: list[Callable[[Collection[str]], Iterator[Item]]] = [_shipping, _tax, _mail, _seller]

@@ -44,13 +44,16 @@ def erase(email: str, *, actor: str, key: str = "") -> Erasure:
     if reasons := obstacles(orders):
         raise Unfinished(reasons)
     known = asdict(finding.buyer_of(email, orders))
+    now = clock.now()  # one instant, by which an order's page finds its erasure
     for order in orders:
-        order.erased_at, order.secret = clock.now(), new_secret()
+        order.erased_at, order.secret = now, new_secret()
     bulk.update(orders, ["erased_at", "secret"])
     noted = {"action": "erase", "outcome": "requested", "actor": actor}
     bulk.insert([JournalEntry(saga_id=order.id, **noted) for order in orders])
     try:
-        return requests.start(Erasure(id=id, actor=actor, order_count=len(orders), known=known))
+        return requests.start(
+            Erasure(id=id, created_at=now, actor=actor, order_count=len(orders), known=known)
+        )
     except IntegrityError:  # with no orders to lock, a repeat can get this far
         return Erasure.objects.get(id=id)
 

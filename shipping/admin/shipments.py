@@ -57,7 +57,6 @@ class ShipmentAdmin(ShipmentOperations):
     change_list_template = "admin/shipping/queue.html"
     change_form_template = "admin/shipping/shipment.html"
     fields = [
-        "order_number",
         "order_id",
         "status",
         "detail",

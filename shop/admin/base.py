@@ -13,6 +13,7 @@ from django.db.models import DateTimeField, Model, Q, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
+from django.utils.text import capfirst
 
 from shop.admin.careful import CarefulAdmin
 from shop.admin.columns import readable
@@ -109,7 +110,8 @@ class ShopAdmin(CarefulAdmin[M]):
         }
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        context: dict[str, Any] = {"buttons": self.buttons(request)}
+        title = capfirst(self.opts.verbose_name_plural)
+        context: dict[str, Any] = {"title": title, "buttons": self.buttons(request)}
         if len(self.list_display) > MOST_COLUMNS_BESIDE_THE_MENU:
             context["is_nav_sidebar_enabled"] = False
         return super().changelist_view(request, context | (extra_context or {}))

@@ -6,7 +6,9 @@ from functools import partial
 from typing import Any, TypeVar
 from uuid import uuid4
 
+from django import forms
 from django.contrib import admin
+from django.core.exceptions import ValidationError
 from django.db import IntegrityError, connections, router
 from django.db.models import BigIntegerField, DecimalField, IntegerField, Model, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
@@ -25,12 +27,26 @@ NUMBERS: dict[Any, Any] = {
 }
 
 
+class RowsField(forms.ModelMultipleChoiceField[Any]):
+    def clean(self, value: Any) -> Any:
+        """Django looks these keys up together, which raises for one that is out of range."""
+        for key in value or ():
+            try:
+                self.queryset.model._meta.pk.clean(key, None)  # type: ignore[union-attr]
+            except ValidationError:
+                raise ValidationError("Choose from the list.") from None
+        return super().clean(value)
+
+
 class CarefulAdmin(admin.ModelAdmin[M]):
     """The admin site makes this a base of every ModelAdmin that is registered."""
 
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
         _read_numbers(self)
+
+    def formfield_for_manytomany(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        return super().formfield_for_manytomany(db_field, request, form_class=RowsField, **kwargs)
 
     def get_model_perms(self, request: HttpRequest) -> dict[str, bool]:
         """Every page's menu asks this, and must not depend on this model's database."""

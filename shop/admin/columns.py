@@ -11,7 +11,6 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.http import urlencode
-from django.utils.text import Truncator
 
 from shop.directory import order_number
 from shop.values import money
@@ -50,8 +49,8 @@ def minute(moment: datetime) -> str:
 def brief(text: str) -> str:
     if len(text) <= LONGEST_CELL:
         return text
-    start = Truncator(text).chars(LONGEST_CELL)
-    return format_html("<details><summary>{}</summary>{}</details>", start, text)
+    start, rest = text[:LONGEST_CELL], text[LONGEST_CELL:]
+    return format_html("<details><summary>{}</summary>{}</details>", start, rest)
 
 
 def order(row: Any) -> str:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.conf import settings
-from rest_framework.authentication import BaseAuthentication
+from rest_framework.authentication import BaseAuthentication, SessionAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
@@ -58,6 +58,13 @@ class ApiKeyAuthentication(BaseAuthentication):
 
     def authenticate_header(self, request: Request) -> str:
         return "Api-Key"
+
+
+class LoginAuthentication(SessionAuthentication):
+    def enforce_csrf(self, request: Any) -> None:
+        """DRF would parse a JSON body here, and take a syntax error in it for a failed login."""
+        is_json = request.content_type.startswith("application/json")
+        super().enforce_csrf(request._request if is_json else request)
 
 
 class HasRequiredPermission(BasePermission):

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from drf_spectacular.authentication import SessionScheme
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.openapi import AutoSchema
 from rest_framework.generics import RetrieveAPIView
@@ -26,6 +27,10 @@ class Schema(AutoSchema):
                     "content": {MEDIA_TYPE: {"schema": problem}},
                 }
         return operation
+
+
+class LoginScheme(SessionScheme):  # type: ignore[no-untyped-call]
+    target_class = "shop.api.access.LoginAuthentication"
 
 
 class ApiKeyScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]

@@ -107,7 +107,7 @@ SHOP_API_SCOPES = {"read": (), "order": ("orders.add_order", "orders.cancel_orde
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
         "shop.api.access.ApiKeyAuthentication",
-        "rest_framework.authentication.SessionAuthentication",
+        "shop.api.access.LoginAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["shop.api.access.HasRequiredPermission"],
     "DEFAULT_THROTTLE_CLASSES": ["shop.api.strict.RefuseUnknown"],

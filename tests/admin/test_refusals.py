@@ -1,10 +1,11 @@
 """Bad input is refused before it reaches a database, on a page of the admin. A bug is a 500."""
 
 import pytest
+from django.contrib.auth.models import Group, Permission
 from django.db import DataError
 
 from payments.admin import PaymentAdmin
-from tests.admin.staff import login
+from tests.admin.staff import login, send
 
 PAYMENTS = "/admin/payments/payment/"
 
@@ -45,3 +46,12 @@ def test_a_refusal_is_a_page_of_the_admin(world):
         assert reply.status_code == status
         assert "Go to the dashboard" in reply.text
         assert "storefront/" not in reply.text
+
+
+def test_a_chosen_key_out_of_range_is_an_error_of_its_field(world):
+    root = login(superuser=True)
+    add, permission = "/admin/auth/group/add/", Permission.objects.first()
+
+    assert "Choose from the list." in send(root, add, name="Us", permissions="9" * 30).text
+    assert send(root, add, name="Us", permissions=permission.pk).status_code == 302
+    Group.objects.get(name="Us", permissions=permission).delete()

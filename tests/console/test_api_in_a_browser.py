@@ -2,6 +2,7 @@
 
 import pytest
 
+from orders.api.input import EXAMPLE
 from orders.models import Order
 
 pytestmark = pytest.mark.embedded
@@ -68,3 +69,10 @@ def test_a_wrong_key_in_the_reference_fails_despite_the_login(tab, key):
 
 def test_a_proxys_basic_login_leaves_the_session_alone(ann):
     assert ann.get("/api/orders/", headers={"Authorization": "Basic YTpi"}).status_code == 200
+
+
+def test_a_logins_json_still_needs_its_csrf_token(ann):
+    ann.handler.enforce_csrf_checks = True
+    reply = ann.post("/api/orders/", EXAMPLE, content_type="application/json")
+
+    assert (reply.status_code, Order.objects.count()) == (403, 0)

@@ -5,8 +5,9 @@ from django.contrib import admin
 from django.urls import reverse
 from playwright.sync_api import expect
 
-from catalog.models import Product, ShippingMethod
+from catalog.models import ShippingMethod
 from inventory import levels
+from orders.models import Seller
 from payments.models import Refund
 from shop.models import Alert, Delivery, WebhookEndpoint
 from tests.shipping import warehouse
@@ -16,6 +17,7 @@ pytestmark = pytest.mark.embedded
 
 LONG = "Wolfeschlegelsteinhausenbergerdorff" * 2
 OUT_OF_VIEW = """() => [...document.querySelectorAll("#content :is(td, th, dd, .button, h1, h2)")]
+    .filter((each) => !each.closest(".visually-hidden"))
     .filter((each) => each.getBoundingClientRect().right > 1 + Math.min(innerWidth,
         each.closest(".results, .card")?.getBoundingClientRect().right ?? Infinity))
     .map((each) => each.className || each.textContent.slice(0, 40))"""
@@ -25,7 +27,7 @@ OUT_OF_VIEW = """() => [...document.querySelectorAll("#content :is(td, th, dd, .
 def busy(world, api, receiver, stuck):
     """Its orders."""
     world.add_product(sku := "S" * 60, price=999_999, stock=9, name=LONG)
-    Product.objects.update(weight_grams=100)
+    Seller.objects.create(name=LONG, address=stuck.address)
     ShippingMethod.objects.create(code="post", name=LONG, price=500, countries=["US"])
     WebhookEndpoint.objects.create(url=f"{receiver.url}/{LONG}", description=LONG)
     receiver.answer_with(500)
@@ -50,8 +52,9 @@ def lists():
 
 def test_every_column_and_button_is_in_view(tab, busy):
     hidden = {}
-    for url in ["/admin/", *lists(), *(f"/admin/orders/order/{o.pk}/change/" for o in busy)]:
-        tab.goto(url)
+    records = [f"orders/order/{order.pk}" for order in busy] + [f"shipping/shipment/{busy[1].id}"]
+    for url in ["/admin/", *lists(), *(f"/admin/{record}/change/" for record in records)]:
+        assert tab.goto(url).ok, url
         for width in (1280, 375):
             tab.set_viewport_size({"width": width, "height": 800})
             if found := tab.evaluate(OUT_OF_VIEW):

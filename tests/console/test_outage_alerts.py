@@ -70,15 +70,16 @@ def test_a_carrier_outage_is_told_beside_the_gateways(world, ann, demo, gateway)
     assert len(alerts()) == 2
 
 
-def test_an_undo_that_fails_is_told_too(world, ann, gateway):
-    order = world.buy()
+def test_undos_that_fail_are_told_too_and_alert_from_the_second(world, ann, gateway):
+    orders = [world.buy(), world.buy()]
     gateway.down = True
-    ann.do("cancel", order)
-    world.advance(40)
+    for count, summary in enumerate(["1 order is", "2 orders are"]):
+        ann.do("cancel", orders[count])
+        world.advance(40)
+        assert f"{summary} failing to undo charge" in dashboard(ann)
+        assert len(alerts()) == count
 
-    assert "1 order is failing to undo charge" in dashboard(ann)
-    assert ann.listed(attention="failing") == [order]
-    assert len(alerts()) == 1
+    assert ann.listed(attention="failing") == orders[::-1]
 
 
 def test_lists_tell_failing_from_waiting_for_the_buyer(world, ann, gateway):

@@ -3,7 +3,7 @@
 from django.contrib.auth.models import User
 
 from catalog.models import ShippingMethod, TaxRate
-from orders.models import Waiver
+from orders.models import Seller, Waiver
 from tests.admin.staff import send
 from tests.support.faults import databases_down
 
@@ -22,14 +22,16 @@ def serve(*countries):
 
 def test_each_item_goes_when_it_is_done(ann, settings):
     settings.EMAIL_BACKEND = "django.core.mail.backends.filebased.EmailBackend"
-    assert {"shipping", "mail", "alerts"} <= left(ann).keys()
+    assert left(ann).keys() == {"shipping", "mail", "alerts", "seller"}
     assert "SHOP_EMAIL_URL" in left(ann)["mail"]
 
     serve("US")
     settings.EMAIL_BACKEND = "shop.mail.smtp.EmailBackend"
     User.objects.update(email="ann@example.com")
+    Seller.objects.create(name="Acme", address={"country": "US"})
 
-    assert not {"shipping", "mail", "alerts", "tax"} & left(ann).keys()
+    assert left(ann) == {}
+    assert "Left to set up" not in ann.get("/admin/").text
 
 
 def test_a_country_lacks_a_rate_only_while_another_has_one(ann):

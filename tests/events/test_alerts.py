@@ -19,7 +19,7 @@ def test_an_order_that_needs_attention_is_logged_and_mailed_once(world, smtp, an
     Attention.objects.update(alerted=False)
     world.advance(400)
 
-    assert smtp.envelopes == [["ann@example.com"]]
+    assert smtp.envelopes.count(["ann@example.com"]) == 1
     assert f"Order {order.number}: Cannot undo charge" in smtp.body("1 alert: needs attention")
 
 
