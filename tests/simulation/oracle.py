@@ -98,7 +98,11 @@ class Oracle:
 
     def _erased(self, purchases):
         details = [detail for each in purchases for detail in (each.email, each.customer)]
+        # SQLite's search index keeps runs of three letters until it next merges.
+        details = [detail for detail in details if len(detail) > 3]
         names = [each.address.name for each in purchases]
+        if Account.objects.filter(pk__in=[each.customer for each in purchases]).exists():
+            yield "erasure: a loyalty account still has its customer's id"
         if purchases and (left := traces(*details) | (traces(*names) - ON_INVOICES)):
             yield f"erasure: a buyer is still in {sorted(left)}"
 
