@@ -85,15 +85,10 @@ class SellerAdmin(ShopAdmin[Seller]):
 
 @admin.register(Invoice)
 class InvoiceAdmin(LedgerAdmin[Invoice]):
-    list_display = ["number", "kind", "issued_on", "order_number", "billed", "total"]
-    list_select_related = ["order"]
+    list_display = ["number", "kind", "issued_on", "order_id", "billed", "total"]
     list_filter = ["kind"]
     search_fields = ["number"]
     search_help_text = "A whole invoice number, credit note number or order number."
-
-    @admin.display(description="order")
-    def order_number(self, invoice: Invoice) -> int:
-        return invoice.order.number
 
     @admin.display(description="bill to")
     def billed(self, invoice: Invoice) -> str:
