@@ -16,6 +16,8 @@ random.Random(0).shuffle(MADE_UP)
 GIVEN_NAMES = ["José", "Maria", "John", "Zoë", *MADE_UP[:1000]]
 SURNAMES = ["García", "Smith", "Müller", "Li", *MADE_UP[1000:]]
 DOMAINS = ["gmail.com", "outlook.com", "yahoo.com", "web.de", "example.org"]
+STREET = {"line1": "1 Main St", "line2": ""}
+ADDRESS = STREET | {"city": "Austin", "region": "TX", "postal_code": "78701", "country": "US"}
 
 
 @cache
@@ -39,11 +41,7 @@ def everyone() -> list[tuple[str, str]]:
 
 def store(alias: str) -> None:
     rows = [
-        (
-            n,
-            email,
-            json.dumps({"name": name, "line1": "1 Main St", "city": "Austin", "country": "US"}),
-        )
+        (n, email, json.dumps(ADDRESS | {"name": name}))
         for n, (name, email) in enumerate(everyone())
     ]
     with transaction.atomic(using=alias), connections[alias].cursor() as cursor:

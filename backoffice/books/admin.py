@@ -75,6 +75,13 @@ class SellerAdmin(ShopAdmin[Seller]):
         context["subtitle"] = "Each order that is confirmed from now on is invoiced in this name."
         return super().render_change_form(request, context, *args, **kw)
 
+    def get_model_perms(self, request: HttpRequest) -> dict[str, bool]:
+        """For the menu of every page, which is spared the query that adding needs."""
+        allowed = {"change": self.has_change_permission, "view": self.has_view_permission}
+        return {"add": False, "delete": False} | {
+            name: may(request) for name, may in allowed.items()
+        }
+
     def has_add_permission(self, request: HttpRequest) -> bool:
         return self.has_change_permission(request) and not Seller.objects.exists()
 
