@@ -7,6 +7,7 @@ from typing import Any
 from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from shop.web.pages import View
@@ -37,7 +38,7 @@ def form_of(page: str) -> Callable[[View], View]:
         @wraps(view)
         def wrapper(request: HttpRequest, **kwargs: Any) -> HttpResponse:
             if request.method in ("GET", "HEAD"):
-                return redirect(page, **kwargs)
+                return redirect(reverse(page, kwargs=kwargs))
             return sent(request, **kwargs)
 
         return wrapper
