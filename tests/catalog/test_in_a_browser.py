@@ -56,8 +56,8 @@ def test_a_variant_is_chosen_and_bought_without_javascript(visit):
     expect(page.get_by_text("Size: XL")).to_be_visible()
     expect(page.get_by_role("button", name="Add to cart")).to_have_count(0)
 
-    page.get_by_role("link", name="Navy").press("Enter")
-    expect(page.get_by_role("link", name="Navy")).to_be_focused()
+    page.get_by_role("link", name="Navy", exact=True).press("Enter")
+    expect(page.get_by_role("link", name="Navy", exact=True)).to_be_focused()
     page.get_by_role("button", name="Add to cart").click()
 
     expect(page.locator(".cart li")).to_contain_text("Navy")

@@ -108,7 +108,8 @@ def test_markup_is_not_searched(world):
 @pytest.mark.parametrize("in_bulk", [False, True])
 def test_a_renamed_product_is_found_only_by_its_new_name(world, in_bulk):
     if in_bulk:
-        catalog.save_edits({"DOCK": catalog.Edit({}, {"name": "Walrus"})})
+        edits = {"DOCK": catalog.Edit({}, {"name": "Walrus"})}
+        catalog.save_edits(edits, {}, actor="tests", summary=str)
     else:
         change("DOCK", name="Walrus")
 

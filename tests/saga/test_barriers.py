@@ -23,6 +23,10 @@ def do(step, order):
     return step.do([step.command(order)])[order.id]
 
 
+def undo(step, order):
+    return step.undo([step.undo_command(order)])[order.id]
+
+
 def nothing_is_held(world, order):
     paid, refunded = world.kept(order)
     holds = (world.stock("LAPTOP"), Coupon.objects.get().uses, paid - refunded)
@@ -31,7 +35,7 @@ def nothing_is_held(world, order):
 
 @each_step
 def test_a_do_after_its_undo_is_refused(world, order, step):
-    assert isinstance(step.undo([order.id])[order.id], Done)
+    assert isinstance(undo(step, order), Done)
 
     assert isinstance(do(step, order), Refused)
     assert nothing_is_held(world, order)
@@ -43,7 +47,7 @@ def test_repeats_take_effect_once_and_never_report_an_undone_success(world, orde
     assert isinstance(first, Done)
     assert do(step, order) == first
     for _ in range(2):
-        assert isinstance(step.undo([order.id])[order.id], Done)
+        assert isinstance(undo(step, order), Done)
 
     assert isinstance(do(step, order), Refused)
     assert nothing_is_held(world, order)

@@ -13,7 +13,7 @@ from shipping.models import Label, Parcel, Shipment
 from shipping.sandbox.carrier import SandboxCarrier
 from shipping.sandbox.models import SandboxLabel
 from shop.errors import Rejected
-from shop.values import skus
+from shop.values import addresses, skus
 
 
 class Carrier:
@@ -101,6 +101,10 @@ class Packing:
             self.send_again(confirmation)
 
 
+def shows(order, address):
+    return order.address == (addresses.place_only(address) if order.erased_at else address)
+
+
 def complaints(people, carrier):
     """Postage is read from the carrier's ledger, and addresses from what was on each parcel."""
     orders = {each.id: each for each in Order.objects.all()}
@@ -133,11 +137,11 @@ def complaints(people, carrier):
         if times > 1:
             yield f"parcel: {number} was sent {times} times (order {id})"
     for number, parcel in parcels.items():
-        if on_parcels[number] != orders[parcel.shipment_id].address:
+        if not shows(orders[parcel.shipment_id], on_parcels[number]):
             yield f"address: a parcel left for the old one (order {parcel.shipment_id})"
     for id, story in people.by_id.items():
         if bought[id] > story.labels_wanted:
             yield f"postage: {bought[id]} were bought, {story.labels_wanted} wanted (order {id})"
         known = [story.moved_to, id in shipments and shipments[id].address]
-        if id in orders and any(each and each != orders[id].address for each in known):
+        if id in orders and any(each and not shows(orders[id], each) for each in known):
             yield f"address: the order does not show the one that was accepted (order {id})"

@@ -49,7 +49,7 @@ def test_options_outlast_a_change_to_the_product(world, api, client, mailoutbox)
 def test_a_line_stored_without_options_is_shipped_and_shown(world, api, client, mailoutbox):
     order = world.place({"JEANS": 1})
     line = {"sku": "JEANS", "name": "Jeans", "quantity": 1, "unit_price": 5000}
-    Order.objects.update(items=[line | {"discount": 0, "tax": 0}])
+    Order.objects.update(items=[line | {"discount": 0, "tax": 0}], frozen_taxes=None)
     world.run()
 
     assert Shipment.objects.get().status == "ready"
