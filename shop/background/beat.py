@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from celery import beat
+from django.core.exceptions import ValidationError
 from django_celery_beat.models import PeriodicTask
 from django_celery_beat.schedulers import ModelEntry
 
@@ -47,11 +48,17 @@ class PatientScheduler(beat.Scheduler):
         try:
             if not self.installed:
                 for name, fields in self.app.conf.beat_schedule.items():
-                    ModelEntry.from_entry(name, app=self.app, **fields)
+                    self._install(name, fields)
             self._load()
             self.installed = True
         finally:
             self.look_at = time.monotonic() + LOOK_FOR_EDITS_SECONDS
+
+    def _install(self, name: str, fields: dict[str, Any]) -> None:
+        try:
+            ModelEntry.from_entry(name, app=self.app, **fields)
+        except ValidationError:  # a beat that started at the same moment has just stored it
+            ModelEntry.from_entry(name, app=self.app, **fields)
 
     def _load(self) -> None:
         rows = list(PeriodicTask.objects.enabled().select_related("interval", "crontab"))

@@ -1,6 +1,7 @@
 """Beat's scheduler, ticked by hand."""
 
 import pytest
+from django.db.models import QuerySet
 from django_celery_beat.models import PeriodicTask
 
 from shop.background import beat
@@ -29,6 +30,23 @@ def tick(world, monkeypatch):
 
 def test_a_task_is_sent_once_in_each_interval(tick):
     assert [tick(0.6).count(DISPATCH) for _ in range(4)] == [0, 1, 0, 1]
+
+
+def test_a_beat_outlives_another_that_stores_a_task_just_before_it(tick, monkeypatch):
+    get, missed = QuerySet.get, []
+
+    def miss_once(rows, *args, **lookup):
+        if rows.model is PeriodicTask and not missed:
+            missed.append(lookup)
+            raise PeriodicTask.DoesNotExist
+        return get(rows, *args, **lookup)
+
+    monkeypatch.setattr(QuerySet, "get", miss_once)
+    second = beat.PatientScheduler(app)
+    second.tick()
+
+    assert missed
+    assert set(second.entries) == set(app.conf.beat_schedule)
 
 
 def test_sweeps_go_on_when_the_clock_is_set_back(tick):
