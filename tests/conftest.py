@@ -28,11 +28,19 @@ KEPT_BETWEEN_TESTS = {
 }
 
 
+def pytest_addoption(parser):
+    parser.addoption("--long", action="store_true", help="run the long tests, and no others")
+
+
 def pytest_collection_modifyitems(config, items):
-    """Tests marked `services` run only where `python -m tests.run` has started them."""
-    if not os.environ.get("TEST_POSTGRES_URL"):
-        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("services")])
-        items[:] = [item for item in items if not item.get_closest_marker("services")]
+    def wanted(item):
+        """Tests marked `services` run only where `python -m tests.run` has started them."""
+        if item.get_closest_marker("services") and not os.environ.get("TEST_POSTGRES_URL"):
+            return False
+        return bool(item.get_closest_marker("long")) == config.getoption("long")
+
+    config.hook.pytest_deselected(items=[item for item in items if not wanted(item)])
+    items[:] = filter(wanted, items)
 
 
 @pytest.fixture(scope="session")

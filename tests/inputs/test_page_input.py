@@ -2,6 +2,7 @@
 
 from urllib.parse import urlsplit
 
+import pytest
 from django.contrib import admin
 from django.test import Client
 from django.urls import reverse
@@ -98,6 +99,7 @@ def admin_forms(shop):
             yield from (page.url(op.name, row) for op in page.operations(On.OBJECT, On.SELECTION))
 
 
+@pytest.mark.long
 def test_no_value_crashes_an_admin_form(shop, root):
     tried = set()
     with Sender(root) as sender:

@@ -72,11 +72,15 @@ CASES = [
     (controls.no_lines_in_the_event, Rates.only(), IN_PARTS, "stock"),
     (controls.no_memory_of_credit_notes, Rates.only(), Habits(shipping=1), "invoices"),
 ]
+NEED_MANY_SEEDS = {controls.no_pinned_refund, controls.no_check_on_the_order}
 
 
-@pytest.mark.parametrize(
-    ("control", "rates", "habits", "harms"), CASES, ids=[case[0].__name__ for case in CASES]
-)
+def case(control, *rest):
+    marks = [pytest.mark.long] if control in NEED_MANY_SEEDS else []
+    return pytest.param(control, *rest, id=control.__name__, marks=marks)
+
+
+@pytest.mark.parametrize(("control", "rates", "habits", "harms"), [case(*each) for each in CASES])
 def test_removing_a_guard_does_harm(control, rates, habits, harms):
     def complaints(seed):
         return simulate(seed, orders=40, rates=rates, habits=habits).complaints

@@ -3,6 +3,7 @@ import time
 from django.db.models import F
 
 from saga import Done, Failed, Flow, Step, barrier
+from shop.db.connections import release_connections
 from tests.plugins.errands.models import Article, Counter, Flight, Printing, Room, Trip
 
 
@@ -29,6 +30,7 @@ def cancelling(model):
 
 def proofread(articles):
     while "Slow" in [each.title for each in articles] and not Counter.objects.filter(name="Go"):
+        release_connections()
         time.sleep(0.1)
     return {each.id: Done(data={"title": each.title.upper()}) for each in articles}
 
