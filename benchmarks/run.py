@@ -103,6 +103,8 @@ class BenchmarkRun:
 
     def audit(self) -> None:
         self.shop.command("audit")
+        expired = "SELECT count(*) FROM orders_journalentry WHERE outcome = 'expired'"
+        assert not (lost := self.sql("orders", expired)[0][0]), f"{lost} leases were lost"
 
     def start_workers(self) -> None:
         peer = self.shop.environment.get("PEER")
