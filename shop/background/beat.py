@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from celery import beat
+from celery import beat, platforms, signals
 from django.core.exceptions import ValidationError
 from django_celery_beat.models import PeriodicTask
 from django_celery_beat.schedulers import ModelEntry
@@ -111,3 +111,14 @@ class Scheduler(PatientScheduler):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         require_redis()
         super().__init__(*args, **kwargs)
+
+
+@signals.beat_init.connect
+def stop_between_ticks(sender: beat.Service, **kwargs: Any) -> None:
+    """Celery's own handler saves the schedule at once, and so hangs if it interrupts a query."""
+
+    def stop(*signal_and_frame: object) -> None:
+        sender.stop()
+
+    if isinstance(sender.scheduler, Scheduler):  # embedded beat is a thread, and has no signals
+        platforms.signals.update(SIGTERM=stop, SIGINT=stop)

@@ -1,6 +1,9 @@
 """Beat's scheduler, ticked by hand."""
 
+import signal
+
 import pytest
+from celery.beat import Service
 from django.db.models import QuerySet
 from django_celery_beat.models import PeriodicTask
 
@@ -47,6 +50,27 @@ def test_a_beat_outlives_another_that_stores_a_task_just_before_it(tick, monkeyp
 
     assert missed
     assert set(second.entries) == set(app.conf.beat_schedule)
+
+
+def test_a_signal_stops_beat_after_its_tick_and_not_inside_it(world, monkeypatch):
+    happened = []
+
+    def interrupted(scheduler):
+        signal.raise_signal(signal.SIGTERM)
+        happened.append("ticked")
+        return 0
+
+    monkeypatch.setattr(beat, "require_redis", lambda: None)
+    monkeypatch.setattr(beat.Scheduler, "_send_what_is_due", interrupted)
+    monkeypatch.setattr(beat.Scheduler, "close", lambda scheduler: happened.append("saved"))
+    before = {each: signal.signal(each, pytest.fail) for each in (signal.SIGTERM, signal.SIGINT)}
+    try:
+        Service(app, scheduler_cls=beat.Scheduler).start()
+    finally:
+        for each, handler in before.items():
+            signal.signal(each, handler)
+
+    assert happened == ["ticked", "saved"]
 
 
 def test_sweeps_go_on_when_the_clock_is_set_back(tick):
