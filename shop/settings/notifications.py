@@ -75,6 +75,7 @@ SHOP_WEBHOOK_TYPES = (
     "payment.charged",
     "payment.declined",
     "payment.refund_pending",
+    "payment.refund_started",
     "payment.refunded",
     "payment.refund_failed",
     "payment.disputed",

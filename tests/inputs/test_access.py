@@ -79,6 +79,8 @@ def admitted(client, requests):
     names = []
     for name, method, url in requests:
         reply = client.generic(method, url)
+        if method == "GET" and SECRET.fullmatch(name) and reply.status_code == 302:
+            reply = client.get(reply["Location"])  # a form's address leads to the form's page
         refusals = (404, 405) if SECRET.fullmatch(name) else (401, 403, 405)
         if "<app_label>" in name:  # an app's index does not exist for those who may see none of it
             refusals = (404,)
