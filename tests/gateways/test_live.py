@@ -66,7 +66,7 @@ def try_card(page, number):
 def test_a_buyer_goes_back_is_declined_and_then_pays_on_the_hosted_page(shop, page):
     page.goto("/products/BOOK/")
     page.get_by_role("button", name="Add to cart").click()
-    page.get_by_role("link", name="Checkout", exact=True).click()
+    page.get_by_role("button", name="Checkout", exact=True).click()
     page.get_by_label("Country").select_option("US")
     for label, text in DETAILS.items():
         page.get_by_label(label, exact=True).fill(text)
