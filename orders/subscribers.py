@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from uuid import UUID
 
-from orders import attention, delivery, labels, returning
+from orders import attention, delivery, labels, points, returning
 from orders.checkout import requests
 from orders.models import InboxEvent, Return
 from shop.db import bulk
@@ -16,6 +16,7 @@ def subscribers() -> list[Subscriber]:
         Subscriber(name="orders.labels", types=labels.PROMPTED_BY, handle=labels.follow),
         InboxEvent.subscriber({"payment.updated"}, _wake, name="orders.wake"),
         Subscriber(name="orders.flag", types=attention.PROMPTED_BY, handle=_review),
+        Subscriber(name="orders.points", types=points.PROMPTED_BY, handle=points.follow),
         InboxEvent.subscriber({"order.return_rejected"}, _flag_unmade, name="orders.returns"),
     ]
 

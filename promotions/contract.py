@@ -5,10 +5,12 @@ from promotions.erasing import accounts, erase
 from promotions.points import Spend, give_back, spend
 from promotions.reading import Holding, audit, holdings
 from promotions.returns import Settle, settle, settled
+from promotions.reversals import Reverse, reverse
 
 __all__ = [
     "Holding",
     "Redeem",
+    "Reverse",
     "Settle",
     "Spend",
     "Terms",
@@ -21,6 +23,7 @@ __all__ = [
     "redeem",
     "require_a_use",
     "restore",
+    "reverse",
     "settle",
     "settled",
     "spend",

@@ -104,6 +104,7 @@ class PointsEntry(models.Model):
         SPENT = "spent"
         RETURNED = "returned"
         REVOKED = "revoked"
+        RESTORED = "restored"  # had been revoked, for money that has since come back
         ADJUSTED = "adjusted"
 
     customer = models.CharField(max_length=255, db_index=True)
@@ -122,7 +123,9 @@ class PointsEntry(models.Model):
         constraints = [
             models.UniqueConstraint(
                 fields=["order_id", "kind"],
-                condition=Q(return_id=None),
+                # With IN, SQLite would not use this index to find an order's earnings.
+                condition=Q(return_id=None)
+                & (Q(kind="earned") | Q(kind="spent") | Q(kind="returned")),
                 name="points_move_once_an_order",
             ),
             models.UniqueConstraint(
@@ -151,6 +154,23 @@ class Settlement(Barrier):
     returned = models.PositiveBigIntegerField(help_text="Of the points that the order spent.")
     revoked = models.PositiveBigIntegerField(default=0, help_text="Of those that it earned.")
     after_earning = models.BooleanField(default=False)
+
+    class Meta:
+        default_permissions = ()
+
+
+class Reversal(models.Model):
+    """What an order's chargebacks and outside refunds mean for its points.
+
+    Changed only under the account's lock.
+    """
+
+    order_id = models.UUIDField(primary_key=True)
+    total = MoneyField()
+    unreturned = MoneyField(help_text="The total less returns.")
+    amount = MoneyField(help_text="How much of that has gone back.")
+    due = models.PositiveBigIntegerField(default=0, help_text="The points that the amount earned.")
+    revoked = models.PositiveBigIntegerField(default=0, help_text="Of those.")
 
     class Meta:
         default_permissions = ()

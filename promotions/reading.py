@@ -7,7 +7,7 @@ from itertools import groupby
 from operator import itemgetter
 from uuid import UUID
 
-from promotions import coupons, points, returns
+from promotions import coupons, points, returns, reversals
 from promotions.models import Redemption, Spending
 from shop.db import bulk
 from shop.values.findings import Finding
@@ -36,3 +36,4 @@ def audit() -> Iterator[Finding]:
     yield from coupons.audit()
     yield from points.audit()
     yield from returns.audit()
+    yield from reversals.audit()

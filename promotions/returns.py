@@ -1,6 +1,6 @@
 """A return's step: give back the points spent on it, and revoke those that its money earned."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from uuid import UUID
@@ -41,14 +41,24 @@ def settled(return_ids: Collection[UUID]) -> dict[UUID, tuple[int, int]]:
     return {each.pk: (each.refund, each.returned) for each in bulk.fetch(Settlement, return_ids)}
 
 
+def earnings_of(order_ids: Collection[UUID]) -> dict[UUID | None, int]:
+    """An order that has earned nothing is left out."""
+    earnings = PointsEntry.objects.filter(order_id__in=order_ids, kind=Kind.EARNED, return_id=None)
+    return dict(earnings.values_list("order_id", "points"))
+
+
+def rate(total: int, earned: int, earlier: Sequence[Settlement]) -> Callable[[int], int]:
+    """What an order would have earned on another amount, even if the shop's rate has changed."""
+    basis = total - sum(each.refund for each in earlier if not each.after_earning)
+    if points.earned_on(basis) == earned:
+        return points.earned_on
+    return lambda amount: earned * amount // basis
+
+
 def _settle(commands: dict[UUID, Settle], new: list[Settlement]) -> None:
     order_ids = {each.order_id for each in new}
     with points.ledger({commands[each.pk].customer for each in new}) as (accounts, move):
-        earlier = points.settlements_of(order_ids)
-        earnings = PointsEntry.objects.filter(
-            order_id__in=order_ids, kind=Kind.EARNED, return_id=None
-        )
-        earned = dict(earnings.values_list("order_id", "points"))
+        earned, earlier = earnings_of(order_ids), points.settlements_of(order_ids)
         for each in new:
             command, about = commands[each.pk], {"order_id": each.order_id, "return_id": each.pk}
             if each.returned:
@@ -64,12 +74,9 @@ def _settle(commands: dict[UUID, Settle], new: list[Settlement]) -> None:
 
 
 def _unearned(command: Settle, earned: int, earlier: Sequence[Settlement]) -> int:
-    basis = command.total - sum(each.refund for each in earlier if not each.after_earning)
+    worth = rate(command.total, earned, earlier)
     kept = command.total - sum(each.refund for each in earlier)
-    if points.earned_on(basis) == earned:
-        return points.earned_on(kept) - points.earned_on(kept - command.refund)
-    # The shop has changed its rate since.
-    return earned * kept // basis - earned * (kept - command.refund) // basis if kept else 0
+    return worth(kept) - worth(kept - command.refund)
 
 
 STRAYS = """

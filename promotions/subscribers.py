@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
-from promotions import points
+from promotions import points, reversals
 from promotions.models import InboxEvent
 from shop.events.event import Event, Subscriber
 from shop.values import money
@@ -12,7 +12,9 @@ def subscribers() -> list[Subscriber]:
 
 
 def _earn(events: Sequence[Event]) -> None:
-    points.earn([_sale(event) for event in events if event.data["customer"]])
+    sales = [_sale(event) for event in events if event.data["customer"]]
+    points.earn(sales)
+    reversals.follow({sale.order_id: sale.customer for sale in sales})
 
 
 def _sale(event: Event) -> points.Sale:

@@ -180,6 +180,11 @@ def no_returns_in_points():
     return mock.patch("promotions.points.settlements_of", side_effect=lambda _: defaultdict(list))
 
 
+def no_disputes_in_points():
+    """Points stay earned on money that a bank has taken back."""
+    return mock.patch("promotions.reversals.follow")
+
+
 def no_single_reference():
     """After a purchase that went unanswered, the label is opened afresh and bought again."""
     real = postage._buy

@@ -300,9 +300,10 @@ class Oracle:
         due, revocable = self.people.granted.copy(), Counter()
         for story in sold:
             customer, total = story.purchase.customer, story.order.total
+            back = self.refunded[story.order.id] + story.paid_by_hand + self.lost[story.order.id]
             most, earned = (
                 amount * settings.SHOP_POINTS_PERCENT // 100 * self._left(story)
-                for amount in (total, total - self._refunds(story))
+                for amount in (total, max(total - max(self._refunds(story), back), 0))
             )
             due[customer] += earned - story.order.points + sum(r.points for r in self._made(story))
             revocable[customer] += most - earned

@@ -62,6 +62,7 @@ CASES = [
     (controls.no_limit_on_units, Rates.only(), Habits(shipping=1), "returns"),
     (controls.no_mark_on_the_event, Rates.only(), Habits(shipping=1), "money stock"),
     (controls.no_returns_in_points, Rates.only(), Habits(shipping=1, reducing=1), "points"),
+    (controls.no_disputes_in_points, Rates.only(), Habits(shipping=1, disputing=0.8), "points"),
     (controls.no_single_reference, Rates.only(lost_reply=0.4), IN_PARTS, "postage"),
     (controls.no_count_of_purchases, Rates.only(lost_reply=0.6), IN_PARTS, "postage"),
     (controls.no_key_on_labels, Rates.only(), IN_PARTS, "postage"),
