@@ -22,14 +22,18 @@ def dispatch(
     actor: str,
     units: Mapping[str, int] | None = None,
     to: Mapping[str, str] | None = None,
+    anew: bool = False,
 ) -> int:
     """Send these units, or all that are left. Returns the parcel's number. Safe to repeat.
 
     With the tracking number of a label that was bought here, it sends that label's units.
     `to` is the address that is on the parcel. If that has been corrected since, it stays here.
+    `anew` says that this is no repeat, though a parcel had the number until it was corrected.
     """
     with locked(order_id) as shipment:
         if same := tracked_as(shipment, tracking_number):
+            return same.number
+        if not anew and (same := _repeated(shipment, tracking_number, units)):
             return same.number
         require_leaving(shipment)
         if to not in (None, shipment.address):
@@ -59,7 +63,8 @@ def correct_tracking_number(
         if same:
             raise Conflict(f"{same} has that tracking number.", field="tracking_number")
         was, parcel.tracking_number = parcel.tracking_number, tracking_number
-        parcel.save(update_fields=["tracking_number"])
+        parcel.first_tracking_number = parcel.first_tracking_number or was
+        parcel.save(update_fields=["tracking_number", "first_tracking_number"])
         OutboxEvent.publish([_event("shipment.tracking_corrected", parcel, was=was, actor=actor)])
 
 
@@ -114,6 +119,11 @@ def tracked_as(shipment: Shipment, tracking_number: str) -> Parcel | None:
     return next((p for p in shipment.sent_parcels if p.tracking_number == tracking_number), None)
 
 
+def once_tracked_as(shipment: Shipment, tracking_number: str) -> list[Parcel]:
+    """Those that left with this number, and have had it corrected."""
+    return [p for p in shipment.sent_parcels if p.first_tracking_number == tracking_number]
+
+
 def record_departure(shipment: Shipment, parcel: Parcel | None) -> None:
     """Goods that need no parcel leave with the first, or alone once there will be none."""
     goods = {"items": skus.as_items(skus.count(parcel.items if parcel else ()))}
@@ -153,6 +163,17 @@ def close_if_empty(shipment: Shipment) -> None:
         shipment.status, shipment.delivered_at = Status.DELIVERED, max(arrivals)
     else:
         shipment.status = Status.DISPATCHED if shipment.dispatched_at else Status.CANCELLED
+
+
+def _repeated(
+    shipment: Shipment, tracking_number: str, units: Mapping[str, int] | None
+) -> Parcel | None:
+    """With other units it is no repeat: the number had been put on the wrong parcel."""
+    for parcel in once_tracked_as(shipment, tracking_number):
+        labelled = any(label.tracking_number == tracking_number for label in shipment.all_labels)
+        if labelled or not shipment.to_pack or units == dict(skus.count(parcel.items)):
+            return parcel
+    return None
 
 
 def _label_for(

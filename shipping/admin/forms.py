@@ -68,17 +68,18 @@ class TrackingForm(OperationForm):
         agreed, number = data.pop("shared", ""), data.get("tracking_number", "")
         if number and (same := fulfilment.tracked_as(self.target, number)):
             self.add_error("tracking_number", f"{same} of this order has that number.")
-        elif number and number != agreed:
-            self._query(number)
-        return data
-
-    def _query(self, number: str) -> None:
-        if twin := Parcel.objects.filter(tracking_number=number).first():
-            order = twin.shipment.order_number or twin.shipment_id
-            self.add_error("tracking_number", f"{twin} of order {order} has that number.")
+        elif number and number != agreed and (doubt := self.doubt(number)):
+            self.add_error("tracking_number", doubt)
             self.fields["shared"].widget = forms.CheckboxInput(
                 {"value": number}, check_test=lambda value: False
             )
+        return data
+
+    def doubt(self, number: str) -> str:
+        if twin := Parcel.objects.filter(tracking_number=number).first():
+            order = twin.shipment.order_number or twin.shipment_id
+            return f"{twin} of order {order} has that number."
+        return ""
 
 
 class DispatchForm(TrackingForm, PackingForm):
@@ -95,8 +96,15 @@ class DispatchForm(TrackingForm, PackingForm):
     def details(self) -> list[str]:
         return [_described(label) for label in self.labels.values()]
 
+    def doubt(self, number: str) -> str:
+        if earlier := fulfilment.once_tracked_as(self.target, number):
+            now = earlier[0].tracking_number
+            return f"{earlier[0]} left with that number, which was then corrected to {now}."
+        return super().doubt(number)
+
     def clean(self) -> dict[str, Any]:
-        data = super().clean() | {"to": self.target.address}
+        anew = self.cleaned_data.get("shared") == self.cleaned_data.get("tracking_number")
+        data = super().clean() | {"to": self.target.address, "anew": anew}
         if data.get("tracking_number") in self.labels and self.skus.keys().isdisjoint(
             self.changed_data
         ):

@@ -120,6 +120,9 @@ class Parcel(models.Model):
     number = models.PositiveIntegerField()  # from 1, within its shipment
     items = models.JSONField()
     tracking_number = models.CharField(max_length=MAX_TRACKING_LENGTH)
+    first_tracking_number = models.CharField(  # noqa: DJ001  (so SQLite adds it in place)
+        max_length=MAX_TRACKING_LENGTH, null=True, blank=True, help_text="If it was corrected."
+    )
     dispatched_at = models.DateTimeField()
     dispatched_by = models.TextField(blank=True)
     delivered_at = models.DateTimeField(null=True, blank=True)

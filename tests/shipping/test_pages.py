@@ -60,6 +60,17 @@ def test_another_orders_tracking_number_is_queried(world, api, wanda, order, ope
     assert shipment(order).parcels[-1].tracking_number == "SAME"
 
 
+def test_a_number_that_was_corrected_is_queried_before_it_makes_another_parcel(api, wanda, order):
+    dispatch(api, order, A=1)
+    api.patch(url(order, "parcels/1/"), {"tracking_number": "T9"})
+    queried = submit(wanda, do(order, "dispatch"), tracking_number="T1", units_1="0")
+    assert "Parcel 1 left with that number" in errors(queried)["tracking_number"]
+    assert shipment(order).sent == {"A": 1}
+
+    wanda.post(do(order, "dispatch"), filled(queried) | {"shared": "T1"})
+    assert [each.tracking_number for each in shipment(order).parcels] == ["T9", "T1"]
+
+
 def test_a_form_opened_on_the_old_address_sends_nothing(api, wanda, order):
     form = filled(wanda.get(do(order, "dispatch"))) | {"tracking_number": "T1"}
     correct(api, order, line1="2 Side St")

@@ -7,7 +7,7 @@ from inventory.models import Reservation
 from shipping import contract as shipping
 from shipping.models import Hold, OutboxEvent, Parcel, Shipment
 from shop.models import Delivery
-from tests.shipping.warehouse import dispatch, later, published, shipment, url
+from tests.shipping.warehouse import buy_label, dispatch, later, published, shipment, url
 
 
 def units(lines):
@@ -138,6 +138,36 @@ def test_a_tracking_number_is_corrected_unless_a_sibling_has_it(api, order):
     assert [correct(*each).status_code for each in tries] == [409, 400, 404, 404, 404]
     assert [each.tracking_number for each in shipment(order).parcels] == ["T1", "T9"]
     assert [event["was"] for event in published("shipment.tracking_corrected")] == ["T2"]
+
+
+def test_a_dispatch_that_is_repeated_after_its_number_was_corrected_changes_nothing(api, order):
+    dispatch(api, order, A=1)
+    for number in ("T8", "T9"):
+        api.patch(url(order, "parcels/1/"), {"tracking_number": number})
+        assert dispatch(api, order, A=1).status_code == 200
+    dispatch(api, order, "T2")
+    api.patch(url(order, "parcels/2/"), {"tracking_number": "T7"})
+
+    again = [dispatch(api, order, "T2"), dispatch(api, order, A=1)]
+    assert [each.status_code for each in again] == [200, 200]
+    assert [each.tracking_number for each in shipment(order).parcels] == ["T9", "T7"]
+
+
+def test_a_labels_dispatch_is_known_again_after_its_number_was_corrected(world, api, order):
+    number = buy_label(world, api, order, A=1)["tracking_number"]
+    dispatch(api, order, number)
+    api.patch(url(order, "parcels/1/"), {"tracking_number": "T9"})
+
+    assert (dispatch(api, order, number).status_code, shipment(order).sent) == (200, {"A": 1})
+
+
+@pytest.mark.parametrize("units", [{"B": 1}, {}])
+def test_a_number_that_was_put_on_the_wrong_parcel_can_go_on_the_right_one(api, order, units):
+    dispatch(api, order, A=1)
+    api.patch(url(order, "parcels/1/"), {"tracking_number": "T9"})
+    dispatch(api, order, **units)
+
+    assert [each.tracking_number for each in shipment(order).parcels] == ["T9", "T1"]
 
 
 @pytest.mark.parametrize(
