@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from itertools import islice
 from typing import Any
 
@@ -13,6 +14,7 @@ from catalog.images import KEYS, ImageLink
 from catalog.models import ImportedChange, Product, ProductGroup, currency_changed
 from catalog.tiles import reindexing
 from shop.db import bulk, clock
+from shop.delivery.pruning import delete
 from shop.errors import Conflict
 
 BATCH = 2000  # rows in memory at once, which also keeps the pauses in a transaction short
@@ -60,6 +62,13 @@ def all_values(fields: Sequence[str]) -> Iterator[list[dict[str, Any]]]:
     while batch := list(islice(skus, BATCH)):
         found = stored_values(batch, fields)
         yield [{"sku": sku} | found[sku] for sku in batch if sku in found]
+
+
+def prune_history(*, before: datetime) -> None:
+    """Keys rise with time, so this reads no further than the first change that it keeps."""
+    old = ImportedChange.objects.filter(at__lt=before)
+    kept = ImportedChange.objects.filter(at__gte=before).order_by("pk").first()
+    delete(old.filter(pk__lt=kept.pk) if kept else old)
 
 
 def same_images(listed: Sequence[ImageLink], stored: Sequence[ImageLink]) -> bool:

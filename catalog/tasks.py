@@ -1,6 +1,11 @@
-from catalog import fetching, tax_classes
+from datetime import timedelta
+
+from catalog import fetching, importing, tax_classes
 from shop.background.trigger import Trigger
 from shop.celery import every
+from shop.db import clock
+
+HISTORY_KEPT = timedelta(days=365)
 
 
 def _work(notifications: int) -> float:
@@ -21,3 +26,8 @@ def fetch_images() -> None:
 @every(3600)
 def watch_tax_classes() -> None:
     tax_classes.alert()
+
+
+@every(3600)
+def prune_history() -> None:
+    importing.prune_history(before=clock.now() - HISTORY_KEPT)

@@ -3,6 +3,7 @@
 import re
 from html import unescape
 
+from catalog import tasks
 from catalog.models import ImportedChange, Product, ProductGroup
 from tests.admin.staff import login
 from tests.catalog.goods import product_form
@@ -41,3 +42,15 @@ def test_a_dry_run_or_a_refused_file_leaves_none(importer):
     importer.refusal(FILE.format(5, "") + "B,Cap,free,,,")
 
     assert not ImportedChange.objects.exists()
+
+
+def test_changes_are_forgotten_after_a_year(world, importer):
+    def kept_after(days):
+        world.clock.shift(days * 86_400)
+        tasks.prune_history()
+        return [each.summary[-9:] for each in ImportedChange.objects.filter(key="A")]
+
+    importer.products(FILE.format(5, ""))
+    assert kept_after(364) == ["load.csv."]
+    importer.products(FILE.format(6, ""))
+    assert (kept_after(2), kept_after(364)) == (["6.00 USD."], [])
