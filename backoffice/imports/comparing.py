@@ -13,11 +13,9 @@ from backoffice.imports import marks
 from backoffice.imports.columns import COLUMNS, MARKS
 from backoffice.imports.reader import Reader
 from backoffice.imports.report import Progress, Report
-from backoffice.imports.table import Header, Options, Table
+from backoffice.imports.table import Header, Options, Table, Values
 from catalog.contract import Edit
 from shop.errors import quoted
-
-Values = Mapping[str, Any]  # by column
 
 NEW = ""  # the marks of what did not exist
 GROUP = "group/"

@@ -6,9 +6,9 @@ from typing import Any
 
 from backoffice.imports import columns, marks
 from backoffice.imports.columns import GROUP_FIELDS, OF_GROUP
-from backoffice.imports.comparing import GROUP, Import, Preview, Values, in_words, is_group, named
+from backoffice.imports.comparing import GROUP, Import, Preview, in_words, is_group, named
 from backoffice.imports.report import Progress
-from backoffice.imports.table import BATCH, Options, Table
+from backoffice.imports.table import BATCH, Options, Table, Values
 from catalog import contract as catalog
 from catalog.contract import Edit
 from inventory import contract as inventory
@@ -59,6 +59,9 @@ class ProductImport(Import):
             described = {column: value for column, value in described.items() if value}
         if old is None and not row:
             self.allows(sku, Edit(None, {}))
+        if old is not None:
+            for column in list(self.table.header.dialect.keeps(self.table, row, old)):
+                row.pop(column, None)
         super().check_row(sku, row, old, exported)
         if old is None and sku in self.edits:
             self.report.unstocked += sku not in self.stocked

@@ -4,7 +4,8 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from backoffice.imports import columns
-from backoffice.imports.comparing import Import, Values
+from backoffice.imports.comparing import Import
+from backoffice.imports.table import Values
 from catalog import contract as catalog
 from inventory import contract as inventory
 from shop.errors import quoted

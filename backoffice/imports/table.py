@@ -1,17 +1,19 @@
 """A file's rows under the headings that matter, whatever its format and whoever wrote it."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from backoffice.imports import cells
 from backoffice.imports.cells import Cell
 from backoffice.imports.report import Heading, Notes, Problems
 from shop.db import clock
 from shop.errors import Invalid
+
+Values = Mapping[str, Any]  # by column
 
 MAX_BYTES = 50 * 1024 * 1024
 MAX_ROWS = 200_000
@@ -62,6 +64,8 @@ class Dialect:
     sources: Mapping[str, Sequence[str]]  # the other fields that each column is made from
     numeric: Sequence[str]  # the fields that show how the file writes numbers
     rows: Callable[["Table", Options], Iterator[Row]]
+    # Given a row's values and the stored ones, the columns in which the stored ones stand.
+    keeps: Callable[["Table", Values, Values], Iterable[str]] = lambda table, new, old: ()
 
     def heading(self, field: str) -> str:
         return next(heading for heading, each in self.fields.items() if each == field)
@@ -130,6 +134,7 @@ class Table:
         self.header, self.delimiter = header, delimiter
         self.places = {field: at for at, field in enumerate(header.positions)}
         self.records: list[Record] = []
+        self.handles: set[str] = set()  # that another program's products have, or would as groups
         self.problems, self.notes = Problems(), Notes()
         self._recent: dict[Cell, Cell] = {}
 

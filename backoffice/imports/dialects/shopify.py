@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 
 from backoffice.imports.cells import Cell
-from backoffice.imports.dialects import rules
+from backoffice.imports.dialects import keeping, rules
 from backoffice.imports.dialects.rules import is_blank
 from backoffice.imports.table import Dialect, Options, Record, Row, Table
 from catalog import contract as catalog
@@ -54,6 +54,7 @@ SOURCES = {
 }
 AS_THEY_ARE = ("price", "compare_at_price", "weight_grams", "ships")
 STATUSES = {"active": True, "draft": False, "archived": False, "unlisted": False}
+TAX_CLASSES = {word: "standard" if taxed else "exempt" for word, taxed in rules.TRUTHS.items()}
 POLICIES = rules.TRUTHS | {"continue": True, "deny": False}
 
 UNLISTED = "An unlisted product is off sale, since everything on sale is listed"
@@ -77,6 +78,7 @@ def rows(table: Table, options: Options) -> Iterator[Row]:
             products[handle].append(record)
         else:
             record.refuse("group", "This cell is blank. Fill it in, or remove the row.")
+    table.handles.update(products)
     for handle in list(products):
         yield from _product(handle, products.pop(handle), skus)
 
@@ -103,7 +105,7 @@ def _product(handle: str, records: list[Record], skus: rules.Skus) -> Iterator[R
             **shared,
             **{field: variant[field] for field in AS_THEY_ARE},
             **_stock(variant),
-            "tax_class": "standard" if rules.truth(variant, "taxable", blank=True) else "exempt",
+            "tax_class": rules.word(variant, "taxable", TAX_CLASSES, "", "yes or no"),
             "images": rules.images(variant, pictures),
             "options": catalog.write_options(chosen),
             "position": str(position),
@@ -163,4 +165,5 @@ DIALECT = Dialect(
     sources=SOURCES,
     numeric=("price", "compare_at_price", "stock", "weight_grams"),
     rows=rows,
+    keeps=keeping.shopify,
 )

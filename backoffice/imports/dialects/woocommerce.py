@@ -9,7 +9,7 @@ from itertools import chain, takewhile
 
 from backoffice.imports import lists
 from backoffice.imports.cells import Cell
-from backoffice.imports.dialects import rules, woocommerce_terms, wordpress
+from backoffice.imports.dialects import keeping, rules, woocommerce_terms, wordpress
 from backoffice.imports.dialects.rules import is_blank
 from backoffice.imports.table import Dialect, Options, Record, Row, Table
 from catalog import contract as catalog
@@ -77,6 +77,7 @@ def recognises(headings: Collection[str]) -> bool:
 def rows(table: Table, options: Options) -> Iterator[Row]:
     products, variations = _sorted_out(table)
     skus = rules.Skus(chain(filter(_is_sold, products), *variations.values()))
+    table.handles.update(map(_handle, products))
     products.reverse()
     while products:
         if _is_sold(product := products.pop()):
@@ -113,8 +114,7 @@ def _sorted_out(table: Table) -> tuple[list[Record], dict[int, list[Record]]]:
 
 
 def _group(parent: Record, own: list[Record], skus: rules.Skus, now: datetime) -> Iterator[Row]:
-    handle = rules.written_sku(parent).replace("/", "-") or rules.derived(_identity(parent))
-    shared = _shared(parent)
+    handle, shared = _handle(parent), _shared(parent)
     described = _described(parent) | {"name": shared["name"]}
     _note_unused_attributes(parent, own)
     for position, variation in enumerate(sorted(own, key=_place)):
@@ -131,6 +131,10 @@ def _group(parent: Record, own: list[Record], skus: rules.Skus, now: datetime) -
         if position == 0:
             cells |= {f"group_{field}": cell for field, cell in described.items()}
         yield _row(variation, parent, now, cells)
+
+
+def _handle(product: Record) -> str:
+    return rules.written_sku(product).replace("/", "-") or rules.derived(_identity(product))
 
 
 def _type(record: Record) -> str:
@@ -211,4 +215,5 @@ DIALECT = Dialect(
     sources=SOURCES,
     numeric=("price", "sale price", "stock"),
     rows=rows,
+    keeps=keeping.woocommerce,
 )
