@@ -12,6 +12,7 @@ from django.db.models import F, Q, QuerySet
 from payments.balance import Balance
 from payments.models import Dispute, OutboxEvent, Payment, Refund
 from shop.db import bulk
+from shop.events.event import Event
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,6 +120,22 @@ def statements(order_ids: Collection[UUID]) -> dict[UUID, Statement]:
         )
         for payment in payments
     }
+
+
+def refunded() -> Iterator[tuple[UUID, int]]:
+    """Each order that has had a refund, with the sum."""
+    return bulk.scan(Payment.objects.exclude(refunded=0), "order_id", "refunded")
+
+
+def reversals() -> Iterator[Event]:
+    """Each refund made at the gateway, and each dispute that is yet to be read, as its event."""
+    outside = Refund.objects.filter(kind=Refund.Kind.OUTSIDE).exclude(status=Refund.Status.FAILED)
+    for refund in outside.select_related("payment"):
+        about = {"kind": refund.kind, "reference": refund.reference}
+        yield refund.payment.event("payment.refunded", refund.amount, **about).event
+    for dispute in Dispute.objects.filter(status=Dispute.Status.UNREAD).select_related("payment"):
+        about = {"reference": dispute.reference}
+        yield dispute.payment.event("payment.disputed", dispute.amount, **about).event
 
 
 def has_unsent_events(order_id: UUID) -> bool:

@@ -25,6 +25,7 @@ from shipping.reading import (
     unsettled_labels,
 )
 from shipping.shipments import Ship, cancel_shipment, create_shipment, readdress
+from shipping.subscribers import hold_for
 from shipping.tracking import Scan, report_scan
 from shipping.withdrawals import Withdraw, restore_units, withdraw_units
 
@@ -53,6 +54,7 @@ __all__ = [
     "dispatch",
     "erase",
     "hold",
+    "hold_for",
     "holdings",
     "label_holdings",
     "open_label",

@@ -10,7 +10,7 @@ MONEY_GOING_BACK = {"payment.disputed", "payment.refund_pending", "payment.refun
 def subscribers() -> list[Subscriber]:
     return [
         InboxEvent.subscriber({"order.confirmed"}, _make_ready),
-        Subscriber(name="shipping.hold", types=MONEY_GOING_BACK, handle=_hold),
+        Subscriber(name="shipping.hold", types=MONEY_GOING_BACK, handle=hold_for),
     ]
 
 
@@ -18,7 +18,7 @@ def _make_ready(events: Sequence[Event]) -> None:
     shipments.make_ready([event.order_id for event in events if event.data.get("ships", True)])
 
 
-def _hold(events: Sequence[Event]) -> None:
+def hold_for(events: Sequence[Event]) -> None:
     holds.place([hold for event in events if (hold := _hold_for(event))])
 
 

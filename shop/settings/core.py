@@ -27,6 +27,9 @@ SHOP_FLOWS = [
     "orders.erasing.ERASURE",
 ]
 
+# What `shop migrate` calls once every database is up to date.
+SHOP_AFTER_MIGRATING = "orders.upgrading.catch_up"
+
 INSTALLED_APPS = [
     *SHOP_PLUGINS,  # first, so that their static files and commands override Shop's
     "shop",

@@ -6,6 +6,7 @@ from django.conf import settings
 from django.core.management import CommandError
 from django.core.management.commands import migrate
 from django.db import connections
+from django.utils.module_loading import import_string
 
 from shop.db.setup import create_if_missing, is_migrated
 
@@ -30,6 +31,8 @@ class Command(migrate.Command):
             self._migrate(alias, options | ({"verbosity": 0} if quiet else {}))
             if options["verbosity"]:
                 self.stdout.write(f"{alias}: {'up to date' if is_migrated(alias) else 'behind'}")
+        if not any(options[only] for only in ("app_label", "plan", "check_unapplied", "fake")):
+            import_string(settings.SHOP_AFTER_MIGRATING)()
 
     def _migrate(self, alias: str, options: dict[str, Any]) -> None:
         try:
