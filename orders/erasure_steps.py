@@ -62,6 +62,7 @@ def orders(buyer: Buyer) -> None:
     )
     with transaction.atomic(using="orders"):
         search.reindex(list(theirs.select_for_update(no_key=True).order_by("pk")))
+    search.purge()
     returns = Return.objects.filter(order__id__in=buyer.order_ids)
     labels = LabelPurchase.objects.filter(order__id__in=buyer.order_ids)
     scrub(

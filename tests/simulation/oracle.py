@@ -98,7 +98,7 @@ class Oracle:
 
     def _erased(self, purchases):
         details = [detail for each in purchases for detail in (each.email, each.customer)]
-        # SQLite's search index keeps runs of three letters until it next merges.
+        # SQLite's search index holds runs of three letters from the other buyers too.
         details = [detail for detail in details if len(detail) > 3]
         names = [each.address.name for each in purchases]
         if Account.objects.filter(pk__in=[each.customer for each in purchases]).exists():
