@@ -5,6 +5,7 @@ from django.apps import apps
 
 from orders import reasons
 from orders.checkout import CHECKOUT
+from orders.erasing import ERASURE
 from saga.flows import registered
 from shop import plugins
 from shop.events.event import plugins_subscribers
@@ -17,7 +18,8 @@ def forget():
     for cached in (registered, plugins.providers, plugins_subscribers, reasons.known):
         cached.cache_clear()
     for name in ("steps", "by_name"):
-        vars(CHECKOUT).pop(name, None)
+        for flow in (CHECKOUT, ERASURE):
+            vars(flow).pop(name, None)
 
 
 @pytest.fixture
