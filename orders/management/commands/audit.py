@@ -1,4 +1,5 @@
 from argparse import ArgumentParser
+from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
@@ -10,6 +11,7 @@ from orders.models import Order
 from shop.db import clock
 from shop.db.connections import OUTAGES
 from shop.errors import describe
+from shop.values.findings import Finding
 
 
 class Command(BaseCommand):
@@ -32,9 +34,16 @@ class Command(BaseCommand):
                 for finding in audit(gateway_since=since, progress=bar.update):
                     count += 1
                     bar.clear()
-                    self.stdout.write(str(finding))
+                    self.stdout.write(str(_numbered(finding)))
         except OUTAGES as error:
             raise CommandError(f"A database could not be read. {describe(error)}") from None
         if count:
             raise CommandError(f"{count} finding{'s' * (count > 1)}.")
         self.stdout.write(f"{total} order{'s' * (total != 1)} checked: everything agrees.")
+
+
+def _numbered(finding: Finding) -> Finding:
+    """People know an order by its number, and the API and the other databases by its id."""
+    if finding.order_id and (order := Order.objects.filter(id=finding.order_id).first()):
+        return replace(finding, subject=finding.subject or f"{order} ({order.id})")
+    return finding
