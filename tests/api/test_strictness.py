@@ -13,6 +13,7 @@ from orders.api.input import EXAMPLE
 from orders.models import Order
 from promotions.models import Coupon
 from shipping.models import Shipment
+from shop.api.pagination import Pages
 from tests.admin.staff import login
 from tests.support.world import body
 
@@ -189,3 +190,10 @@ def test_a_write_over_plain_http_is_not_redirected_into_a_read(api, settings):
 
     assert reply.status_code == 404
     assert reply.json()["detail"].endswith("https://testserver/api/orders/")
+
+
+def test_a_larger_limit_gives_the_largest_page_and_a_way_to_the_rest(api, monkeypatch):
+    monkeypatch.setattr(Pages, "max_page_size", 2)
+    page = api.get("/api/products/?limit=1000").json()
+
+    assert (len(page["results"]), bool(api.get(page["next"]).json()["results"])) == (2, True)
