@@ -7,6 +7,7 @@ from django.db import transaction
 
 from catalog import images
 from catalog.importing import Edit, save_edits, stored_values
+from shop.api.patience import patient
 from shop.errors import Conflict
 
 Wanted = Mapping[str, Mapping[str, Any]]  # fields by SKU
@@ -20,6 +21,7 @@ def sync_products(wanted: Wanted, *, actor: str) -> None:
         _save(wanted, actor)
 
 
+@patient
 @transaction.atomic(using="catalog")
 def _save(wanted: Wanted, actor: str) -> None:
     fields = {field for row in wanted.values() for field in row} - {"images"}

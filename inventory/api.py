@@ -12,6 +12,7 @@ from inventory.products import NoSuchProducts
 from shop.api import rows
 from shop.api.access import caller
 from shop.api.fields import IDEMPOTENCY_KEY, idempotency_key
+from shop.api.patience import patient
 from shop.api.views import url_key
 from shop.db import bulk
 
@@ -65,7 +66,7 @@ class StockList(rows.SyncedList):
             for name in ("on_hand", "tracked")
         )
         try:
-            levels.set_on_hand(counts, tracked=tracked, actor=caller(request))
+            patient(levels.set_on_hand)(counts, tracked=tracked, actor=caller(request))
         except NoSuchProducts as error:
             faults = rows.by_index(given, "sku", error.objections)
             raise serializers.ValidationError(faults) from None
@@ -85,6 +86,7 @@ class StockDetail(generics.RetrieveAPIView[Stock]):
     example = {"on_hand": 40}
 
     @extend_schema(responses={200: StockSerializer, 201: StockSerializer})
+    @patient
     def put(self, request: Request, sku: str) -> Response:
         # Partial, or a form without the checkbox would stop the count.
         fields = StockSerializer(partial=True).run_validation(request.data)
@@ -102,6 +104,7 @@ class Adjustments(generics.GenericAPIView[Stock]):
     @extend_schema(
         parameters=[IDEMPOTENCY_KEY], responses={200: StockSerializer, 201: StockSerializer}
     )
+    @patient
     def post(self, request: Request, sku: str) -> Response:
         new = levels.adjust(
             url_key(Stock, "sku", sku),

@@ -10,6 +10,7 @@ from promotions import editing, points
 from promotions.models import DISCOUNTS, Account, Coupon, canonical
 from shop.api.access import caller
 from shop.api.fields import IDEMPOTENCY_KEY, DayOrTimeField, MoneyField, idempotency_key
+from shop.api.patience import patient
 from shop.api.views import Upsert, url_key
 from shop.errors import Conflict
 from shop.values import times
@@ -101,6 +102,7 @@ class PointsAdjustments(generics.GenericAPIView[Account]):
     @extend_schema(
         parameters=[IDEMPOTENCY_KEY], responses={200: AccountSerializer, 201: AccountSerializer}
     )
+    @patient
     def post(self, request: Request, customer: str) -> Response:
         new = points.adjust(
             url_key(Account, "customer", customer),

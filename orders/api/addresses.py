@@ -9,6 +9,7 @@ from orders.api.input import AddressSerializer
 from orders.api.output import OrderSerializer, show_order
 from orders.api.views import VIEW, Orders
 from shop.api.access import caller
+from shop.api.patience import patient
 
 
 class OrderAddress(Orders):
@@ -24,6 +25,7 @@ class OrderAddress(Orders):
         return Response(self.get_object().address)
 
     @extend_schema(responses=OrderSerializer)
+    @patient
     def put(self, request: Request, id: UUID) -> Response:
         order, address = self.get_object(), AddressSerializer().run_validation(request.data)
         delivery.correct_address(order, address, actor=caller(request))

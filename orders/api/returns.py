@@ -17,6 +17,7 @@ from orders.returns import deciding, making
 from orders.returns.limits import Item
 from shop.api.access import caller
 from shop.api.fields import IDEMPOTENCY_KEY, MoneyField, idempotency_key
+from shop.api.patience import patient
 from shop.values.skus import MAX_SKU_LENGTH
 
 RETURN = ("orders.return_order",)
@@ -112,6 +113,7 @@ class Approve(Returns):
     serializer_class = ReturnTermsSerializer
 
     @extend_schema(responses=ReturnSerializer)
+    @patient
     def post(self, request: Request, id: UUID) -> Response:
         asked = self.get_object()
         terms, reason = _read_terms(request, [Item(**item) for item in asked.items])
@@ -126,6 +128,7 @@ class Reject(Returns):
     serializer_class = RejectionSerializer
 
     @extend_schema(responses=ReturnSerializer)
+    @patient
     def post(self, request: Request, id: UUID) -> Response:
         asked, fields = self.get_object(), RejectionSerializer().run_validation(request.data)
         rejected = deciding.reject(asked, actor=caller(request), **fields)

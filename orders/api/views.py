@@ -22,6 +22,7 @@ from orders.api.output import JournalEntrySerializer, OrderSerializer, QuoteSeri
 from orders.models import Order, Status
 from shop.api.access import caller
 from shop.api.fields import IDEMPOTENCY_KEY, idempotency_key
+from shop.api.patience import patient
 
 VIEW = ("orders.view_order",)
 WAIT = re.compile(r'(?:^|[,;])\s*wait\s*=\s*"?0*([0-9]{1,9})', re.IGNORECASE)
@@ -112,6 +113,7 @@ class Cancel(Orders):
     serializer_class = serializers.Serializer
 
     @extend_schema(request=None, responses={202: OrderSerializer})
+    @patient
     def post(self, request: Request, id: UUID) -> Response:
         cancelling.cancel(self.get_object(), actor=caller(request))
         return Response(show_order(self.get_object()), 202)

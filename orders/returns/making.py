@@ -17,6 +17,7 @@ from orders.returns.limits import Item, Limits, objection
 from payments import contract as payments
 from saga import Refused
 from shipping import contract as shipping
+from shop.api.patience import patient
 from shop.db import bulk, clock
 from shop.db.connections import OUTAGES
 from shop.errors import Conflict, Invalid, KeyReused
@@ -98,6 +99,7 @@ def _valuation(each: Return, limits: Limits) -> Valuation:
     return Valuation(limits.order, limits.priced, each.units(), shipping=each.shipping, unit=unit)
 
 
+@patient
 def _once(
     order: Order,
     terms: Terms,
@@ -137,7 +139,7 @@ def _withdraw_now(each: Return) -> None:
     """Ahead of the saga, which will find the same answer. So once the caller has heard yes, the
     units cannot be dispatched."""
     with suppress(*OUTAGES):
-        answer = shipping.withdraw_units([return_steps.withdrawal(each)])[each.id]
+        answer = patient(shipping.withdraw_units)([return_steps.withdrawal(each)])[each.id]
         if isinstance(answer, Refused):
             rejected = {"status": Return.Status.REJECTED, "rejection": answer.detail}
             Return.objects.filter(pk=each.pk).update(**rejected)

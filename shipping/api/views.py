@@ -19,6 +19,7 @@ from shipping.reading import with_labels, with_parcels
 from shop.api.access import caller
 from shop.api.fields import IDEMPOTENCY_KEY, idempotency_key
 from shop.api.parcels import ParcelSerializer
+from shop.api.patience import patient
 
 VIEW, DISPATCH = ("shipping.view_shipment",), ("shipping.dispatch_shipment",)
 
@@ -58,6 +59,7 @@ class Dispatch(Shipments):
     serializer_class = DispatchSerializer
 
     @extend_schema(responses=ShipmentSerializer)
+    @patient
     def post(self, request: Request, order_id: UUID) -> Response:
         shipment = self.get_object()
         fields = DispatchSerializer().run_validation(request.data)
@@ -71,6 +73,7 @@ class Deliver(Shipments):
     serializer_class = ArrivalSerializer
 
     @extend_schema(responses=ShipmentSerializer)
+    @patient
     def post(self, request: Request, order_id: UUID) -> Response:
         shipment = self.get_object()
         number = ArrivalSerializer().run_validation(request.data).get("parcel")
@@ -89,6 +92,7 @@ class ParcelDetail(generics.RetrieveAPIView[Parcel]):
         where = {"shipment": self.kwargs["order_id"], "number": self.kwargs["number"]}
         return generics.get_object_or_404(self.get_queryset(), **where)
 
+    @patient
     def patch(self, request: Request, order_id: UUID, number: int) -> Response:
         self.get_object()
         fields = ParcelSerializer().run_validation(request.data)
@@ -114,6 +118,7 @@ class Labels(Shipments):
     @extend_schema(
         responses={201: LabelSerializer, 200: LabelSerializer}, parameters=[IDEMPOTENCY_KEY]
     )
+    @patient
     def post(self, request: Request, order_id: UUID) -> Response:
         shipment, key = self.get_object(), idempotency_key(request) or ""
         fields = LabelRequestSerializer().run_validation(request.data)
@@ -142,6 +147,7 @@ class Void(OneLabel):
     serializer_class = serializers.Serializer
 
     @extend_schema(request=None, responses={202: LabelSerializer})
+    @patient
     def post(self, request: Request, order_id: UUID, id: UUID) -> Response:
         labels.revoke_label(order_id, self.get_object().pk, actor=caller(request))
         return Response(LabelSerializer(self.get_object(), context={"request": request}).data, 202)

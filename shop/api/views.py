@@ -14,6 +14,7 @@ from rest_framework.views import APIView
 
 from shop.api.access import PUBLIC
 from shop.api.parsers import JSONParser
+from shop.api.patience import patient
 from shop.errors import Invalid
 
 
@@ -68,6 +69,7 @@ class Upsert(generics.RetrieveAPIView[Any]):
         name = self.lookup_field
         return {name: url_key(self.get_queryset().model, name, self.kwargs[name])}
 
+    @patient
     def _save(self, request: Request) -> Response:
         model, key = self.get_queryset().model, self.key()
         with transaction.atomic(using=router.db_for_write(model)):

@@ -1,17 +1,21 @@
 """A lock that one order waits on delays only that order."""
 
+import json
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import psycopg
 import pytest
 from django.db import OperationalError, connections, transaction
+from rest_framework.test import APIClient
 
+from inventory.models import Movement
 from orders import keys
 from orders.api.input import read_purchase
 from orders.checkout import CHECKOUT
 from orders.models import Order
 from orders.placing import place
+from promotions import points
 from promotions.models import Coupon
 from saga.chains import engine_of
 from shipping import contract as shipping
@@ -124,6 +128,54 @@ def test_a_key_that_is_held_holds_up_only_its_own_retries(world, monkeypatch):
             assert not any(retry.done() for retry in retries)
         assert {retry.result()[0].id for retry in retries} == {first.id}
     assert Order.objects.count() == 13
+
+
+WRITES = {
+    "inventory inventory_stock sku": [
+        ("put", "stock/{}/", {"on_hand": 70}),
+        ("post", "stock/{}/adjustments/", {"change": 1, "reason": "Found"}),
+        ("put", "stock/", [{"sku": "{}", "on_hand": 70}]),
+    ],
+    "catalog catalog_product sku": [
+        ("put", "products/{}/", {"name": "New", "price": "1.00"}),
+        ("put", "products/", [{"sku": "{}", "name": "Newer", "price": "2.00"}]),
+    ],
+    "promotions promotions_account customer": [
+        ("post", "points/{}/adjustments/", {"change": 1, "reason": "Sorry"}),
+    ],
+    "shipping shipping_shipment order_id": [
+        ("post", "shipments/{}/dispatch/", {"tracking_number": "T{}"}),
+    ],
+    "orders orders_order id": [("post", "orders/{}/returns/", {"amount": "0.01"})],
+}
+
+
+@pytest.mark.parametrize("row", WRITES)
+def test_writes_that_wait_for_one_row_leave_the_pool_to_others(world, api, monkeypatch, row):
+    monkeypatch.setattr(locks, "LOCK_TIMEOUT_SECONDS", 120)
+    alias, table, column = row.split()
+    held, free = "LAPTOP", "CABLE"
+    if column.endswith("id"):
+        held, free = (str(world.buy().id) for _ in range(2))
+    points.adjust(held, 1, actor="tests", reason="Welcome")
+
+    def send(key, method, path, body):
+        body = json.loads(json.dumps(body).replace("{}", key))
+        client = APIClient(**api.defaults)
+        try:
+            return getattr(client, method)(f"/api/{path.format(key)}", body).status_code
+        finally:
+            release_connections()
+
+    with ThreadPoolExecutor(20) as threads:
+        with locked(alias, table, column, held):
+            waiting = [threads.submit(send, held, *each) for each in WRITES[row] * 4]
+            for each in WRITES[row] * 2:
+                assert threads.submit(send, free, *each).result() in (200, 201)
+            assert not any(each.done() for each in waiting)
+        assert {each.result() for each in waiting} <= {200, 201}
+    if alias == "inventory":
+        assert Movement.objects.filter(sku=held, reason="Found").count() == 4
 
 
 def test_a_wait_for_a_lock_ends(world, monkeypatch):
