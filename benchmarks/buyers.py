@@ -39,11 +39,19 @@ def everyone() -> list[tuple[str, str]]:
     ]
 
 
-def store(alias: str) -> None:
-    rows = [
-        (n, email, json.dumps(ADDRESS | {"name": name}))
-        for n, (name, email) in enumerate(everyone())
-    ]
-    with transaction.atomic(using=alias), connections[alias].cursor() as cursor:
-        cursor.execute("CREATE TABLE buyers (buyer integer PRIMARY KEY, email text, address text)")
-        cursor.executemany("INSERT INTO buyers VALUES (%s, %s, %s)", rows)
+def store() -> None:
+    """As a table beside the orders, with the words that a search finds each by."""
+    from orders.models import Order
+    from orders.search import text
+
+    order, rows = Order(), []
+    for n, (name, email) in enumerate(everyone()):
+        order.email, order.address = email, ADDRESS | {"name": name}
+        rows.append((n, order.email, json.dumps(order.address), text.of(order)))
+    with transaction.atomic(using="orders"), connections["orders"].cursor() as cursor:
+        address = cursor.db.data_types["JSONField"]
+        cursor.execute(
+            f"CREATE TABLE buyers (buyer integer PRIMARY KEY, email text, address {address}, "
+            "words text)"
+        )
+        cursor.executemany("INSERT INTO buyers VALUES (%s, %s, %s, %s)", rows)

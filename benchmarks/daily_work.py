@@ -1,51 +1,18 @@
-"""The contexts' admin lists on PostgreSQL: python -m benchmarks.daily_work [--size N]
+"""The ledgers' lists, and a small and a large order from its quote to its returns. A part of
+`benchmarks.history`."""
 
-There are N rows in each ledger, and a fifth as many products. Pages are rendered in this process,
-through all the middleware.
-"""
-
-import argparse
-import statistics
 import time
+from functools import partial
 from typing import Any
+from urllib.parse import urlsplit
 
-from django.db import connections
+from benchmarks import buyers
+from benchmarks.in_process import heading, staff, time_form, time_json, time_pages, timed
 
-from benchmarks.console import multiply
-from benchmarks.in_process import django_on_postgres
-
-REPEATS = 5
-SERIES = "SELECT n, lpad(to_hex(n), 32, '0')::uuid AS uid FROM generate_series(1, {}) n"
-SEVENTH = f"{7:032x}"
-
-CATALOG = {
-    "catalog_product": {"id": "n", "sku": "'SKU-' || n", "name": "'Product ' || md5(n::text)"},
-    "inventory_stock": {"sku": "'SKU-' || n"},
-}
-LEDGERS = {
-    "inventory_movement": {"id": "n", "order_id": "uid", "sku": "'SKU-' || n % 1000"},
-    "payments_payment": {"order_id": "uid", "reference": "'ref_' || n"},
-    "shipping_shipment": {
-        "order_id": "uid",
-        "order_number": "n",
-        "status": "CASE WHEN n % 1000 = 0 THEN 'ready' ELSE 'delivered' END",
-    },
-    "promotions_redemption": {"order_id": "uid", "customer": "'C' || n", "email": "n || '@a.b'"},
-}
-PARCELS = """
-    INSERT INTO shipping_parcel
-        (shipment_id, number, items, tracking_number, dispatched_at, dispatched_by)
-    SELECT order_id, 1, items, 'T' || order_number, created_at, ''
-    FROM shipping_shipment WHERE status = 'delivered'
-"""
-PAGES = {
-    "products": "catalog/product/",
-    "products, search by SKU": "catalog/product/?q=sku-777",
-    "products, search, no match": "catalog/product/?q=no+such+thing",
-    "stock, search": "inventory/stock/?q=sku-777",
+ADMIN = {
     "movements": "inventory/movement/",
     "movements of a SKU": "inventory/movement/?q=SKU-7",
-    "movements of an order": f"inventory/movement/?q={SEVENTH}",
+    "movements of an order": "inventory/movement/?q=7",
     "dispatch queue": "shipping/shipment/",
     "shipments, all": "shipping/shipment/?status=all",
     "shipments, by number": "shipping/shipment/?q=7",
@@ -54,52 +21,114 @@ PAGES = {
     "payments, by reference": "payments/payment/?q=ref_7",
     "payments still owed": "payments/payment/?owing=yes",
     "redemptions, by customer": "promotions/redemption/?q=C7",
+    "returns": "orders/return/",
+    "returns, requested": "orders/return/?status__exact=requested",
+    "returns, of an order": "orders/return/?q=13",
+    "invoices": "orders/invoice/",
+    "invoices, credit notes": "orders/invoice/?kind__exact=credit_note",
+    "invoices, of an order": "orders/invoice/?q=13",
+    "deliveries": "shop/delivery/",
 }
 
 
-def fill(size: int) -> Any:
-    """Returns a client that is logged in."""
-    from django.core.management import call_command
+def api() -> dict[str, str]:
+    old = time.strftime("%FT%TZ", time.gmtime(time.time() - 25 * 86400))
+    return {
+        "250 orders": "orders/?limit=250",
+        "orders, by e-mail": f"orders/?email={buyers.everyone()[7][1].upper()}",
+        "orders, by reference": "orders/?reference=R7",
+        "orders, before a day long ago": f"orders/?created_before={old}",
+        "orders, after it": f"orders/?created_after={old}",
+        "orders, cancelled before it": f"orders/?created_before={old}&status=cancelled",
+        "orders, partly dispatched": "orders/?partly_dispatched=true",
+        "orders, summary": "orders/summary/",
+        "250 returns": "returns/?limit=250",
+        "returns, requested": "returns/?status=requested",
+        "250 shipments": "shipments/?limit=250",
+        "shipments, ready": "shipments/?status=ready",
+        "250 events": "events/?limit=250",
+    }
 
-    from promotions.models import Coupon
-    from tests.admin.staff import login
+
+def sell(world: Any, client: Any, lines: int) -> dict[str, Any]:
+    from tests.books.trading import BERLIN
+    from tests.support.world import body
+
+    skus = [f"LINE-{n}" for n in range(lines)]
+    goods = [
+        {"sku": sku, "name": f"Article {n}", "price": f"{3 + n % 17}.{n % 100:02}"}
+        | {"tax_class": "standard" if n % 3 else "reduced", "weight_grams": 20}
+        for n, sku in enumerate(skus)
+    ]
+    client.put("/api/products/", goods, "application/json")
+    client.put("/api/stock/", [{"sku": sku, "on_hand": 99} for sku in skus], "application/json")
+    order = body(dict.fromkeys(skus, 4), address=BERLIN, coupon="TEN")
+    time_json("API, quote", client.post, "/api/quotes/", order)
+    placed = time_json("API, place", client.post, "/api/orders/", order, 201)
+    timed("  checkout, invoice and mail", world.run)
+    return dict(placed)
+
+
+def ship(world: Any, client: Any, order: Any) -> None:
+    api, admin = f"/api/shipments/{order.id}/", f"/admin/shipping/shipment/{order.id}/"
+    one_of_each = {"items": [{"sku": sku, "quantity": 1} for sku in order.units]}
+    time_pages(client, {"packing slip": f"{admin}slip/"}, repeats=3)
+    time_json("API, label", client.post, f"{api}labels/", one_of_each, 201)
+    timed("  buying it", world.run)
+    number = client.get(f"{api}labels/").json()[0]["tracking_number"]
+    time_json("API, parcel", client.post, f"{api}dispatch/", {"tracking_number": number})
+    timed("  stock and mail", world.run)
+    time_form("admin, label", client, f"{admin}do/buy_label/")
+    world.run()
+    time_form("admin, parcel", client, f"{admin}do/dispatch/")
+    world.run()
+
+
+def take_back(world: Any, client: Any, order: Any) -> None:
+    from tests.support.shoppers import Shopper
+
+    items = {"items": [{"sku": sku, "quantity": 1, "restock": True} for sku in order.units]}
+    time_json("API, return", client.post, f"/api/orders/{order.id}/returns/", items, 201)
+    timed("  refund, stock and credit note", world.run)
+    places = range(len(order.units))
+    url, typed = f"/admin/orders/order/{order.pk}/do/accept_return/", {"reason": "Unwanted"}
+    time_form("admin, return", client, url, **typed, **{f"returned_{n}": 1 for n in places})
+    world.run()
+    buyer, page = Shopper(), urlsplit(order.page_url).path
+    form = buyer.open(page).fields | {f"quantity_{n}": 1 for n in places}
+    timed("buyer, ask to return", partial(buyer.client.post, f"{page}return/", form), status=302)
+    world.run()
+    asked = order.returns.latest("number")
+    time_form("admin, approve", client, f"/admin/orders/return/{asked.pk}/do/approve/")
+    world.run()
+
+
+def look_back(client: Any, order: Any) -> None:
+    pages = {
+        "buyer, order": urlsplit(order.page_url).path,
+        "buyer, invoice": order.invoices.first().path,
+        "admin, order": f"/admin/orders/order/{order.pk}/change/",
+        "admin, shipment": f"/admin/shipping/shipment/{order.id}/change/",
+        "admin, return": f"/admin/orders/return/{order.returns.first().pk}/change/",
+        "API, order": f"/api/orders/{order.id}/",
+        "API, invoices": f"/api/orders/{order.id}/invoices/",
+    }
+    time_pages(client, pages, repeats=3)
+
+
+def measure(size: int) -> None:
+    from orders.models import Order
+    from orders.pricing import MAX_LINES
     from tests.support.world import World
 
-    call_command("migrate", verbosity=0)
-    Coupon.objects.create(code="TEN", percent_off=10)
+    heading("Lists")
+    client = staff()
+    time_pages(client, {name: f"/admin/{url}" for name, url in ADMIN.items()}, repeats=3)
+    time_pages(client, {f"API, {name}": f"/api/{url}" for name, url in api().items()}, repeats=3)
     with World() as world:
-        world.load_products()
-        world.buy({"MOUSE": 1, "CABLE": 2}, coupon="TEN")
-    for tables, rows in ((CATALOG, size // 5), (LEDGERS, size)):
-        for table, values in tables.items():
-            alias = table.partition("_")[0]
-            multiply(alias, table, SERIES.format(rows), values)
-            with connections[alias].cursor() as cursor:
-                cursor.execute("DISCARD TEMP")
-    with connections["shipping"].cursor() as cursor:
-        cursor.execute(PARCELS)
-        cursor.execute("ANALYZE shipping_parcel")
-    return login("Operators")
-
-
-def time_pages(client: Any, size: int) -> None:
-    print(f"{f'{size:,} rows, {size // 5:,} products':34}{'median ms':>10}{'worst ms':>10}")
-    for name, url in PAGES.items():
-        times = []
-        for _ in range(REPEATS):
-            started = time.perf_counter()
-            assert client.get(f"/admin/{url}", SERVER_NAME="127.0.0.1").status_code == 200, url
-            times.append(1000 * (time.perf_counter() - started))
-        print(f"{name:34}{statistics.median(times):10.0f}{max(times):10.0f}")
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--size", type=int, default=500_000)
-    size = parser.parse_args().size
-    with django_on_postgres(fsync="off"):
-        time_pages(fill(size), size)
-
-
-if __name__ == "__main__":
-    main()
+        for lines in (2, MAX_LINES):
+            heading(f"An order of {lines} lines")
+            order = Order.objects.get(id=sell(world, client, lines)["id"])
+            ship(world, client, order)
+            take_back(world, client, order)
+            look_back(client, order)
