@@ -7,7 +7,7 @@ from catalog import contract as catalog
 from orders import search
 from orders.models import Order
 from shop.db import bulk
-from shop.directory import Directory
+from shop.directory import Directory, Found
 from shop.values import skus as lines
 
 
@@ -24,9 +24,11 @@ class Names(Directory):
         products = catalog.stored_values(skus, ["name", "options"])
         return {sku: lines.label(product) for sku, product in products.items()}
 
+    def find_products(self, search: str) -> Found:
+        return catalog.find_products(search)
+
     def skus_on_sale(self) -> Iterator[list[str]]:
-        for batch in catalog.all_values(["active"]):
-            yield [product["sku"] for product in batch if product["active"]]
+        return catalog.skus_on_sale()
 
     def method_names(self) -> Mapping[str, str]:
         return {method.code: method.name for method in catalog.price_list(()).methods}

@@ -1,40 +1,27 @@
-"""How long a large import or export takes, in how much memory, and what checkout notices.
+"""Large imports and exports: python -m benchmarks.imports [--sqlite] [--size N] [--more]
 
-python -m benchmarks.imports [--size N] [--only sqlite|postgresql] [--file shopify|...]
-
-The moving-in files have five variants to a group. They name no images, so nothing is fetched.
-CPU time includes PostgreSQL's.
+Each file goes into an empty catalog, by a command whose start-up is included. The moving-in files
+have five variants to a group. They name no images, so nothing is fetched.
 """
 
 import argparse
 import csv
-import os
-import subprocess
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
 from decimal import Decimal
-from itertools import product
 from pathlib import Path
 
+from django.db import connections
 from openpyxl import Workbook
 
-from tests.support.live import SHOP, LiveShop
-from tests.support.servers import Postgres, Redis
+from benchmarks.in_process import django_on, heading, time_command
 
-ADDRESS = {"name": "A Buyer", "line1": "1 Main St", "city": "Austin", "region": "TX"}
-ORDER = {
-    "email": "buyer@example.com",
-    "items": [{"sku": "000000", "quantity": 1}],  # the first SKU that an import locks
-    "address": ADDRESS | {"postal_code": "78701", "country": "US"},
-    "payment_method": "pm_ok",
-}
 SIZES = ["XS", "S", "M", "L", "XL"]
 UNREAD = [f"Column {n}" for n in range(30)]
 
 
-def rows(size, edition):
+def rows(size, edition=1):
     yield ["sku", "name", "price", "description", "stock"]
     for n in range(size):
         description = f"Product number {n}, described in a sentence of the usual length."
@@ -95,7 +82,7 @@ def woocommerce_rows(size):
         yield [*named, *sold, f"W-{group}", "Size", option, *blanks]
 
 
-FILES = {"plain": None, "shopify": shopify_rows, "woocommerce": woocommerce_rows}
+FILES = {"shopify.csv": shopify_rows, "woocommerce.csv": woocommerce_rows, "plain.xlsx": rows}
 
 
 def write_file(path, rows):
@@ -109,91 +96,60 @@ def write_file(path, rows):
             csv.writer(file).writerows(rows)
 
 
-def run(shop, *args):
-    """The command's wall seconds, CPU seconds and peak megabytes, start-up included."""
-    start = time.monotonic()
-    process = subprocess.Popen([*SHOP, *args], env=shop.environment, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, args
-    return time.monotonic() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+def empty_the_catalog():
+    from django.apps import apps
+    from django.core.management.color import no_style
+
+    tables = [model._meta.db_table for model in apps.get_app_config("catalog").get_models()]
+    operations = connections["catalog"].ops
+    operations.execute_sql_flush(operations.sql_flush(no_style(), tables))
 
 
-def server_seconds(shop):
-    """PostgreSQL's CPU time for the connections that have closed, such as a command's."""
-    if not shop.postgres:
-        return 0
-    time.sleep(0.5)  # for it to notice
-    fields = Path(f"/proc/{shop.postgres.process.pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
+def time_the_way_back(file):
+    time_command("  again", "import_products", file)
+    time_command("  export", "export_products", export := file.with_stem("export"))
+    time_command("  import the export", "import_products", export)
 
 
-def buy(shop):
-    start = time.monotonic()
-    order = shop.request("POST", "/api/orders/", ORDER, Prefer="wait=10").json()
-    assert shop.settled(order["id"])["status"] == "confirmed"
-    return time.monotonic() - start
+def time_orders_meanwhile(file):
+    """Each buys the first SKU that the import locks."""
+    from tests.support.world import World
 
-
-def measure(shop, database, label, *args, buying=False):
-    waits, before = [], server_seconds(shop)
-    with ThreadPoolExecutor(1) as pool:
-        command = pool.submit(run, shop, *args)
-        while buying and not command.done():
-            waits.append(buy(shop))
-            time.sleep(0.2)
-    wall, cpu, memory = command.result()
-    cpu += server_seconds(shop) - before
-    slowest = f"{max(waits):.2f} s of {len(waits)}" if waits else ""
-    print(f"{database:11}{label:26}{wall:7.1f}{cpu:7.1f}{memory:6.0f}  {slowest}", flush=True)
-
-
-def benchmark(shop, database, size):
-    first, second, book = (shop.directory / name for name in ("1.csv", "2.csv", "1.xlsx"))
-    write_file(first, rows(size, 1))
-    write_file(second, rows(size, 2))
-    write_file(book, rows(size, 3))
-    measure(shop, database, "create products, CSV", "import_products", first)
-    measure(shop, database, "create stock, CSV", "import_stock", first)
-    measure(shop, database, "export, XLSX", "export_products", shop.directory / "out.xlsx")
-    buy(shop)
-    measure(shop, database, "update products, CSV", "import_products", second, buying=True)
-    measure(shop, database, "update stock, CSV", "import_stock", second, buying=True)
-    measure(shop, database, "update products, XLSX", "import_products", book)
-    shop.command("audit")
-
-
-def move_in(shop, database, name, rows):
-    file, export = shop.directory / f"{name}.csv", shop.directory / "export.csv"
-    write_file(file, rows)
-    measure(shop, database, f"{name}, products", "import_products", file)
-    measure(shop, database, f"{name}, stock", "import_stock", file)
-    measure(shop, database, f"{name}, again", "import_products", file)
-    measure(shop, database, "export, CSV", "export_products", export)
-    measure(shop, database, "import the export", "import_products", export)
+    for command in ("import_products", "import_stock"):
+        waits = []
+        with ThreadPoolExecutor(1) as pool, World() as world:
+            importing = pool.submit(time_command, f"changed, {command}", command, file)
+            while not importing.done():
+                started = time.perf_counter()
+                order = world.buy({"000000": 1})
+                while not world.fresh(order).settled:
+                    world.advance(1)
+                waits.append(time.perf_counter() - started)
+                time.sleep(0.2)
+        importing.result()
+        print(f"  the slowest of {len(waits)} orders meanwhile: {1000 * max(waits):.0f} ms")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--size", type=int, default=100_000)
-    parser.add_argument("--only", choices=["sqlite", "postgresql"])
-    parser.add_argument("--file", choices=FILES)
+    parser.add_argument("--sqlite", action="store_true")
+    parser.add_argument("--more", action="store_true", help="repeats, exports, orders meanwhile")
     options = parser.parse_args()
-    print(f"{f'{options.size:,} rows':37}{'wall s':>7}{'CPU s':>7}{'MB':>6}  slowest order")
-    databases = [options.only] if options.only else ["sqlite", "postgresql"]
-    for database, name in product(databases, [options.file] if options.file else FILES):
-        with ExitStack() as stack:
-            directory, environment = stack.enter_context(tempfile.TemporaryDirectory()), {}
-            postgres = None
-            if database == "postgresql":
-                postgres = stack.enter_context(Postgres())
-                environment["SHOP_DATABASE_URL"] = postgres.url()
-                environment["SHOP_REDIS_URL"] = stack.enter_context(Redis()).url
-            shop = stack.enter_context(LiveShop(directory, **environment)).start()
-            shop.postgres = postgres
-            if FILES[name]:
-                move_in(shop, database, name, FILES[name](options.size))
-            else:
-                benchmark(shop, database, options.size)
+    database = "sqlite" if options.sqlite else "postgresql"
+    with django_on(database), tempfile.TemporaryDirectory() as directory:
+        heading(f"{options.size:,} rows on {database}")
+        for name, make_rows in FILES.items():
+            empty_the_catalog()
+            write_file(file := Path(directory, name), make_rows(options.size))
+            time_command(f"{name}, products", "import_products", file)
+            if options.more or make_rows is shopify_rows:
+                time_command("  stock", "import_stock", file)
+            if options.more:
+                time_the_way_back(file)
+        if options.more:
+            write_file(file := Path(directory, "changed.csv"), rows(options.size, edition=2))
+            time_orders_meanwhile(file)
 
 
 if __name__ == "__main__":

@@ -115,18 +115,12 @@ def time_form(name: str, client: Any, url: str, **typed: Any) -> None:
     timed(f"{name}, send", partial(client.post, url, filled(page) | typed), status=302)
 
 
-def run_command(*args: Any, environment: Any = None) -> tuple[float, float, float]:
-    """Its wall seconds, CPU seconds and peak megabytes, start-up included."""
-    started = time.monotonic()
-    command = [sys.executable, "manage.py", *args]
-    process = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL)
+def time_command(name: str, *args: Any) -> None:
+    """With its start-up, and its peak memory."""
+    before, started = sum(map(server_seconds, servers)), time.perf_counter()
+    process = subprocess.Popen([sys.executable, "manage.py", *args], stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0, args
-    return time.monotonic() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
-
-
-def time_command(name: str, *args: Any) -> None:
-    before = sum(map(server_seconds, servers))
-    wall, cpu, megabytes = run_command(*args)
-    cpu += sum(map(server_seconds, servers)) - before
-    print(f"{name:56}{1000 * wall:8.0f}{1000 * cpu:8.0f}  {megabytes:.0f} MB", flush=True)
+    wall = time.perf_counter() - started
+    cpu = usage.ru_utime + usage.ru_stime + sum(map(server_seconds, servers)) - before
+    print(f"{name:56}{1000 * wall:8.0f}{1000 * cpu:8.0f}  {usage.ru_maxrss >> 10} MB", flush=True)

@@ -16,6 +16,7 @@ from catalog.articles import (
 )
 from catalog.browsing import Page, Tile, browse, destinations, menu, taxed_countries
 from catalog.categories import tidy_categories
+from catalog.finding import find_products, skus_on_sale
 from catalog.image_files import LIMITS as IMAGE_LIMITS
 from catalog.image_files import small_png
 from catalog.images import MAX_IMAGES, ImageLink, image_file, image_links, link_images
@@ -68,6 +69,7 @@ __all__ = [
     "article_of",
     "browse",
     "destinations",
+    "find_products",
     "image_file",
     "image_links",
     "labels",
@@ -78,6 +80,7 @@ __all__ = [
     "read_options",
     "same_images",
     "save_edits",
+    "skus_on_sale",
     "small_png",
     "stored_values",
     "taxed_by_region",

@@ -13,9 +13,13 @@ from inventory.models import Movement, Reservation, Stock
 from shop.admin.base import LedgerAdmin, ReadOnlyAdmin
 from shop.admin.columns import list_url
 from shop.admin.operations import AdjustmentForm, On, operation
+from shop.admin.searching import IndexedAdmin
+from shop.db import bulk
 from shop.db.connections import OUTAGES
-from shop.directory import directory
+from shop.directory import Found, directory
 from shop.values.skus import validate_sku
+
+ONLY_WHOLE_SKUS = "The catalog database cannot be reached, so only a whole SKU is found."
 
 
 class StockForm(AdjustmentForm):
@@ -47,12 +51,21 @@ class SoldOutFilter(admin.SimpleListFilter):
 
 
 @admin.register(Stock)
-class StockAdmin(ReadOnlyAdmin[Stock]):
+class StockAdmin(IndexedAdmin[Stock], ReadOnlyAdmin[Stock]):
     fields = list_display = ("sku", "product", "on_hand", "available", "reserved", "tracked")
     change_list_template = "admin/inventory/stock.html"
     list_filter = [SoldOutFilter, "tracked"]
     search_fields = ["sku"]
     ordering = ["sku"]
+
+    def find(self, request: HttpRequest, search: str) -> Found:
+        """A whole SKU is found even if the catalog has lost it."""
+        try:
+            skus, cut_short = directory().find_products(search)
+        except OUTAGES:
+            self.message_user(request, ONLY_WHOLE_SKUS, "warning")
+            skus, cut_short = [], False
+        return Found([*skus, search.strip()], cut_short)
 
     def prefetch(self, rows: list[Stock]) -> None:
         names = _names([stock.sku for stock in rows])
@@ -107,10 +120,12 @@ def _names(skus: list[str]) -> Mapping[str, str]:
 
 def _never_stocked(search: str) -> list[str]:
     found = []
+    wanted = set(directory().find_products(search).keys) if search else None
     for skus in directory().skus_on_sale():
-        stocked = levels.levels(skus)
-        found += [sku for sku in skus if sku not in stocked and search.lower() in sku.lower()]
-    return found
+        rows = Stock.objects.filter(bulk.one_of(Stock, "sku", skus))
+        if rows.count() < len(skus):
+            found += sorted(set(skus).difference(rows.values_list("sku", flat=True)))
+    return [sku for sku in found if wanted is None or sku in wanted]
 
 
 def _adjust(sku: str, *, change: int, key: UUID, actor: str, reason: str) -> str:

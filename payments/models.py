@@ -67,6 +67,9 @@ class Payment(Barrier):
                 condition=Q(charge_reference__isnull=False),
                 name="payments_by_charge",
             ),
+            models.Index(
+                fields=["order_id"], condition=Q(refunded__lt=F("promised")), name="payments_owing"
+            ),
         ]
         constraints = [
             models.CheckConstraint(

@@ -2,10 +2,15 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 from uuid import UUID
 
 from shop.db.connections import OUTAGES
+
+
+class Found(NamedTuple):
+    keys: list[str]  # SKUs or handles
+    cut_short: bool = False  # the words are too common for every match to be among them
 
 
 class Directory(Protocol):
@@ -15,6 +20,8 @@ class Directory(Protocol):
         """Of the order with this number or id."""
 
     def product_names(self, skus: Collection[str]) -> Mapping[str, str]: ...
+
+    def find_products(self, search: str) -> Found: ...
 
     def skus_on_sale(self) -> Iterator[list[str]]:
         """In batches."""

@@ -4,14 +4,18 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from itertools import count, pairwise
 
-from django.db.models import Count
 from django.utils import timezone
 
-from backoffice.console.finding import first_number_at, list_url, placed_between
-from orders.models import Order, Status
+from backoffice.console.finding import first_numbers_at, for_each, list_url, placed_between
+from orders.models import Status
 
 SERIES = (Status.CONFIRMED, Status.CANCELLED)
 LABELS_ON_AXIS = 6
+# One status at a time, so that `orders_by_status` answers alone.
+COUNT = """
+    SELECT count(*) FROM orders_order WHERE status = column1 AND number >= column2
+    AND number < column3
+"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,25 +61,18 @@ class Chart:
 
 def draw(period: Period, edges: list[datetime]) -> Chart:
     """Orders are counted by when they were placed."""
-    numbers = pairwise(map(first_number_at, edges))
+    spans = pairwise(first_numbers_at(edges))
+    counts = iter(for_each([(each.value, *span) for span in spans for each in SERIES], COUNT))
     bars = [
         Bar(
             label=timezone.localtime(start).strftime(period.label_format),
             on_axis=index % (period.bars // LABELS_ON_AXIS) == 0,
-            counts=_counts(*span),
+            counts={status.value: next(counts) for status in SERIES},
             url=list_url(placed=placed_between(start, end)),
         )
-        for index, ((start, end), span) in enumerate(zip(pairwise(edges), numbers, strict=True))
+        for index, (start, end) in enumerate(pairwise(edges))
     ]
     return Chart(bars, _round_up(max(sum(bar.counts.values()) for bar in bars)))
-
-
-def _counts(first: int, beyond: int) -> dict[str, int]:
-    counts = dict.fromkeys(map(str, SERIES), 0)
-    if first < beyond:
-        settled = Order.objects.filter(status__in=SERIES, number__gte=first, number__lt=beyond)
-        counts.update(settled.values_list("status").annotate(count=Count("*")))
-    return counts
 
 
 def _round_up(tallest: int) -> int:

@@ -1,11 +1,14 @@
 """Search and filters for the order list. An index answers each, however many orders there are."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from typing import Any
 
 from django.contrib import admin, messages
 from django.contrib.admin.options import IncorrectLookupParameters
-from django.db.models import Q, QuerySet
+from django.db import connections
+from django.db.models import Q, QuerySet, UUIDField
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
@@ -28,6 +31,10 @@ SEARCH_HELP = (
 )
 NO_SUCH_NUMBER = 2**63 - 1
 OUT_OF_STEP = 32  # orders placed at one instant get their ids and numbers in different orders
+FIRST_NUMBER = f"""
+    SELECT coalesce(min(number), {NO_SUCH_NUMBER})
+    FROM (SELECT number FROM orders_order WHERE id >= column1 ORDER BY id LIMIT {OUT_OF_STEP}) later
+"""
 
 
 def words(name: str) -> str:
@@ -57,10 +64,23 @@ def searched(request: HttpRequest, term: str) -> Q:
     return found.orders | Q(id=paid.value) if paid.value else found.orders
 
 
+def for_each(rows: Sequence[Sequence[Any]], selected: str) -> list[int]:
+    """The number that this SQL selects for each row's `column1`, `column2`…, in one statement."""
+    values = ", ".join(f"({'%s, ' * len(row)}{place})" for place, row in enumerate(rows))
+    sql = f"SELECT ({selected}) FROM (VALUES {values}) given ORDER BY column{len(rows[0]) + 1}"
+    with connections["orders"].cursor() as cursor:
+        cursor.execute(sql, [cell for row in rows for cell in row])
+        return [number for (number,) in cursor.fetchall()]
+
+
+def first_numbers_at(moments: Sequence[datetime]) -> list[int]:
+    """Ids and numbers both rise with time, so a span of time is a span of numbers."""
+    stored = partial(UUIDField().get_db_prep_value, connection=connections["orders"])
+    return for_each([[stored(first_id_at(moment))] for moment in moments], FIRST_NUMBER)
+
+
 def first_number_at(moment: datetime) -> int:
-    """Ids and numbers both rise with time, so time needs no index of its own."""
-    later = Order.objects.filter(id__gte=first_id_at(moment)).order_by("id")
-    return min(later.values_list("number", flat=True)[:OUT_OF_STEP], default=NO_SUCH_NUMBER)
+    return first_numbers_at([moment])[0]
 
 
 def placed_between(start: datetime, end: datetime) -> str:
@@ -95,8 +115,9 @@ class StepFilter(admin.SimpleListFilter):
     def queryset(self, request: HttpRequest, queryset: QuerySet[Order]) -> QuerySet[Order]:
         if not (step := self.value()):
             return queryset
-        running = queryset.filter(due_at__isnull=False)
-        return running if step == "any" else running.filter(step=step)
+        # Apart from the list's order, for the sake of which SQLite would read every row.
+        running = Order.objects.filter(due_at__isnull=False)
+        return queryset.filter(pk__in=running if step == "any" else running.filter(step=step))
 
 
 class DeliveryFilter(admin.SimpleListFilter):
@@ -150,7 +171,7 @@ class PlacedFilter(admin.SimpleListFilter):
     def queryset(self, request: HttpRequest, queryset: QuerySet[Order]) -> QuerySet[Order]:
         if not self.value():
             return queryset
-        first, beyond = map(first_number_at, self._span())
+        first, beyond = first_numbers_at(self._span())
         return queryset.filter(number__gte=first, number__lt=beyond)
 
     def _span(self) -> tuple[datetime, datetime]:

@@ -1,5 +1,6 @@
 """What staff choose when they refund a return, or approve a buyer's request for one."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
@@ -97,11 +98,14 @@ class TermsForm(OperationForm):
         )
 
     @cached_property
-    def _parts(self) -> list[amounts.Part]:
-        return list(amounts.parts(self.limits.order).values())
+    def _parts(self) -> dict[str, list[amounts.Part]]:
+        by_sku = defaultdict(list)
+        for part in amounts.parts(self.limits.order).values():
+            by_sku[part.sku].append(part)
+        return by_sku
 
     def _price_of(self, sku: str) -> str:
-        paid = [f"{self._shown(p.amount)} for {p.quantity}" for p in self._parts if p.sku == sku]
+        paid = [f"{self._shown(p.amount)} for {p.quantity}" for p in self._parts[sku]]
         return f"{sku}. The buyer paid {' and '.join(paid)}."
 
     def _shown(self, amount: int) -> str:

@@ -10,7 +10,7 @@ from django.core.paginator import Paginator
 from django.db.models import Count, OuterRef, QuerySet, Subquery
 from django.http import HttpRequest
 
-from catalog import tiles, variants
+from catalog import finding, tiles, variants
 from catalog.admin import fields
 from catalog.admin.images import ImageInline
 from catalog.admin.products import ProductForm
@@ -18,6 +18,7 @@ from catalog.admin.stock import Shelf, StockedAdmin, without_unseen_stock
 from catalog.models import Product, ProductGroup
 from catalog.stockroom import stockroom
 from shop.admin.columns import readable
+from shop.directory import Found
 from shop.errors import Invalid
 from shop.values.money import MoneyFormField
 
@@ -146,8 +147,11 @@ class GroupAdmin(StockedAdmin):
     fields = ["name", "handle", "description", "description_format", *SHARED, *MAKING]
     inlines = [VariantInline, ImageInline]
     list_display = ["name", "handle", "variant_count"]
-    search_fields = ["name", "handle"]
+    search_fields = ["handle", "name"]
     ordering = ["handle"]
+
+    def find(self, request: HttpRequest, search: str) -> Found:
+        return finding.find_groups(search)
 
     def skus(self, obj: ProductGroup) -> list[str]:
         return list(obj.variants.values_list("sku", flat=True))

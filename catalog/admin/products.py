@@ -6,12 +6,14 @@ from django.contrib import admin
 from django.contrib.admin.widgets import AutocompleteSelect
 from django.http import HttpRequest
 
+from catalog import finding
 from catalog.admin import fields
 from catalog.admin.images import ImageInline
 from catalog.admin.stock import Shelf, StockedAdmin, StockedForm, without_unseen_stock
 from catalog.models import Product
 from catalog.stockroom import stockroom
 from shop.admin.columns import list_url
+from shop.directory import Found
 
 # A blank one is left to the model's default.
 DEFAULTED = ("description_format", "tax_class", "weight_grams", "position")
@@ -63,6 +65,9 @@ class ProductAdmin(StockedAdmin):
     list_filter = ["active"]
     search_fields = ["sku", "name"]
     ordering = ["sku"]
+
+    def find(self, request: HttpRequest, search: str) -> Found:
+        return finding.find_products(search)
 
     def skus(self, obj: Product) -> list[str]:
         return [obj.sku]

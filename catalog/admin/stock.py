@@ -13,6 +13,7 @@ from catalog.admin.history import ImportedAdmin
 from catalog.models import Image, Product
 from catalog.stockroom import Count, stockroom
 from shop.admin.operations import actor
+from shop.admin.searching import IndexedAdmin
 from shop.db.connections import OUTAGES
 from shop.errors import Rejected
 from shop.values.number_fields import CountField
@@ -96,7 +97,7 @@ def without_unseen_stock(request: HttpRequest, names: Iterable[Any]) -> list[Any
     return [name for name in names if name not in STOCK_FIELDS or stockroom().may_see(request.user)]
 
 
-class StockedAdmin(ImportedAdmin):
+class StockedAdmin(IndexedAdmin[Any], ImportedAdmin):
     """Saves stock last, so that a refusal takes back the rest of the form with it."""
 
     actions = None  # the stock "delete selected" would load a whole catalogue into one form

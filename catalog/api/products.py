@@ -9,7 +9,7 @@ from rest_framework import generics, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from catalog import browsing, categories, images
+from catalog import categories, finding, images
 from catalog.api.serializers import ProductGroupSerializer, ProductSerializer
 from catalog.models import Image, Product, ProductGroup
 from catalog.syncing import sync_products
@@ -57,9 +57,7 @@ class ProductFilter(filters.FilterSet):  # type: ignore[misc]
 
     def within(self, products: QuerySet[Product], name: str, path: str) -> QuerySet[Product]:
         (tidy,) = categories.tidy_categories([path]) or [""]
-        if not self.request.user.is_staff or self.form.cleaned_data["active"]:
-            products = products.filter(browsing.candidates(tidy))
-        return products.filter(categories.within(tidy))
+        return finding.in_category(products, tidy)
 
 
 class ProductRows(rows.Rows):

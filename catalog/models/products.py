@@ -74,5 +74,10 @@ class Product(Described):
     categories = models.JSONField(default=list, blank=True)  # paths such as "Clothing > Tops"
     active = models.BooleanField(default=True, help_text="Whether it is on sale.")
 
+    class Meta:
+        indexes = [
+            models.Index(fields=["sku"], condition=models.Q(active=False), name="products_off_sale")
+        ]
+
     def __str__(self) -> str:
         return f"{self.name} ({self.sku})"

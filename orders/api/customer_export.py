@@ -1,9 +1,11 @@
 """All that the shop holds about one buyer, in the API's own shapes."""
 
+from collections import defaultdict
 from types import SimpleNamespace
 from typing import Any
 
 import orjson
+from django.db.models import prefetch_related_objects
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
@@ -11,11 +13,11 @@ from orders.api.input import AddressSerializer
 from orders.api.invoices import InvoiceSerializer
 from orders.api.output import JournalEntrySerializer, OrderSerializer
 from orders.erasure import finding
-from orders.models import Order
+from orders.models import JournalEntry, Order
 from payments import contract as payments
 from promotions import contract as promotions
 from shop.api.fields import MoneyField, TimeField
-from shop.db import clock
+from shop.db import bulk, clock
 from shop.privacy import traces
 
 
@@ -35,7 +37,11 @@ class ExportedInvoiceSerializer(InvoiceSerializer):
 class ExportedOrderSerializer(OrderSerializer):
     money = serializers.SerializerMethodField()
     invoices = ExportedInvoiceSerializer(many=True)
-    timeline = JournalEntrySerializer(many=True)
+    timeline = serializers.SerializerMethodField()
+
+    @extend_schema_field(JournalEntrySerializer(many=True))
+    def get_timeline(self, order: Order) -> Any:
+        return JournalEntrySerializer(self.context["timelines"][order.id], many=True).data
 
     @extend_schema_field(ExportedMoneySerializer(many=True))
     def get_money(self, order: Order) -> Any:
@@ -97,7 +103,11 @@ def export(email: str) -> Any:
         "loyalty_accounts": promotions.accounts(buyer.aliases),
         "carts": [session for _, session in traces.sessions_of(buyer)],
     }
-    context = {"payments": payments.statements([order.id for order in orders])}
+    prefetch_related_objects(orders, "invoices", "returns")
+    ids, timelines = [order.id for order in orders], defaultdict(list)
+    for entry in bulk.fetch(JournalEntry, ids, by="saga_id"):
+        timelines[entry.saga_id].append(entry)
+    context = {"payments": payments.statements(ids), "timelines": timelines}
     return CustomerExportSerializer(everything, context=context).data
 
 

@@ -130,7 +130,7 @@ class Order(Saga):
             ),
             models.Index(fields=["created_at"], name="orders_by_time"),
             models.Index(
-                fields=["reason_code", "number"],
+                fields=["reason_code", "number", "status"],  # all that the dashboard counts by
                 condition=~Q(reason_code=""),
                 name="orders_by_reason",
             ),

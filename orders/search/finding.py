@@ -13,6 +13,7 @@ from django.db.models.lookups import Exact
 
 from orders.models import Order, SearchEntry
 from orders.search import index, text
+from shop.db import bulk
 
 MOST_FOUND = 500
 # What many orders have, such as "gmail", is found sooner among the newest than through the index.
@@ -64,7 +65,7 @@ def find(term: str) -> Found:
     if not numbers and len(needles) > 1 and any(map(str.isdigit, term)):
         numbers = _holding(text.needles(text.joined(term)), texts)
     return Found(
-        keyed | Q(number__in=numbers[:MOST_FOUND]),
+        keyed | Q(bulk.one_of(Order, "number", numbers[:MOST_FOUND])),
         more=len(numbers) > MOST_FOUND,
         behind=len(unindexed) > MOST_UNINDEXED,
     )

@@ -7,10 +7,10 @@ from itertools import pairwise
 import pytest
 from django.utils import timezone
 
-from backoffice.console.chart import PERIODS
+from backoffice.console.chart import PERIODS, draw
 from shop.background import heartbeat
 from shop.models import Delivery
-from tests.support.faults import databases_down
+from tests.support.faults import databases_down, statements
 
 
 def test_every_figure_is_the_length_of_the_list_that_it_links_to(world, staff):
@@ -106,3 +106,18 @@ def test_it_says_when_alerts_reach_nobody(ann, staff):
     assert "Alerts reach nobody" in ann.get("/admin/").text
     staff("olga", "retry_order", email="olga@example.com")
     assert "Alerts reach nobody" not in ann.get("/admin/").text
+
+
+def test_the_chart_takes_two_statements_however_many_bars_have_orders(world):
+    for _ in range(3):
+        world.buy(), world.buy(payment_method="pm_declined")
+        world.clock.shift(timedelta(hours=1))
+    day = PERIODS["day"]
+
+    with statements() as seen:
+        drawn = draw(day, day.edges(timezone.now()))
+
+    assert len(seen) == 2
+    assert [bar.counts for bar in drawn.bars[-5:]] == [
+        {"confirmed": n, "cancelled": n} for n in (0, 1, 1, 1, 0)
+    ]

@@ -13,6 +13,8 @@ from orders.api.invoices import SellerDetail
 from orders.models import Erasure
 from shop.tasks import prune_mail_files
 from tests.admin.staff import errors, send
+from tests.support.faults import statements
+from tests.support.returns import make_return
 
 EMAIL = "buyer@example.com"
 LOOK_UP, ERASE = "/admin/orders/erasure/buyer/", "/admin/orders/erasure/do/erase/"
@@ -99,3 +101,18 @@ def test_mail_files_are_pruned_and_nothing_else_in_their_folder(world, mail_fold
     world.clock.shift(2 * 86_400)
     prune_mail_files()
     assert [path.name for path in mail_folder.iterdir()] == ["server.log"]
+
+
+def test_the_export_takes_as_many_statements_for_three_orders_as_for_one(world, dispatched, api):
+    def counted():
+        with statements() as seen:
+            command("export_customer", EMAIL)
+        return len(seen)
+
+    api.put("/api/seller/", SellerDetail.example)
+    make_return(dispatched(), 100)
+    for_one = counted()
+    world.add_product("MOUSE", price=65000, stock=50)
+    make_return(dispatched(), 100), dispatched()
+
+    assert counted() == for_one
