@@ -27,9 +27,13 @@ for _config in DATABASES.values():
     _config["TEST"] = {"DEPENDENCIES": []}
     if "sqlite" in _config["ENGINE"]:
         _config["TEST"]["NAME"] = _config["NAME"]  # a file, so that threads share it
-        _config["OPTIONS"]["init_command"] = "PRAGMA journal_mode=WAL; PRAGMA synchronous=OFF"
+        # Without ORDER BY, PostgreSQL seldom reorders rows. Here what relies on that always fails.
+        _config["OPTIONS"]["init_command"] = (
+            "PRAGMA journal_mode=WAL; PRAGMA synchronous=OFF; PRAGMA reverse_unordered_selects=ON"
+        )
     else:
         _config["TEST"]["NAME"] = f"test_{os.getpid()}_{_config['NAME']}"
 
 SHOP_DATABASE_CLOCK = False  # tests move this process's clock, and cannot move the server's
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+WHITENOISE_AUTOREFRESH = True  # or each test client would list every static file

@@ -46,7 +46,7 @@ def test_take_over_then_record_settles_the_order(world, ann, stuck):
     order = world.fresh(stuck)
     assert (order.status, order.needs_attention, ann.buttons(order)) == ("cancelled", False, [])
     assert payments.statement(order.id).status == "refunded"
-    assert list(JournalEntry.objects.filter(actor="staff:ann").values_list("action", "detail")) == [
+    assert list(order.timeline.filter(actor="staff:ann").values_list("action", "detail")) == [
         ("take_over", "650.00 USD. The card is closed."),
         ("record_refund", "650.00 USD. Transfer 42"),
     ]

@@ -5,6 +5,7 @@ from collections import deque
 from concurrent.futures import Executor, Future
 from contextlib import ExitStack
 from datetime import timedelta
+from functools import cache
 from unittest import mock
 from uuid import uuid4
 
@@ -40,6 +41,12 @@ def body(items=None, **fields):
     return copy.deepcopy(EXAMPLE) | {"items": lines, "address": address} | fields
 
 
+@cache
+def register_tasks():
+    """Once, because Celery runs all of Django's checks each time."""
+    app.loader.import_default_modules()
+
+
 def renews_leases(trigger):
     return any(trigger is engine.runner.leases.trigger for engine in engines())
 
@@ -48,7 +55,7 @@ class World:
     """Nothing happens in the background until the test calls `step`, `run` or `advance`."""
 
     def __enter__(self):
-        app.loader.import_default_modules()
+        register_tasks()
         self.queue = deque()  # notified triggers and sent messages, oldest first
         self._last_sent = {}
         self._stack = stack = ExitStack()
