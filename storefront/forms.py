@@ -109,6 +109,9 @@ class CheckoutForm(forms.Form):
         if len(countries) == 1:
             self.initial = {"country": countries[0][0], **self.initial}
         self.fields["country"].choices = [("", _("Choose a country")), *countries]  # type: ignore[attr-defined]
+        country = self["country"].value()
+        if country in addresses.country_names() and not addresses.needs_region(country):
+            self.fields["region"].label = _("State or region (optional)")
 
     def clean(self) -> None:
         if "country" in self.cleaned_data:

@@ -35,7 +35,8 @@ class CancelForm(SelectionForm):
     @property
     def details(self) -> list[str]:
         return [
-            f"{order}: {money.display(order.total, order.currency)}, placed by {order.email}."
+            f"{order}: {money.display(order.total, order.currency)}, "
+            f"placed by {'an erased buyer' if order.erased_at else order.email}."
             for order in self.target.order_by("-pk")[:NAMED]
         ]
 

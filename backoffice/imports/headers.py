@@ -18,7 +18,13 @@ HEADER_WITHIN = 100  # rows from the top
 MAX_COLUMNS = 16_384  # the width of a spreadsheet
 MOST_MATCHED = 200  # headings on the page, which is within the fields that a request may have
 
+IN_ANOTHER_LANGUAGE = (
+    "If it is from WooCommerce, set your profile's language there to English and export again, "
+    "which keeps variants and sale prices."
+)
+
 WORD = re.compile(r"[^\W_]+|[$¢-¥₠-⃀%]")
+WEIGHT = ("weight", "weight in", "gewicht")
 GRAMS_IN = {"g": "1", "kg": "1000", "lb": "453.59237", "oz": "28.349523125"}
 UNITS = {"grams": "g", "kgs": "kg", "lbs": "lb", "pounds": "lb", "ounces": "oz", "kilograms": "kg"}
 
@@ -54,6 +60,8 @@ class HeaderSearch:
         if len(self.likeliest) > 1:
             found = ", ".join(quoted(heading.text) for heading in self.likeliest[:20])
             advice = f"The file has {found}. Rename them, or {self.options.controls.columns}."
+            if self.likeliest[0].text == "ID":  # in every language
+                advice += f" {IN_ANOTHER_LANGUAGE}"
         return Faulty(
             f"No header was found: one of the first {HEADER_WITHIN} rows must have the column "
             f"headings {needed}. {advice}".strip(),
@@ -101,7 +109,7 @@ def _unit(name: str) -> str:
 
 
 def _field(dialect: Dialect, name: str) -> str:
-    is_weight = name.rpartition(" ")[0] in ("weight", "weight in") and _unit(name) in GRAMS_IN
+    is_weight = name.rpartition(" ")[0] in WEIGHT and _unit(name) in GRAMS_IN
     return "weight_grams" if is_weight else dialect.fields.get(name, "")
 
 

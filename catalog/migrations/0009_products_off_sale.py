@@ -4,14 +4,15 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('catalog', '0008_tax_classes'),
+        ("catalog", "0008_tax_classes"),
     ]
 
     operations = [
         migrations.AddIndex(
-            model_name='product',
-            index=models.Index(condition=models.Q(('active', False)), fields=['sku'], name='products_off_sale'),
+            model_name="product",
+            index=models.Index(
+                condition=models.Q(("active", False)), fields=["sku"], name="products_off_sale"
+            ),
         ),
     ]

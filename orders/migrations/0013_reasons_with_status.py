@@ -4,18 +4,21 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('orders', '0012_shipping_explained'),
+        ("orders", "0012_shipping_explained"),
     ]
 
     operations = [
         migrations.RemoveIndex(
-            model_name='order',
-            name='orders_by_reason',
+            model_name="order",
+            name="orders_by_reason",
         ),
         migrations.AddIndex(
-            model_name='order',
-            index=models.Index(condition=models.Q(('reason_code', ''), _negated=True), fields=['reason_code', 'number', 'status'], name='orders_by_reason'),
+            model_name="order",
+            index=models.Index(
+                condition=models.Q(("reason_code", ""), _negated=True),
+                fields=["reason_code", "number", "status"],
+                name="orders_by_reason",
+            ),
         ),
     ]

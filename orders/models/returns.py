@@ -1,4 +1,5 @@
 from collections import Counter
+from typing import Any
 from uuid import UUID
 
 from django.db import models
@@ -62,6 +63,12 @@ class Return(Saga):
     @property
     def subject(self) -> UUID:
         return self.order_id
+
+    @property
+    def lines(self) -> list[dict[str, Any]]:
+        """Its items, with the names and options that the order gave them."""
+        bought = {line["sku"]: line for line in self.order.items}
+        return [bought[item["sku"]] | item for item in self.items]
 
     def units(self, **flags: bool) -> Counter[str]:
         """By SKU, of the items that have these flags."""

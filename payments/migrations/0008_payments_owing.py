@@ -4,14 +4,17 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('payments', '0007_charges_by_day'),
+        ("payments", "0007_charges_by_day"),
     ]
 
     operations = [
         migrations.AddIndex(
-            model_name='payment',
-            index=models.Index(condition=models.Q(('refunded__lt', models.F('promised'))), fields=['order_id'], name='payments_owing'),
+            model_name="payment",
+            index=models.Index(
+                condition=models.Q(("refunded__lt", models.F("promised"))),
+                fields=["order_id"],
+                name="payments_owing",
+            ),
         ),
     ]

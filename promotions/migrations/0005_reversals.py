@@ -5,37 +5,63 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('promotions', '0004_returns'),
+        ("promotions", "0004_returns"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Reversal',
+            name="Reversal",
             fields=[
-                ('order_id', models.UUIDField(primary_key=True, serialize=False)),
-                ('total', shop.values.money.MoneyField()),
-                ('unreturned', shop.values.money.MoneyField(help_text='The total less returns.')),
-                ('amount', shop.values.money.MoneyField(help_text='How much of that has gone back.')),
-                ('due', models.PositiveBigIntegerField(default=0, help_text='The points that the amount earned.')),
-                ('revoked', models.PositiveBigIntegerField(default=0, help_text='Of those.')),
+                ("order_id", models.UUIDField(primary_key=True, serialize=False)),
+                ("total", shop.values.money.MoneyField()),
+                ("unreturned", shop.values.money.MoneyField(help_text="The total less returns.")),
+                (
+                    "amount",
+                    shop.values.money.MoneyField(help_text="How much of that has gone back."),
+                ),
+                (
+                    "due",
+                    models.PositiveBigIntegerField(
+                        default=0, help_text="The points that the amount earned."
+                    ),
+                ),
+                ("revoked", models.PositiveBigIntegerField(default=0, help_text="Of those.")),
             ],
             options={
-                'default_permissions': (),
+                "default_permissions": (),
             },
         ),
         migrations.RemoveConstraint(
-            model_name='pointsentry',
-            name='points_move_once_an_order',
+            model_name="pointsentry",
+            name="points_move_once_an_order",
         ),
         migrations.AlterField(
-            model_name='pointsentry',
-            name='kind',
-            field=models.CharField(choices=[('earned', 'Earned'), ('spent', 'Spent'), ('returned', 'Returned'), ('revoked', 'Revoked'), ('restored', 'Restored'), ('adjusted', 'Adjusted')], max_length=8),
+            model_name="pointsentry",
+            name="kind",
+            field=models.CharField(
+                choices=[
+                    ("earned", "Earned"),
+                    ("spent", "Spent"),
+                    ("returned", "Returned"),
+                    ("revoked", "Revoked"),
+                    ("restored", "Restored"),
+                    ("adjusted", "Adjusted"),
+                ],
+                max_length=8,
+            ),
         ),
         migrations.AddConstraint(
-            model_name='pointsentry',
-            constraint=models.UniqueConstraint(condition=models.Q(('return_id', None), models.Q(('kind', 'earned'), ('kind', 'spent'), ('kind', 'returned'), _connector='OR')), fields=('order_id', 'kind'), name='points_move_once_an_order'),
+            model_name="pointsentry",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(
+                    ("return_id", None),
+                    models.Q(
+                        ("kind", "earned"), ("kind", "spent"), ("kind", "returned"), _connector="OR"
+                    ),
+                ),
+                fields=("order_id", "kind"),
+                name="points_move_once_an_order",
+            ),
         ),
     ]

@@ -4,10 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 
 from shipping.models import LEAVING, Label, Parcel, Shipment
+from shop.directory import method_names
 from shop.values import skus
 
 
@@ -41,7 +43,11 @@ def of_shipment(shipment: Shipment) -> list[Slip]:
 
 
 def page(request: HttpRequest, slips: Iterable[Slip]) -> HttpResponse:
-    return TemplateResponse(request, "admin/shipping/packing_slips.html", {"slips": list(slips)})
+    """A slip goes in the parcel, so it is in the buyers' language, unlike the page around it."""
+    names = method_names()
+    named = [(slip, names.get(slip.shipment.method, slip.shipment.method)) for slip in slips]
+    context = {"slips": named, "buyers_language": settings.SHOP_LANGUAGE}
+    return TemplateResponse(request, "admin/shipping/packing_slips.html", context)
 
 
 def usable_labels(shipment: Shipment) -> list[Label]:

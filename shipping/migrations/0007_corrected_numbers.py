@@ -4,15 +4,16 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('shipping', '0006_labels'),
+        ("shipping", "0006_labels"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='parcel',
-            name='first_tracking_number',
-            field=models.CharField(blank=True, help_text='If it was corrected.', max_length=100, null=True),
+            model_name="parcel",
+            name="first_tracking_number",
+            field=models.CharField(
+                blank=True, help_text="If it was corrected.", max_length=100, null=True
+            ),
         ),
     ]

@@ -54,6 +54,8 @@ class ShopAdmin(CarefulAdmin[M]):
 
     def get_changelist_instance(self, request: HttpRequest) -> Any:
         listed = super().get_changelist_instance(request)
+        if not (listed.query or listed.get_filters_params()):
+            listed.full_result_count = listed.result_count  # or the page offers to "Show all"
         self.prefetch(list(listed.result_list))
         return listed
 

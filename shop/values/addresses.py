@@ -80,6 +80,10 @@ def missing(address: Address) -> dict[str, str]:
     return _missing({name: getattr(address, name) for name in Address.__slots__})
 
 
+def needs_region(country: str) -> bool:
+    return "region" in _missing({"country": country})
+
+
 def place_only(address: Mapping[str, str]) -> dict[str, str]:
     """A stored address with nothing left but what decides its tax."""
     return {part: text if part in PLACE else "" for part, text in address.items()}

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from orders.cancelling import cancel
@@ -51,7 +53,7 @@ def test_a_packing_slip_has_the_address_and_the_goods(world, wanda):
     slip = wanda.get(f"{QUEUE}{order.id}/slip/").text
     assert f"Order {order.number}" in slip
     assert "Austin, TX 78701" in slip
-    assert "<td>2</td><td>MOUSE</td>" in slip
+    assert re.search(r">2</td><td>[^<]+<small>MOUSE</small>", slip)
     assert login().get(f"{QUEUE}{order.id}/slip/").status_code == 403
 
 

@@ -128,3 +128,11 @@ def test_money_is_filtered_by_days_in_the_shops_zone(ann, cancelled, settings, m
     assert ann.listed(f"{url}?from=2020-02-02") == []
     for day in ("31.1.2020", "9999-12-31"):
         assert ann.get(url, {"to": day}).url.endswith("?e=1")
+
+
+def test_a_list_offers_to_show_all_only_when_it_does_not(world, ann):
+    world.buy()
+
+    assert "Show all" not in ann.get("/admin/payments/payment/").text
+    assert "Show all" in ann.get("/admin/payments/payment/?q=none").text
+    assert "Show all" in ann.get("/admin/inventory/stock/?tracked__exact=0").text

@@ -152,3 +152,16 @@ def test_retrying_a_refund_that_is_on_its_way_does_not_swallow_a_dispute(world, 
 
     assert "There is nothing to retry." in ann.do("retry", order).text
     assert world.fresh(order).needs_attention
+
+
+def test_a_request_is_announced_on_its_order_and_names_its_goods(world, ann, dispatched):
+    order = dispatched()
+    ask_to_return(order, {"MOUSE": 1}, reason="", key="1")
+    world.run()
+    name = next(line["name"] for line in order.items if line["sku"] == "MOUSE")
+    asked, page = Return.objects.get(), f"/admin/orders/order/{order.pk}/change/"
+
+    for url in ("/admin/", page, f"/admin/orders/return/{asked.pk}/change/"):
+        assert f"1 × {name}" in ann.get(url).text
+    assert f'href="#return-{asked.number}">{asked}</a> awaits' in ann.get(page).text
+    assert f'id="return-{asked.number}"' in ann.get(page).text

@@ -136,3 +136,27 @@ def test_a_bad_cell_is_named_by_the_files_own_heading(importer, file, row, headi
 
     assert "has 1 problem." in refusal
     assert f"Row {row}, column {heading}: {message}" in refusal
+
+
+GERMAN = (
+    "ID,Typ,Artikelnummer,Name,Veröffentlicht,Sichtbarkeit im Katalog,Kurzbeschreibung,"
+    'Beschreibung,"Datum, an dem Angebotspreis beginnt","Datum, an dem Angebotspreis endet",'
+    "Steuerstatus,Steuerklasse,Vorrätig?,{stock},Lieferrückstande erlaubt?,Gewicht (lbs),"
+    "Angebotspreis,Regulärer Preis,Kategorien,Tags,Bilder,Übergeordnetes Produkt,Position,"
+    "Attribut 1 Name,Attribut 1 Wert(e),Attribut 2 Name,Attribut 2 Wert(e)\n"
+)
+
+
+@pytest.mark.parametrize("stock", ["Bestand", "Lager"])
+def test_german_headings_mean_what_the_english_ones_do(importer, file, stock):
+    german = GERMAN.format(stock=stock) + file.partition("\n")[2]
+
+    for run in (importer.products, importer.stock):
+        assert run(german, "--dry-run") == run(file, "--dry-run")
+        run(german)
+
+
+def test_an_export_in_another_language_is_told_how_to_keep_its_variants(importer):
+    refusal = importer.refusal("ID,Type,UGS,Nom,Tarif régulier\n1,simple,A,Tasse,5\n")
+
+    assert "to English and export again" in refusal

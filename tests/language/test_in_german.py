@@ -81,6 +81,28 @@ def test_staff_and_programs_read_english_except_on_the_buyers_invoice(api, buyer
     assert "There is no such coupon." in refusal.content.decode()
 
 
+def test_a_packing_slip_is_for_the_buyer_and_the_page_around_it_for_staff(api, buyer, pseudo):
+    buyer.add("2")
+    buyer.buy("1", **BUYER)
+    order, client = Order.objects.get(), staff.login(superuser=True)
+    dispatch(api, order, "7", **{"1": 1})
+
+    for parcel in ("", "1/"):
+        page = client.get(f"/admin/shipping/shipment/{order.id}/slip/{parcel}").text
+        around, slip = (" ".join(Words(part).found) for part in page.split("<article>"))
+        assert "Back to the queue" in around
+        assert "Почта" in slip
+        assert untranslated([slip]) == {}
+
+
+def test_a_region_is_called_optional_where_an_address_needs_none(buyer):
+    ShippingMethod.objects.update(countries=["DE", "US"])
+    buyer.add("1")
+
+    assert "Region (optional)" in buyer.review(**BUYER)
+    assert "Region (optional)" not in buyer.review(**BUYER | {"country": "US"})
+
+
 @pytest.mark.parametrize(
     ("code", "typed", "read"),
     [("de", "1.000", 1000), ("de", "2,0", 2), ("de", "1,5", None), ("en", "1,000", 1000)],

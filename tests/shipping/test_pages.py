@@ -39,8 +39,8 @@ def test_what_is_left_out_of_a_parcel_stays_in_the_queue(wanda, order):
     assert shipment(order).sent == {"A": 2}
     assert "Partly dispatched</td>" in wanda.get(QUEUE).text
     ((left,), (gone,)) = slips(wanda, order), slips(wanda, order, "1/")
-    assert ("<td>B</td>" in left, "<td>A</td>" in left) == (True, False)
-    assert ("<td>B</td>" in gone, "<td>A</td>" in gone, "T1" in gone) == (False, True, True)
+    assert ("<small>B<" in left, "<small>A<" in left) == (True, False)
+    assert ("<small>B<" in gone, "<small>A<" in gone, "T1" in gone) == (False, True, True)
     assert wanda.get(f"{QUEUE}{order.id}/slip/2/").status_code == 404
 
 

@@ -11,36 +11,11 @@ from backoffice.imports import lists
 from backoffice.imports.cells import Cell
 from backoffice.imports.dialects import keeping, rules, woocommerce_terms, wordpress
 from backoffice.imports.dialects.rules import is_blank
+from backoffice.imports.dialects.woocommerce_headings import ATTRIBUTES, FIELDS
 from backoffice.imports.table import Dialect, Options, Record, Row, Table
 from catalog import contract as catalog
 from shop.errors import quoted
 
-ATTRIBUTES = {f"attribute {n} name": f"attribute {n} value s" for n in range(1, 51)}
-
-HEADINGS = {
-    "id": "id",
-    "type": "type",
-    "sku": "sku",
-    "name": "name",
-    "active": "published",
-    "visibility": "visibility in catalog",
-    "summary": "short description",
-    "description": "description",
-    "sale starts": "date sale price starts",
-    "sale ends": "date sale price ends",
-    "tax status": "tax status",
-    "tax_class": "tax class",
-    "in stock": "in stock",
-    "stock": "stock",
-    "backorders": "backorders allowed",
-    "sale price": "sale price",
-    "price": "regular price",
-    "categories": "categories",
-    "images": "images",
-    "group": "parent",
-    "position": "position",
-    **{field: field for pair in ATTRIBUTES.items() for field in pair},
-}
 SOURCES = {
     "sku": ("id",),
     "description": ("summary",),
@@ -71,7 +46,7 @@ DOWNLOADS = "A download's files are not delivered"
 
 
 def recognises(headings: Collection[str]) -> bool:
-    return "type" in headings and "regular price" in headings and "price" not in headings
+    return {"type", "price"} <= set(map(FIELDS.get, headings)) and "price" not in headings
 
 
 def rows(table: Table, options: Options) -> Iterator[Row]:
@@ -211,7 +186,7 @@ def _row(record: Record, parent: Record, now: datetime, cells: dict[str, Cell]) 
 DIALECT = Dialect(
     origin="WooCommerce",
     recognises=recognises,
-    fields={heading: field for field, heading in HEADINGS.items()},
+    fields=FIELDS,
     sources=SOURCES,
     numeric=("price", "sale price", "stock"),
     rows=rows,
