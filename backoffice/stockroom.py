@@ -4,6 +4,7 @@ Stock is only for a product, and a product that has stock or reservations cannot
 """
 
 from collections.abc import Collection, Mapping
+from contextlib import AbstractContextManager
 from typing import Any
 
 from catalog import contract as catalog
@@ -49,3 +50,6 @@ class Stockroom(catalog.Stockroom):
             for sku, level in inventory.levels(skus).items()
             if level.on_hand
         }
+
+    def kept_empty(self, skus: Collection[str]) -> AbstractContextManager[None]:
+        return inventory.kept_empty(skus)

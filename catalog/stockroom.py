@@ -1,6 +1,7 @@
 """What the catalog's admin pages need to know of stock. A layer above supplies it."""
 
 from collections.abc import Collection, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -28,6 +29,9 @@ class Stockroom(Protocol):
 
     def keeping(self, skus: Collection[str]) -> Mapping[str, str]:
         """Why each of these that cannot be deleted must stay."""
+
+    def kept_empty(self, skus: Collection[str]) -> AbstractContextManager[None]:
+        """Nobody can give them units during this block. Raises Rejected if any has some."""
 
 
 _supplied: list[Stockroom] = []

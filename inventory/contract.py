@@ -2,7 +2,7 @@
 
 from inventory.erasing import erase
 from inventory.ledger import audit
-from inventory.levels import Level, Miscounted, levels, set_on_hand, set_tracked
+from inventory.levels import Level, Miscounted, kept_empty, levels, set_on_hand, set_tracked
 from inventory.products import check_skus_with
 from inventory.reservations import Holding, Reserve, holdings, release, reserve
 from inventory.returns import Restock, restock, restocked
@@ -19,6 +19,7 @@ __all__ = [
     "check_skus_with",
     "erase",
     "holdings",
+    "kept_empty",
     "levels",
     "release",
     "reserve",

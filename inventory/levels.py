@@ -1,6 +1,7 @@
 """Stock levels as the warehouse changes them: counts, adjustments and returns."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from uuid import UUID
 
@@ -8,7 +9,7 @@ from django.db import transaction
 
 from inventory import ledger, stocktake
 from inventory.models import MAX_STOCK, Movement, Stock
-from inventory.products import require_products
+from inventory.products import deleted, require_products
 from shop.db import bulk, once
 from shop.errors import Conflict
 
@@ -66,9 +67,9 @@ def set_on_hand(
     `tracked` starts or stops counting some SKUs in the same moment.
     """
     switches = {sku: int(counted) for sku, counted in (tracked or {}).items()}
-    require_products(counts)
-    require_products(dict.fromkeys(switches, 0), changes=True)
     with stocktake.opened([*counts, *switches]):
+        require_products(counts)
+        require_products(dict.fromkeys(switches, 0), changes=True)
         if expected and (moved := stocktake.of(expected).differing()):
             raise Moved({row[0]: _moved(Level(*row), expected[row[0]]) for row in moved})
         if misfits := (take := stocktake.of(counts)).misfits():
@@ -96,11 +97,11 @@ def set_level(
 
 def adjust(sku: str, change: int, *, actor: str, reason: str, key: str = "") -> bool:
     """Add or remove units. False if the actor has made this adjustment under this key already."""
-    require_products({sku: change}, changes=True)
     notes = {"actor": actor, "reason": reason, "key": key}
     with once.keyed(Movement), ledger.opened([sku], create=True) as stock:
         if once.entered(Movement, sku=sku, available=change, **notes):
             return False
+        require_products({sku: change}, changes=True)
         _adjust(stock, sku, change, **notes)
     return True
 
@@ -108,9 +109,22 @@ def adjust(sku: str, change: int, *, actor: str, reason: str, key: str = "") -> 
 def restock(returns: Collection[tuple[UUID, Mapping[str, int]]]) -> None:
     """Put returned units back on sale, inside the caller's transaction."""
     with ledger.opened({sku for _, lines in returns for sku in lines}, create=True) as stock:
+        gone = deleted(stock.levels.values())
         for order_id, lines in returns:
             for sku, units in stock.tracked(lines).items():
-                stock.move(sku, Movement.Kind.RETURNED, available=units, order_id=order_id)
+                if sku not in gone:
+                    stock.move(sku, Movement.Kind.RETURNED, available=units, order_id=order_id)
+
+
+@contextmanager
+def kept_empty(skus: Collection[str]) -> Iterator[None]:
+    """For deleting their products. A level that is made only to be locked is not kept."""
+    never_stocked = set(skus).difference(levels(skus))
+    with stocktake.opened(skus):
+        if stocked := [level for level in levels(skus).values() if level.on_hand]:
+            raise Moved({level.sku: _moved(level, 0) for level in stocked})
+        Stock.objects.filter(bulk.one_of(Stock, "sku", never_stocked)).delete()
+        yield
 
 
 def _adjust(stock: ledger.Ledger, sku: str, change: int, **notes: str) -> None:

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from django.db import connections
 
-from inventory import ledger
+from inventory import ledger, products
 from inventory.models import Movement, Reservation, Restocking
 from saga import barrier
 from saga.outcomes import Answers
@@ -42,9 +42,13 @@ def _take_back(returns: list[Restocking]) -> None:
         ledger.opened(skus, create=True) as stock,
     ):
         by_order = {reservation.pk: reservation for reservation in reservations}
+        gone = products.deleted(stock.levels.values())
         for each in returns:
-            each.units = sum(_move(stock, by_order[each.order_id], **item) for item in each.items)
-            each.accept(f"{each.units} back on sale.")
+            lost = [item for item in each.items if item["restock"] and item["sku"] in gone]
+            items = [{**item, "restock": False} if item in lost else item for item in each.items]
+            each.units = sum(_move(stock, by_order[each.order_id], **item) for item in items)
+            notes = "".join(f" {item['sku']} is no longer in the catalog." for item in lost)
+            each.accept(f"{each.units} back on sale.{notes}")
 
 
 def _move(

@@ -7,15 +7,14 @@ from functools import cached_property
 from typing import Any
 
 from django import forms
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 
-from catalog.admin.history import ImportedAdmin
+from catalog.admin.deleting import DeletingAdmin
 from catalog.models import Image, Product
 from catalog.stockroom import Count, stockroom
 from shop.admin.operations import actor
 from shop.admin.searching import IndexedAdmin
 from shop.db.connections import OUTAGES
-from shop.errors import Rejected
 from shop.values.number_fields import CountField
 
 STOCK_FIELDS = ("on_hand", "counted")
@@ -97,18 +96,13 @@ def without_unseen_stock(request: HttpRequest, names: Iterable[Any]) -> list[Any
     return [name for name in names if name not in STOCK_FIELDS or stockroom().may_see(request.user)]
 
 
-class StockedAdmin(IndexedAdmin[Any], ImportedAdmin):
+class StockedAdmin(IndexedAdmin[Any], DeletingAdmin):
     """Saves stock last, so that a refusal takes back the rest of the form with it."""
 
     actions = None  # the stock "delete selected" would load a whole catalogue into one form
 
     class Media:
         css = {"all": ["catalog/admin.css"]}
-
-    def changeform_view(self, *args: Any, **kwargs: Any) -> HttpResponse:
-        with suppress(Rejected):  # stock moved at the last instant: now the form will say so
-            return super().changeform_view(*args, **kwargs)
-        return super().changeform_view(*args, **kwargs)
 
     def save_stock(self, request: HttpRequest, page: Iterable[Any]) -> None:
         saved = [form for form in page if isinstance(form, StockedForm) and form.instance.pk]

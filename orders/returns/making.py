@@ -9,6 +9,7 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from catalog import contract as catalog
 from orders import return_steps
 from orders.amounts import Valuation
 from orders.models import JournalEntry, Order, OutboxEvent, Return
@@ -71,6 +72,7 @@ def price(each: Return, terms: Terms, limits: Limits) -> None:
     if not (terms.items or terms.shipping or terms.amount):
         raise Invalid("Give items, shipping or an amount to refund.", field="amount")
     limits.require_units(terms.items)
+    _require_products(terms.items)
     if terms.shipping and limits.paid_for_shipping is None:
         raise Conflict("Shipping has been refunded already.", field="shipping")
     each.items, each.shipping = [asdict(item) for item in terms.items], terms.shipping
@@ -92,6 +94,15 @@ def note(each: Return, action: str, *, actor: str, reason: str) -> None:
     JournalEntry.objects.create(
         saga_id=each.id, action=action, outcome="done", detail=reason, actor=actor
     )
+
+
+def _require_products(items: Sequence[Item]) -> None:
+    shelved = {n: item.sku for n, item in enumerate(items) if item.restock and not item.unsent}
+    gone = catalog.unknown_skus(list(shelved.values())) if shelved else set()
+    for index, sku in shelved.items():
+        if sku in gone:
+            why = f"{sku} is no longer in the catalog. Add it again, or do not put it back on sale."
+            raise Conflict(why, field=f"items.{index}.restock")
 
 
 def _valuation(each: Return, limits: Limits) -> Valuation:
