@@ -3,13 +3,16 @@ NEW_ENOUGH := -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null
 PYTHON ?= $(shell for each in python3 python3.13 python3.12 python3.11 python3.14; do \
 	$$each $(NEW_ENOUGH) && echo $$each && break; done)
 
-.PHONY: run test test-long lint messages simulate chaos bench environment
+.PHONY: run test test-slow test-long lint messages simulate chaos bench environment
 
 run: .venv/installed
 	$(BIN)/shop demo
 
 test: .venv/installed-dev
 	$(BIN)/python -m tests.run $(ARGS)
+
+test-slow: .venv/installed-dev
+	$(BIN)/python -m tests.run --slow $(ARGS)
 
 test-long: .venv/installed-dev
 	$(BIN)/python -m tests.run --long $(ARGS)

@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from uuid import uuid4
@@ -8,18 +9,21 @@ from django.conf import settings
 from django.core.cache import cache
 from django.db import connections, router, transaction
 from django.test.utils import setup_databases, teardown_databases
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 from rest_framework.test import APIClient
 
 from payments.sandbox.gateway import SandboxGateway
 from shop import branding
 from shop.db.connections import release_connections
 from shop.models import ApiKey
+from tests.support.browser import PATIENCE_MS
 from tests.support.faults import FaultyGateway
 from tests.support.live import LiveShop
 from tests.support.servers import Redis
 from tests.support.world import World
 
+CHROMIUMS = ["chromium-headless-shell", "chromium", "chromium-browser"]  # the lightest first
+WITHOUT_A_GPU = ["--disable-gpu", "--disable-software-rasterizer"]  # or it emulates one
 KEPT_BETWEEN_TESTS = {
     "auth_group",
     "auth_group_permissions",
@@ -30,6 +34,16 @@ KEPT_BETWEEN_TESTS = {
 
 def pytest_addoption(parser):
     parser.addoption("--long", action="store_true", help="run the long tests, and no others")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: runs in `make test-slow`, and not in `make test`")
+
+
+def pytest_itemcollected(item):
+    """A browser is slow, and so is a file that starts a shop in processes of its own."""
+    if "chromium" in item.fixturenames or hasattr(item.module, "LiveShop"):
+        item.add_marker("slow")
 
 
 def pytest_collection_modifyitems(config, items):
@@ -43,6 +57,12 @@ def pytest_collection_modifyitems(config, items):
     items[:] = filter(wanted, items)
 
 
+def pytest_collection_finish():
+    """What is imported by now stays, so the collector need not walk it again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
+
+
 @pytest.fixture(scope="session")
 def databases(django_test_environment, django_db_blocker):
     django_db_blocker.unblock()
@@ -52,16 +72,23 @@ def databases(django_test_environment, django_db_blocker):
     teardown_databases(created, verbosity=0)
 
 
+def deletions(alias):
+    models = apps.get_models(include_auto_created=True)
+    tables = [model._meta.db_table for model in models if router.db_for_write(model) == alias]
+    return [f'DELETE FROM "{table}"' for table in tables if table not in KEPT_BETWEEN_TESTS]
+
+
 @pytest.fixture
 def empty_databases(databases):
     """Tests commit for real, as the product does, so tables are emptied and not rolled back."""
     yield
     for alias in settings.DATABASES:
         with transaction.atomic(using=alias), connections[alias].cursor() as cursor:
-            for model in apps.get_models(include_auto_created=True):
-                table = model._meta.db_table
-                if router.db_for_write(model) == alias and table not in KEPT_BETWEEN_TESTS:
-                    cursor.execute(f'DELETE FROM "{table}"')
+            statements = deletions(alias)
+            if connections[alias].vendor == "postgresql":
+                statements = [";".join(statements)]  # one round trip
+            for statement in statements:
+                cursor.execute(statement)
     cache.clear()
     release_connections()
 
@@ -117,11 +144,12 @@ def production(tmp_path_factory, request):
 @pytest.fixture(scope="module")
 def chromium():
     """Playwright runs an event loop in this thread, which Django would take for an async view."""
-    executable = shutil.which("chromium") or shutil.which("chromium-browser")
+    executable = next(filter(None, map(shutil.which, CHROMIUMS)), None)
     if not executable:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
+    expect.set_options(timeout=PATIENCE_MS)
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
-        browser = playwright.chromium.launch(executable_path=executable)
+        browser = playwright.chromium.launch(executable_path=executable, args=WITHOUT_A_GPU)
         yield browser
         browser.close()

@@ -1,6 +1,6 @@
-"""Runs the suite embedded and, beside it, on throwaway PostgreSQL and Redis.
+"""Runs the quick tests, or with --slow all the others. Further arguments go to pytest.
 
-Arguments go to pytest.
+Tests that are named by their path all run, slow or not, on each database that they are meant for.
 """
 
 import os
@@ -8,54 +8,99 @@ import subprocess
 import sys
 import tempfile
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import NamedTuple
 
 from tests.support import servers
 
-PYTEST = [sys.executable, "-m", "pytest", *sys.argv[1:]]
-# A file's tests share its servers, so they stay in one process.
-EMBEDDED = [*PYTEST, *([] if sys.argv[1:] else ["--numprocesses=2", "--dist=loadfile"])]
-BESIDE = [*PYTEST, "-p", "no:cacheprovider", "-m"]
-# Real processes spend most of their time waiting, and have leases to keep: the others give way.
-ON_POSTGRESQL = {
-    "On PostgreSQL": ["nice", *BESIDE, "not embedded and not services"],
-    "What needs PostgreSQL and Redis": [*BESIDE, "not embedded and services"],
-}
+PYTEST = [sys.executable, "-m", "pytest", "--tb=short"]
 NOTHING_SELECTED = 5
+# A file's tests share its servers, so they stay in one process.
+ON_EVERY_CORE = ["--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile"]
 
 
-def embedded_alone(missing):
-    status = subprocess.run(EMBEDDED).returncode
-    print(
-        "LEFT OUT: the tests on PostgreSQL and Redis (races, real workers, outages), "
-        f"because {' and '.join(missing)} could not be found."
-    )
-    return status or bool(os.environ.get("CI"))
+class Pass(NamedTuple):
+    title: str
+    markers: str
+    on_postgresql: bool = False
+    niceness: int = 0
+
+    @contextmanager
+    def start(self, arguments, output=None):
+        command = ["nice", f"-n{self.niceness}", *PYTEST, "-m", self.markers]
+        environment = os.environ | {"TEST_POSTGRES_URL": ""}
+        with ExitStack() as stack:
+            if self.on_postgresql:
+                # No test here outlives the server, so none needs its writes to reach the disk.
+                postgres = stack.enter_context(servers.Postgres(fsync="off"))
+                environment["TEST_POSTGRES_URL"] = postgres.url()
+            print(f"{self.title}...", flush=True)
+            yield stack.enter_context(
+                subprocess.Popen(command + arguments, env=environment, stdout=output, stderr=output)
+            )
 
 
-@contextmanager
-def on_postgresql(command):
-    """The process, and the file that takes its output."""
-    # No test here outlives the server, so none needs its writes to reach the disk.
-    with servers.Postgres(fsync="off") as postgres, tempfile.TemporaryFile("w+") as output:
-        environment = os.environ | {"TEST_POSTGRES_URL": postgres.url()}
-        with subprocess.Popen(command, env=environment, stdout=output, stderr=output) as process:
-            yield process, output
+QUICK = Pass("The quick tests, on SQLite", "not slow and not services")
+# Real processes spend most of their time waiting, and have leases to keep: the others give way.
+SLOW = [
+    Pass("What needs PostgreSQL and Redis", "services", on_postgresql=True),
+    Pass("The slow tests, on SQLite", "slow and not services", niceness=5),
+    Pass("Again on PostgreSQL", "not embedded and not services", on_postgresql=True, niceness=10),
+]
+NAMED = [Pass("On SQLite", ""), Pass("On PostgreSQL", "not embedded", on_postgresql=True)]
 
 
-def all_passes():
+def possible(passes):
+    if not (missing := " and ".join(servers.missing())):
+        return passes
+    if os.environ.get("CI"):
+        sys.exit(f"{missing} could not be found.")
+    print(f"LEFT OUT: the tests on PostgreSQL and Redis, because {missing} could not be found.")
+    return [each for each in passes if not each.on_postgresql]
+
+
+def in_turn(passes, arguments):
+    """Their exit statuses. It stops at a failure, so that is the last thing shown."""
+    for each in passes:
+        with each.start(arguments) as process:
+            yield process.wait()
+        if process.returncode not in (0, NOTHING_SELECTED):
+            return
+
+
+def side_by_side(passes, arguments):
+    """Their exit statuses. Failures are shown last."""
     with ExitStack() as stack:
-        beside = {
-            title: stack.enter_context(on_postgresql(each)) for title, each in ON_POSTGRESQL.items()
+        outputs = {each: stack.enter_context(tempfile.TemporaryFile("w+")) for each in passes}
+        processes = {
+            each: stack.enter_context(each.start(["-pno:cacheprovider", *arguments], output))
+            for each, output in outputs.items()
         }
-        print("Embedded, on SQLite:", flush=True)
-        statuses = {subprocess.run(["nice", *EMBEDDED]).returncode}
-        for title, (process, output) in beside.items():
-            statuses.add(process.wait())
-            output.seek(0)
-            print(f"\n{title}:\n{output.read()}", end="", flush=True)
+        statuses = {each: process.wait() for each, process in processes.items()}
+        for each in sorted(passes, key=lambda each: statuses[each] != 0):
+            outputs[each].seek(0)
+            print(f"\n{each.title}:\n{outputs[each].read()}", end="", flush=True)
+    return statuses.values()
+
+
+def main(given):
+    """Whether all is well."""
+    arguments = [each for each in given if each != "--slow"]
+    if "--long" in given or any(map(names_tests, given)):
+        statuses = in_turn(possible(NAMED), arguments)
+    elif "--slow" in given:
+        statuses = side_by_side(possible(SLOW), ["--quiet", *arguments])
+    else:
+        statuses = in_turn([QUICK], arguments or ["--quiet", *ON_EVERY_CORE])
     # Arguments may select tests that belong to one pass only.
-    return statuses != {0} and not (sys.argv[1:] and statuses == {0, NOTHING_SELECTED})
+    return set(statuses) - ({NOTHING_SELECTED} if arguments else set()) == {0}
+
+
+def names_tests(argument):
+    return (
+        Path(argument.partition("::")[0]).resolve().is_relative_to(Path(__file__).resolve().parent)
+    )
 
 
 if __name__ == "__main__":
-    sys.exit(embedded_alone(missing) if (missing := servers.missing()) else all_passes())
+    sys.exit(not main(sys.argv[1:]))

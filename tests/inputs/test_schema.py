@@ -91,6 +91,7 @@ def exercise(operation, real, headers):
     return statuses
 
 
+@pytest.mark.slow
 def test_every_reply_conforms_to_the_schema(shop, headers):
     schema = schemathesis.openapi.from_wsgi("/api/schema/", get_wsgi_application())
     operations = [result.ok() for result in schema.get_all_operations()]

@@ -7,7 +7,7 @@ from tests.simulation.faults import Rates
 from tests.simulation.people import Habits
 from tests.simulation.run import simulate
 
-pytestmark = [pytest.mark.embedded, pytest.mark.usefixtures("empty_databases")]
+pytestmark = [pytest.mark.embedded, pytest.mark.slow, pytest.mark.usefixtures("empty_databases")]
 
 IN_PARTS = Habits(cancelling=0.1, shipping=1, repeating=1, splitting=1)
 

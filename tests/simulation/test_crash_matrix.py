@@ -11,7 +11,7 @@ from tests.simulation.controls import no_barrier
 from tests.simulation.matrix import SCENARIOS
 from tests.support.live import ROOT
 
-pytestmark = [pytest.mark.embedded, pytest.mark.usefixtures("empty_databases")]
+pytestmark = [pytest.mark.embedded, pytest.mark.slow, pytest.mark.usefixtures("empty_databases")]
 
 
 @pytest.mark.parametrize("name", SCENARIOS)
