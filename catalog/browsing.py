@@ -116,7 +116,8 @@ def _tiles(ids: Sequence[int]) -> tuple[Tile, ...]:
     by_id = {first.id: first for first in firsts}
     groups = [first.group_id for first in by_id.values() if first.group_id]
     variants = defaultdict(list)
-    for variant in products.filter(group__in=groups).values_list(*columns, named=True):
+    grouped = products.filter(group__in=groups).order_by("position", "pk")
+    for variant in grouped.values_list(*columns, named=True):
         variants[variant.group_id].append(variant)
     shown = pictures(Q(product__in=ids) | Q(group__in=groups))
     return tuple(

@@ -66,7 +66,7 @@ def find(upload_id: UUID) -> Upload | None:
 
 
 def latest(kinds: Collection[str], *, limit: int) -> list[Upload]:
-    rows = _rows.filter(kind__in=kinds).order_by("-created_at").values_list(*_FIELDS)
+    rows = _rows.filter(kind__in=kinds).order_by("-created_at", "-pk").values_list(*_FIELDS)
     return [Upload(*row) for row in rows[:limit]]
 
 

@@ -99,7 +99,8 @@ def audit() -> Iterator[Finding]:
     """Each coupon whose count of uses is not its number of redemptions."""
     done = Redemption.objects.filter(code=OuterRef("code"), state=Redemption.State.DONE)
     redeemed = Coalesce(Subquery(done.values("code").annotate(n=Count("*")).values("n")), 0)
-    for coupon in Coupon.objects.annotate(redeemed=redeemed).exclude(uses=F("redeemed")):
+    miscounted = Coupon.objects.annotate(redeemed=redeemed).exclude(uses=F("redeemed"))
+    for coupon in miscounted.order_by("code"):
         message = f"counts {coupon.uses} uses, but has {coupon.redeemed} redemptions"
         yield Finding(message, subject=f"Coupon {coupon.code}")
 

@@ -82,11 +82,12 @@ def audit() -> Iterator[Finding]:
     """Each balance that is not the sum of its entries."""
     entries = PointsEntry.objects.filter(customer=OuterRef("customer")).values("customer")
     total = Coalesce(Subquery(entries.annotate(total=Sum("points")).values("total")), 0)
-    for account in Account.objects.annotate(total=total).exclude(balance=F("total")):
+    unbalanced = Account.objects.annotate(total=total).exclude(balance=F("total"))
+    for account in unbalanced.order_by("customer"):
         message = f"has {account.balance} points, but their ledger sums to {account.total}"
         yield Finding(message, subject=f"Customer {account.customer}")
     orphans = PointsEntry.objects.exclude(customer__in=Account.objects.values("customer"))
-    for customer in orphans.values_list("customer", flat=True).distinct():
+    for customer in orphans.order_by("customer").values_list("customer", flat=True).distinct():
         yield Finding("has a points ledger, but no balance", subject=f"Customer {customer}")
 
 

@@ -22,7 +22,7 @@ AWAITED: dict[str, str] = {
 
 def with_first_cause(sagas: QuerySet[Any]) -> QuerySet[Any]:
     causes = sagas.model.attention_model()._default_manager.filter(saga_id=OuterRef("id"))
-    first = causes.order_by("raised_at").values("message")[:1]
+    first = causes.order_by("raised_at", "cause").values("message")[:1]
     return cast("QuerySet[Any]", sagas.annotate(first_cause=first))
 
 

@@ -125,7 +125,8 @@ def _settled(period: chart.Period, now: datetime) -> dict[str, Any]:
     cancelled = Order.objects.filter(
         status=Status.CANCELLED, number__gte=first_number_at(edges[0])
     ).exclude(reason_code="")
-    counts = cancelled.values_list("reason_code").annotate(count=Count("*")).order_by("-count")
+    counts = cancelled.values_list("reason_code").annotate(count=Count("*"))
+    counts = counts.order_by("-count", "reason_code")
     return {
         "chart": drawn,
         "settled": [_of_status(each, drawn.total(each), placed=placed) for each in chart.SERIES],

@@ -55,7 +55,7 @@ class EndpointAdmin(ShopAdmin[WebhookEndpoint]):
 
     def current_error(self, endpoint: WebhookEndpoint) -> str:
         failed = _deliveries(endpoint, Delivery.Status.PENDING).exclude(error="")
-        return failed.order_by("-due_at").values_list("error", flat=True).first() or "None"
+        return failed.order_by("-due_at", "-pk").values_list("error", flat=True).first() or "None"
 
     def buttons(self, request: HttpRequest, obj: WebhookEndpoint | None = None) -> Any:
         buttons = super().buttons(request, obj)

@@ -140,6 +140,13 @@ def test_an_earlier_price_is_struck_through_only_if_it_is_higher(world, buyer):
     assert "$250.00 Earlier price: $300.00" in buyer.open("/products/CABLE/")
 
 
+def test_of_equally_cheap_variants_the_first_gives_the_earlier_price(shirt, buyer):
+    change("SH-S-RED", compare_at_price=6000)
+    change("SH-M-BLUE", compare_at_price=5000)
+
+    assert "$40.00 Earlier price: $60.00" in buyer.open("/")
+
+
 def test_a_formatted_description_keeps_its_formatting_and_nothing_else(world, buyer):
     html = (
         '<meta charset="utf-8"><h1 style="color:red">Soft</h1><script>alert(1)</script>'
