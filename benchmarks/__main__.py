@@ -10,6 +10,7 @@ from itertools import product
 from uuid import uuid4
 
 from benchmarks import load, report
+from benchmarks.peers.servers import SERVERS
 from benchmarks.report import CEILING, FLASH, LONE, MIXED, P99, SLOW
 from benchmarks.run import PEERS, BenchmarkRun, Layout, Servers, mixed_order
 
@@ -20,6 +21,8 @@ LAYOUTS = {
     "Shop": (Layout(1, 1), Layout(1, 1)),
     "DBOS": (Layout(2, 1, 2), Layout(2, 1, 64)),
     "Celery chain": (Layout(1, 3, 2), Layout(1, 2, 64)),
+    "Restate": (Layout(1, 1, 4), Layout(1, 1, 64)),
+    "No engine": (Layout(2, 1), Layout(2, 1, clients=64)),
     "Temporal": (Layout(1, 2, 4), Layout(1, 1, 48)),
 }
 
@@ -98,9 +101,10 @@ def main() -> None:
     parser.add_argument("--tune", action="store_true", help="compare layouts instead")
     parser.add_argument("--chart", help="also draw the results in this SVG file")
     options = parser.parse_args()
-    if "Temporal" in options.only and not shutil.which("temporal"):
-        print("LEFT OUT: Temporal, because its `temporal` command is not installed.")
-        options.only.remove("Temporal")
+    for name, server in SERVERS.items():
+        if name in options.only and not shutil.which(server.program):
+            print(f"LEFT OUT: {name}, because its `{server.program}` command is not installed.")
+            options.only.remove(name)
     results: report.Results = defaultdict(lambda: defaultdict(list))
     with Servers() as servers:
         if options.tune:

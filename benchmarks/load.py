@@ -3,11 +3,14 @@
 import asyncio
 import random
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any, Self, TypeVar
 from uuid import uuid4
 
 import orjson
+
+T = TypeVar("T")
 
 CITIES = [("Austin", "TX", "78701"), ("Boston", "MA", "02108"), ("Denver", "CO", "80202")]
 
@@ -20,7 +23,7 @@ class Sent:
     reply: bytes
 
 
-def order(skus: Iterable[str], *, declined: float = 0) -> dict[str, object]:
+def order(skus: Iterable[str], *, declined: float = 0) -> dict[str, Any]:
     buyer = random.randrange(10**6)
     city, region, postal_code = random.choice(CITIES)
     return {
@@ -42,7 +45,7 @@ def order(skus: Iterable[str], *, declined: float = 0) -> dict[str, object]:
 def send(
     port: int,
     api_key: str,
-    make: Callable[[], dict[str, object]],
+    make: Callable[[], dict[str, Any]],
     count: int,
     *,
     clients: int,
@@ -59,29 +62,45 @@ def send(
         key, body = uuid4().hex, orjson.dumps(make())
         headers = f"{head}Idempotency-Key: {key}\r\nContent-Length: {len(body)}\r\n\r\n"
         requests.append((key, headers.encode() + body))
-    return asyncio.run(_send_all(port, enumerate(requests), clients, per_second))
-
-
-async def _send_all(
-    port: int, requests: Iterator[tuple[int, tuple[str, bytes]]], clients: int, per_second: float
-) -> list[Sent]:
     sent, began = [], time.time()
 
-    async def client() -> None:
-        reader, writer = await asyncio.open_connection("127.0.0.1", port)
-        for index, (key, request) in requests:
-            due = began + index / per_second
-            if (early := due - time.time()) > 0:
-                await asyncio.sleep(early)
-            at = time.time() if due == began or early > 0 else due
-            writer.write(request)
-            head = (await asyncio.wait_for(reader.readuntil(b"\r\n\r\n"), 120)).lower()
-            length = int(head.partition(b"content-length:")[2].partition(b"\r")[0])
-            reply = await reader.readexactly(length)
-            if not head.startswith(b"http/1.1 201"):
-                raise RuntimeError(f"An order was not accepted: {reply[:300]!r}")
-            sent.append(Sent(key, at, time.time() - at, reply))
-        writer.close()
+    async def client(turns: Iterator[tuple[int, tuple[str, bytes]]]) -> None:
+        async with Link(port) as link:
+            for index, (key, request) in turns:
+                due = began + index / per_second
+                if (early := due - time.time()) > 0:
+                    await asyncio.sleep(early)
+                at = time.time() if due == began or early > 0 else due
+                head, reply = await link.exchange(request)
+                if not head.startswith("HTTP/1.1 201"):
+                    raise RuntimeError(f"An order was not accepted: {reply[:300]!r}")
+                sent.append(Sent(key, at, time.time() - at, reply))
 
-    await asyncio.gather(*(client() for _ in range(clients)))
+    asyncio.run(side_by_side(clients, client, enumerate(requests)))
     return sent
+
+
+async def side_by_side(clients: int, client: Callable[[T], Awaitable[None]], turns: T) -> None:
+    await asyncio.gather(*(client(turns) for _ in range(clients)))
+
+
+class Link:
+    """One connection, kept alive."""
+
+    def __init__(self, port: int) -> None:
+        self.port = port
+
+    async def __aenter__(self) -> Self:
+        self.reader, self.writer = await asyncio.open_connection("127.0.0.1", self.port)
+        return self
+
+    async def __aexit__(self, *error: object) -> None:
+        self.writer.close()
+
+    async def exchange(self, request: bytes) -> tuple[str, bytes]:
+        """The reply's head and its body."""
+        self.writer.write(request)
+        async with asyncio.timeout(120):
+            head = (await self.reader.readuntil(b"\r\n\r\n")).decode()
+            length = head.lower().partition("content-length:")[2].partition("\r")[0]
+            return head, await self.reader.readexactly(int(length))

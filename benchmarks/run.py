@@ -18,11 +18,18 @@ from uuid import uuid4
 import psycopg
 
 from benchmarks import load
+from benchmarks.peers.servers import SERVERS, Restate
 from tests.support.live import CELERY, SHOP, LiveShop
-from tests.support.servers import Postgres, Redis, Server, eventually
+from tests.support.servers import Postgres, Redis, eventually
 
 PRODUCTS = [f"P{number:04}" for number in range(1000)]
-PEERS = {"DBOS": "dbos_transact", "Celery chain": "celery_chain", "Temporal": "temporal"}
+PEERS = {
+    "Celery chain": "celery_chain",
+    "DBOS": "dbos_transact",
+    "Restate": "restate_service",
+    "Temporal": "temporal",
+    "No engine": "inline",
+}
 
 
 @dataclass(frozen=True)
@@ -31,18 +38,6 @@ class Layout:
     workers: int
     threads: int = 0  # in each process that runs a peer's steps
     clients: int = 32
-
-
-class Temporal(Server):
-    """The development server, which keeps its state in an SQLite file."""
-
-    def command(self) -> list[str]:
-        address = ["--ip", "127.0.0.1", "--port", str(self.port)]
-        state = ["--db-filename", "state.db", "--headless", "--log-level", "error"]
-        return ["temporal", "server", "start-dev", *address, *state]
-
-    def answers(self) -> bool:
-        return "Temporal Server:" in (self.directory / "log").read_text()
 
 
 def mixed_order() -> dict[str, object]:
@@ -111,8 +106,8 @@ class BenchmarkRun:
         threads = ["--concurrency", str(self.layout.threads)] if peer == "celery_chain" else []
         for number in range(self.layout.workers if peer in (None, "celery_chain") else 1):
             self.shop.spawn(f"worker{number}", [*CELERY, "worker", *threads])
-        for number in range(self.layout.workers if peer == "temporal" else 0):
-            self.shop.spawn(f"peer{number}", [sys.executable, "-m", "benchmarks.peers.temporal"])
+        for number in range(self.layout.workers if peer in ("temporal", "restate_service") else 0):
+            self.shop.spawn(f"peer{number}", [sys.executable, "-m", f"benchmarks.peers.{peer}"])
         self.shop.spawn("beat", [*CELERY, "beat"])
 
     def stop_workers(self) -> None:
@@ -171,10 +166,8 @@ class Servers:
                     "PEER_THREADS": str(layout.threads),
                     "SHOP_DATABASE_POOL_SIZE": "8",
                 }
-            if contender == "Temporal":
-                environment["TEMPORAL_ADDRESS"] = (
-                    f"127.0.0.1:{stack.enter_context(Temporal()).port}"
-                )
+            if server := contender in SERVERS and stack.enter_context(SERVERS[contender]()):
+                environment |= server.environment()
             directory = tempfile.mkdtemp(dir=self.directory)
             stack.callback(shutil.rmtree, directory)
             shop = stack.enter_context(LiveShop(directory, **environment))
@@ -184,6 +177,8 @@ class Servers:
             shop.spawn("web", [*SHOP, "serve", f"--port={shop.port}", f"--workers={layout.web}"])
             run.start_workers()
             shop.wait_until_working()
+            if isinstance(server, Restate):
+                server.register()
             try:
                 yield run
             except Exception:

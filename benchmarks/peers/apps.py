@@ -9,7 +9,7 @@ class PeersConfig(AppConfig):
     name = "benchmarks.peers"
 
     def ready(self) -> None:
-        """Hand each stored order to the peer, in place of notifying Shop's dispatcher."""
+        """Hand each stored order to the peer, in place of Shop's engine."""
         from benchmarks.peers import steps
         from orders import checkout, placing
         from saga.chains import engine_of
@@ -24,4 +24,4 @@ class PeersConfig(AppConfig):
             return order, new
 
         placing.place = place_and_start
-        engine_of(checkout.CHECKOUT).notify = lambda: None
+        engine_of(checkout.CHECKOUT).start = lambda orders, store: store(orders)

@@ -24,12 +24,7 @@ settle = DBOS.step(retries_allowed=True, max_attempts=10)(steps.settle)
 
 @DBOS.workflow()
 def checkout(order: steps.Message) -> None:
-    for name in steps.FORWARD:
-        if refusal := perform(order, name, False):
-            for earlier in steps.undos(name):
-                perform(order, earlier, True)
-            break
-    settle(order, refusal)
+    steps.checkout(order, perform, settle)
 
 
 def start(order: steps.Message) -> None:

@@ -1,5 +1,6 @@
 """The checkout's steps for one order, which travels with the workflow and is never read back."""
 
+from collections.abc import Callable
 from typing import Any
 from uuid import UUID
 
@@ -11,6 +12,7 @@ from orders.checkout import CHECKOUT
 from orders.models import Order
 from saga.models import Phase
 from saga.outcomes import Done, Refused, Straggler
+from shop.background import hints
 from shop.db import bulk
 from shop.db.connections import release_connections
 
@@ -38,6 +40,18 @@ def undos(refused_at: str) -> tuple[str, ...]:
     return FORWARD[FORWARD.index(refused_at) :: -1]
 
 
+def checkout(
+    order: Message, perform: Callable[[Message, str, bool], str], settle: Callable[..., None]
+) -> None:
+    """For an engine whose steps are plain functions."""
+    for name in FORWARD:
+        if refusal := perform(order, name, False):
+            for earlier in undos(name):
+                perform(order, earlier, True)
+            break
+    settle(order, refusal)
+
+
 def perform(message: Message, name: str, undo: bool) -> str:
     """The refusal's code, or "" if it is done. Raises if the engine should try again."""
     order, step = _order(message), CHECKOUT.by_name[name]
@@ -61,6 +75,7 @@ def settle(message: Message, refusal: str) -> None:
     with transaction.atomic(using="orders"):
         bulk.update([order], ["phase", "status", "reason_code", "settled_at", "step", "due_at"])
         events.announce([(order, order.phase)])
+    hints.give([order.id])
     release_connections()
 
 
