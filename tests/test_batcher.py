@@ -4,12 +4,11 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from django.db import OperationalError
+from django.db import OperationalError, connections
 
+from catalog.models import Product
 from shop.db.batcher import Batcher
 from tests.support.servers import eventually
-
-pytestmark = pytest.mark.embedded
 
 
 def calls_during_a_run(work, items):
@@ -54,3 +53,28 @@ def test_an_outage_is_met_once_for_all():
 
     assert [type(future.exception()) for future in futures] == [OperationalError] * 2
     assert batches == [[2, 3]]
+
+
+@pytest.mark.services
+def test_a_caller_that_waits_for_another_holds_no_connection(databases):
+    """Or as many callers as the pool has connections would leave the one who leads with none."""
+    proceed = threading.Event()
+
+    def work(batch):
+        proceed.wait()
+        return [Product.objects.count() for _ in batch]
+
+    def read_then_call():
+        Product.objects.count()
+        return together(2)
+
+    together, pool = Batcher("catalog", work), connections["catalog"].pool
+    connections["catalog"].close()
+    with ThreadPoolExecutor(pool.max_size + 1) as threads:
+        futures = [threads.submit(together, 1)]
+        eventually(lambda: together._queue)
+        futures += [threads.submit(read_then_call) for _ in range(pool.max_size)]
+        eventually(lambda: len(together._queue) == len(futures))
+        proceed.set()
+
+    assert [future.result() for future in futures] == [0] * len(futures)

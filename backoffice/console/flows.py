@@ -1,6 +1,5 @@
 """What every flow gets without a line of its own: a list, a page for each saga, and a retry."""
 
-from functools import cached_property
 from typing import Any, cast
 
 from django.contrib import admin
@@ -8,6 +7,7 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
+from django.utils.functional import cached_property
 
 from backoffice.console import columns, drawing
 from backoffice.console.finding import AttentionFilter, flow_of, words

@@ -1,10 +1,10 @@
 """Waiving an item of the set-up list. Deleting its waiver brings the item back."""
 
-from functools import cached_property
 from typing import Any
 
 from django import forms
 from django.http import HttpRequest
+from django.utils.functional import cached_property
 
 from backoffice.console import setting_up
 from orders.models import Waiver

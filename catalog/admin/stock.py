@@ -3,11 +3,11 @@
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
 from django import forms
 from django.http import HttpRequest
+from django.utils.functional import cached_property
 
 from catalog.admin.deleting import DeletingAdmin
 from catalog.models import Image, Product

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
-from functools import cached_property
 
 from django.conf import settings
 from django.utils import timezone
+from django.utils.functional import cached_property
 
 from orders import amounts
 from orders.models import Order, Return, Status

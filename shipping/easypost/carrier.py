@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from decimal import Decimal
-from functools import cached_property
 from math import ceil
 from typing import Any
 
 from django.conf import settings
+from django.utils.functional import cached_property
 
 from shipping.carriers import CarrierError, CarrierRefusal, Consignment, Postage, Quote
 from shipping.easypost import params

@@ -1,9 +1,9 @@
 from collections import Counter
-from functools import cached_property
 from typing import Any
 
 from django.db import models
 from django.utils import timezone
+from django.utils.functional import cached_property
 
 from saga.barrier import Barrier
 from shipping.models.labels import MAX_TRACKING_LENGTH, STANDING, Label

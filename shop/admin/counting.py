@@ -1,9 +1,9 @@
 """Pages of a table that may be too long to count."""
 
-from functools import cached_property
 from typing import Any
 
 from django.core.paginator import Paginator
+from django.utils.functional import cached_property
 
 COUNTED_AHEAD = 10_000
 

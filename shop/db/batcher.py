@@ -1,6 +1,7 @@
 """Calls that are made at the same time share one trip to the database."""
 
 import threading
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from typing import Generic, TypeVar
@@ -8,7 +9,9 @@ from typing import Generic, TypeVar
 from django.db import connections
 
 from shop.db import locks
-from shop.db.connections import OUTAGES
+from shop.db.connections import OUTAGES, release_connections
+
+JOINING_SECONDS = 0.001
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -34,6 +37,8 @@ class Batcher(Generic[Item, Result]):
         with self._lock:
             self._queue.append((item, told))
             first = len(self._queue) == 1
+        if not first:
+            release_connections()  # whoever leads may need the very one that this thread holds
         try:
             answer = None if first else told.result()
             return answer[0] if answer else self._lead()
@@ -46,7 +51,14 @@ class Batcher(Generic[Item, Result]):
         finally:
             connections[self.alias].close_if_unusable_or_obsolete()  # back to its pool
 
+    def _let_others_join(self) -> None:
+        """In a crowd, other threads have work for the processor, so a pause costs nothing."""
+        joined = 1
+        while joined < (joined := len(self._queue)):
+            time.sleep(JOINING_SECONDS)
+
     def _lead(self) -> Result:
+        self._let_others_join()
         items, waiters = zip(*self._queue[:], strict=True)
         try:
             with locks.waiting_at_most(locks.BRIEFLY_MS):

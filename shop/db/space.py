@@ -2,12 +2,12 @@
 
 import sqlite3
 from contextlib import suppress
-from functools import cached_property
 from typing import Any
 
 from django.core.cache import cache
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.utils import DatabaseErrorWrapper
+from django.utils.functional import cached_property
 from psycopg.errors import DiskFull
 from redis import RedisError
 

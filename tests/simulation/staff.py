@@ -1,8 +1,10 @@
 """Operators, who know only what a page showed them, and may send it late or again."""
 
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import partial
 from uuid import uuid4
+
+from django.utils.functional import cached_property
 
 from orders import attention, recovery
 from orders.models import Order
