@@ -12,7 +12,7 @@ from uuid import UUID
 from django.db import connections
 
 from inventory.models import Movement, Stock
-from shop.db import bulk
+from shop.db import bulk, instances
 from shop.values.findings import Finding
 
 
@@ -35,7 +35,9 @@ class Ledger:
         self.levels[sku].available += available
         self.levels[sku].reserved += reserved
         self.movements.append(
-            Movement(sku=sku, kind=kind, available=available, reserved=reserved, **notes)
+            instances.new(
+                Movement, sku=sku, kind=kind, available=available, reserved=reserved, **notes
+            )
         )
 
 

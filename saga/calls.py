@@ -9,10 +9,9 @@ from typing import TypeVar
 from uuid import UUID
 
 from django.conf import settings
-from django.db import connections
 
 from saga.outcomes import Answers, Awaited, Outcome, Straggler, Waiting
-from shop.db.connections import release_connections
+from shop.db.connections import held, release_connections
 from shop.telemetry import spans
 
 logger = logging.getLogger(__name__)
@@ -52,8 +51,7 @@ def exchange(
     """Make each saga's call, and have `commit` store the replies and give the outcomes."""
     if not calls:
         return {}
-    in_transaction = any(each.in_atomic_block for each in connections.all(initialized_only=True))
-    assert not in_transaction, "no network call inside a transaction"
+    assert not any(each.in_atomic_block for each in held()), "no network call inside a transaction"
     release_connections()
     futures = {
         id: threads(provider).submit(_attempt, spans.traced(f"{provider} call", id, call))

@@ -8,6 +8,7 @@ from uuid import UUID
 
 from saga.flows import Flow
 from saga.models import Attention, Journal, Saga
+from shop.db import instances
 
 
 class Recorder:
@@ -24,7 +25,8 @@ class Recorder:
         self, saga: Saga, action: str, outcome: str, detail: str = "", *, actor: str = ""
     ) -> None:
         self.journal.append(
-            saga.journal_model()(
+            instances.new(
+                saga.journal_model(),
                 saga_id=saga.id,
                 at=self.now,
                 step=saga.step,

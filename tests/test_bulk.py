@@ -11,10 +11,10 @@ from django.test.utils import isolate_apps
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from inventory.models import Stock
-from orders.models import Attention, OutboxEvent
+from inventory.models import Movement, Stock
+from orders.models import Attention, JournalEntry, Order, OutboxEvent
 from promotions.models import Coupon
-from shop.db import bulk
+from shop.db import bulk, instances
 from tests.support.faults import statements
 
 pytestmark = pytest.mark.usefixtures("empty_databases")
@@ -150,3 +150,19 @@ def test_a_model_in_two_tables_is_refused():
 
     with pytest.raises(ImproperlyConfigured, match="a table of its own"):
         bulk.fetch(Child, [1])
+
+
+@pytest.mark.parametrize("model", [Order, OutboxEvent, JournalEntry, Movement])
+def test_a_new_instance_has_the_defaults_that_its_model_would_give_it(model):
+    drawn = {"id", "secret", "_state"}
+    quick, plain = vars(instances.new(model)), vars(model())
+
+    assert quick.keys() == plain.keys()
+    assert all(quick[name] == plain[name] for name in plain.keys() - drawn - _times(plain))
+    assert instances.new(Order).steps is not instances.new(Order).steps
+    with pytest.raises(TypeError, match="has no column colour"):
+        instances.new(model, colour="red")
+
+
+def _times(values):
+    return {name for name, value in values.items() if isinstance(value, datetime)}

@@ -16,12 +16,12 @@ from uuid import UUID
 import orjson
 from django.db import connections, models
 from django.db.backends.base.base import BaseDatabaseWrapper
-from django.db.models.base import ModelState
 from django.db.models.expressions import RawSQL
 
-from shop.db import clock
+from shop.db import clock, instances
 from shop.db.batcher import Batcher
-from shop.db.bulk_fields import require_readable, require_writable
+from shop.db.bulk_fields import require_writable
+from shop.db.postgresql import binary
 from shop.db.router import alias_of
 
 M = TypeVar("M", bound=models.Model)
@@ -37,17 +37,21 @@ def fetch(model: type[M], keys: Collection[Any], *, by: str = "pk", lock: bool =
     return select(model, clauses, [values], lock="FOR NO KEY UPDATE" if lock else "")
 
 
-def select(model: type[M], clauses: str, parameters: Sequence[Any], *, lock: str = "") -> list[M]:
+def select(
+    model: type[M], clauses: str, parameters: Sequence[Any], *, lock: str = "", **annotations: str
+) -> list[M]:
     """Whole rows, by fixed SQL. SQLite needs no `lock`: its transactions hold the whole file."""
-    connection = _connection(model)
-    sql = f"{_select_sql(model)} {clauses} {'' if connection.vendor == 'sqlite' else lock}"
+    connection, head = _connection(model), _select_sql(model, *annotations.values())
+    sql = f"{head} {clauses} {'' if connection.vendor == 'sqlite' else lock}"
     with connection.cursor() as cursor:
+        if connection.vendor != "sqlite":
+            binary.ask_for(cursor.cursor)
         cursor.execute(sql, parameters)
-        found = [list(row) for row in cursor.fetchall()]
-    for index, convert, column in _converters(model):
-        for row in found:
-            row[index] = convert(row[index], column, connection)
-    return [_instance(model, connection.alias, row) for row in found]
+        rows = instances.stored(model, cursor.fetchall(), *annotations)
+    for name, convert, column in _converters(model):
+        for values in map(vars, rows):
+            values[name] = convert(values[name], column, connection)
+    return rows
 
 
 def any_of(model: type[models.Model], name: str, keys: Collection[Any]) -> tuple[str, Any]:
@@ -154,9 +158,8 @@ def scan(rows: "models.QuerySet[Any, Any]", *fields: str, page: int = 2000) -> I
 
 def pages(model: type[M], keys: Collection[Any] | None, *, size: int = 2000) -> Iterator[list[M]]:
     """The rows with these primary keys, or all, a page at a time and in the order of the keys."""
-    names, alias = _names(model), _connection(model).alias
-    rows = scan(among(model, keys), "pk", *names, page=size)
-    while page := [_instance(model, alias, row[1:]) for row in islice(rows, size)]:
+    rows = scan(among(model, keys), "pk", *instances.names(model), page=size)
+    while page := instances.stored(model, (row[1:] for row in islice(rows, size))):
         yield page
 
 
@@ -168,15 +171,6 @@ def _field(model: type[models.Model], name: str) -> "models.Field[Any, Any]":
     field = model._meta.get_field(name)
     assert isinstance(field, models.Field)
     return field
-
-
-def _instance(model: type[M], alias: str, values: Sequence[Any]) -> M:
-    """Built as unpickling builds one, which is several times quicker than `Model.__init__`."""
-    state = ModelState()
-    state.adding, state.db = False, alias
-    row = model.__new__(model)
-    row.__dict__.update(zip(_names(model), values, strict=True), _state=state)
-    return row
 
 
 def _write(rows: Sequence[models.Model], sql: str, columns: Sequence[str]) -> int:
@@ -203,29 +197,28 @@ def _parameters(
 
 
 @cache
-def _names(model: type[models.Model]) -> tuple[str, ...]:
-    require_readable(model)
-    return tuple(field.attname for field in model._meta.concrete_fields)
-
-
-@cache
-def _converters(model: type[models.Model]) -> list[tuple[int, Callable[..., Any], Any]]:
+def _converters(model: type[models.Model]) -> list[tuple[str, Callable[..., Any], Any]]:
     """What the ORM would apply to each column, and would work out again for every query."""
-    connection = _connection(model)
-    columns = [field.get_col(model._meta.db_table) for field in model._meta.concrete_fields]
-    return [
-        (index, convert, column)
-        for index, column in enumerate(columns)
-        for convert in connection.ops.get_db_converters(column)
-        + column.get_db_converters(connection)
-    ]
+    connection, found = _connection(model), []
+    for field in model._meta.concrete_fields:
+        column = field.get_col(model._meta.db_table)
+        each = connection.ops.get_db_converters(column) + column.get_db_converters(connection)
+        if isinstance(field, models.JSONField):
+            each = [_parse_json] if connection.vendor == "sqlite" else []
+        found += [(field.attname, convert, column) for convert in each]
+    return found
+
+
+def _parse_json(value: object, *context: object) -> Any:
+    """SQLite hands over a bare number as one."""
+    return orjson.loads(value) if isinstance(value, str) else value
 
 
 @cache
 def _columns(model: type[models.Model]) -> tuple[str, ...]:
     require_writable(model)
     generated = model._meta.auto_field and model._meta.auto_field.attname
-    return tuple(name for name in _names(model) if name != generated)
+    return tuple(name for name in instances.names(model) if name != generated)
 
 
 def _listed(columns: Sequence[str], each: LiteralString) -> str:
@@ -233,8 +226,8 @@ def _listed(columns: Sequence[str], each: LiteralString) -> str:
 
 
 @cache
-def _select_sql(model: type[models.Model]) -> str:
-    columns = _listed(_names(model), '"{0}"')
+def _select_sql(model: type[models.Model], *expressions: str) -> str:
+    columns = ", ".join([_listed(instances.names(model), '"{0}"'), *expressions])
     return f'SELECT {columns} FROM "{model._meta.db_table}"'
 
 

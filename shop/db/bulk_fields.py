@@ -28,6 +28,15 @@ def require_readable(model: type[models.Model]) -> None:
                 f"{model._meta.label}.{field.name} cannot be read in bulk, because it has "
                 f"{'db_column' if field.db_column else 'a table of its own'}."
             )
+        if isinstance(field, models.JSONField) and _decodes_for_itself(field):
+            raise ImproperlyConfigured(
+                f"{model._meta.label}.{field.name} cannot be read in bulk, because it decodes "
+                "its own JSON."
+            )
+
+
+def _decodes_for_itself(field: Any) -> bool:
+    return bool(field.decoder) or type(field).from_db_value is not models.JSONField.from_db_value
 
 
 def require_writable(model: type[models.Model]) -> None:

@@ -10,7 +10,7 @@ from functools import cache
 from itertools import takewhile
 from uuid import UUID
 
-from django.db import DEFAULT_DB_ALIAS, transaction
+from django.db import DEFAULT_DB_ALIAS, connection, transaction
 from django.db.models import Min
 
 from shop.background.backoff import backoff
@@ -25,6 +25,7 @@ from shop.events.event import Subscriber, Undelivered, subscriber_named
 from shop.models import Alert, Delivery
 from shop.telemetry import spans
 
+DUE = "WHERE subscriber = %s AND status = 'pending' AND due_at <= %s ORDER BY due_at LIMIT %s"
 OUTAGE_RETRY_SECONDS = 15  # at most, so that a context catches up soon after its database returns
 UNKNOWN = Undelivered("No subscriber has this name.")
 KILLS_ITS_WORKER = Undelivered(
@@ -77,11 +78,9 @@ def deliver(name: str) -> bool:
 def _claim(subscriber: Subscriber) -> tuple[list[Delivery], bool]:
     """A batch under a lease, and whether more may be due."""
     now = clock.now()
-    waiting = Delivery.objects.filter(
-        subscriber=subscriber.name, status=Delivery.Status.PENDING, due_at__lte=now
-    ).order_by("due_at")
+    wanted = [subscriber.name, connection.ops.adapt_datetimefield_value(now), subscriber.batch_size]
     with transaction.atomic(using=DEFAULT_DB_ALIAS):
-        due = list(waiting.select_for_update(skip_locked=True)[: subscriber.batch_size])
+        due = bulk.select(Delivery, DUE, wanted, lock="FOR NO KEY UPDATE SKIP LOCKED")
         # One lost lease is bad luck. After that, the event may be what kills the worker.
         deliveries = list(takewhile(lambda d: d.error != UNANSWERED or d.attempts < 2, due))
         deliveries = deliveries or due[:1]

@@ -9,7 +9,7 @@ from django.apps import apps
 from django.db import connections, models, transaction
 
 from shop.background.trigger import Trigger, task_trigger
-from shop.db import bulk, clock
+from shop.db import bulk, clock, instances
 from shop.events.event import Event
 from shop.telemetry import spans
 from shop.values.ids import new_id
@@ -55,7 +55,8 @@ class Outbox(EventFields):
 
     @classmethod
     def about(cls, order_id: UUID, type: str, **data: Any) -> Self:
-        return cls(type=type, order_id=order_id, data=data, traceparent=spans.traceparent(order_id))
+        traceparent = spans.traceparent(order_id)
+        return instances.new(cls, type=type, order_id=order_id, data=data, traceparent=traceparent)
 
     @classmethod
     def publish(cls, events: Iterable[Self]) -> None:

@@ -102,8 +102,8 @@ def test_a_direct_connection_keeps_its_prepared_statements(connect, direct):
 def test_a_query_on_a_silent_connection_ends_and_the_next_works(connect, port, monkeypatch):
     with Proxy(port) as proxy:
         connection, idle = connect(proxy.port), connect(proxy.port)
-        for each in (connection, idle):
-            ask(each, "SELECT 1")
+        with connection.cursor():  # or this thread would give it back to take the other
+            ask(idle, "SELECT 1")
         idle.close()
         proxy.silence()
         monkeypatch.setattr(connection.connection, "silence_seconds", 0.2)

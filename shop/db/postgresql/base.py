@@ -4,10 +4,10 @@ import select
 from typing import Any
 from weakref import WeakSet
 
-from django.db import connections
 from django.db.backends.postgresql import base
 
 from shop.db import locks
+from shop.db.connections import held
 from shop.db.postgresql import session, silence
 from shop.db.space import NotesFullDisk
 
@@ -57,10 +57,9 @@ class DatabaseWrapper(NotesFullDisk, base.DatabaseWrapper):
 
 def _give_back_idle_connections() -> None:
     """Threads that each held one pool's connection, and waited for another's, would deadlock."""
-    for other in connections.all(initialized_only=True):
+    for other in held():
         if (
             isinstance(other, DatabaseWrapper)
-            and other.connection is not None
             and other.autocommit
             and all(cursor.closed for cursor in other.cursors)
         ):
