@@ -13,6 +13,7 @@ from payments.models import OutboxEvent, Payment
 from saga import barrier
 from saga.calls import exchange
 from saga.outcomes import Answers, Awaited, Failed, Outcome, Refused, Waiting
+from shop.background.backoff import backoff
 from shop.db import clock
 from shop.errors import describe
 from shop.values import money
@@ -22,6 +23,7 @@ OVERTAKEN = Waiting("Another attempt has opened the payment.", at_once=True)
 LAPSED = Waiting("The gateway's page has expired, so a new one is needed.", at_once=True)
 EXPIRED = Refused("payment_expired", "The payment was not completed in time.")
 SOONEST_POLL_SECONDS, LATEST_POLL_SECONDS = 2, 6 * 3600
+SOONEST_FOR_BUYER_SECONDS, LATEST_FOR_BUYER_SECONDS = 30, 300
 
 
 def charge(commands: Sequence[Charge]) -> Answers:
@@ -83,6 +85,21 @@ def still_processing(payment: Payment, action_url: str = "") -> Waiting:
         EXPIRED,
         action_url,
         poll_seconds=min(max(pause, SOONEST_POLL_SECONDS), LATEST_POLL_SECONDS),
+    )
+
+
+def _waiting_for_buyer(payment: Payment, action_url: str) -> Waiting:
+    """The gateway's event, or the buyer's return, wakes it. A poll only makes up for a lost one."""
+    age = (clock.now() - payment.created_at).total_seconds()
+    soonest = min(SOONEST_FOR_BUYER_SECONDS, settings.SHOP_PAYMENT_WINDOW_SECONDS / 10)
+    pause = backoff([max(age, soonest)], 1, at_most=LATEST_FOR_BUYER_SECONDS)
+    return Waiting(
+        "Waiting for the buyer.",
+        _expires_at(payment),
+        EXPIRED,
+        action_url,
+        on=Awaited.BUYER,
+        poll_seconds=pause.total_seconds(),
     )
 
 
@@ -159,8 +176,7 @@ def _decide(payment: Payment, reply: RemotePayment, events: list[OutboxEvent]) -
         case State.CANCELLED:
             payment.refuse(EXPIRED.code, EXPIRED.detail)
         case State.NEEDS_BUYER:
-            deadline, url = _expires_at(payment), reply.action_url
-            return Waiting("Waiting for the buyer.", deadline, EXPIRED, url, on=Awaited.BUYER)
+            return _waiting_for_buyer(payment, reply.action_url)
         case State.PROCESSING:
             return still_processing(payment, reply.action_url)
     return payment.answer()

@@ -90,7 +90,7 @@ def test_a_page_that_was_paid_a_moment_ago_is_no_finding(world, double):
     double.account.pay(payments.statement(order.id).reference)
     assert findings() == []
 
-    world.advance(2)
+    world.advance(30, tick=30)
     double.requests.clear()
     assert findings() == []
     assert [request.name for request in double.requests] == [

@@ -105,7 +105,7 @@ def test_3d_secure_returns_the_buyer_to_the_order(world, double, passes, status)
     assert redirect == {"url": order.action_url, "return_url": order.page_url}
 
     double.account.pay(reference(order), good=passes)
-    world.advance(2)
+    world.advance(30, tick=30)
 
     assert world.fresh(order).status == status
 
@@ -160,20 +160,22 @@ def test_the_page_is_for_the_orders_total_and_leads_back_to_it(world, double):
 def test_a_buyer_who_is_declined_on_the_page_may_try_another_card(world, double):
     order = world.buy(payment_method="")
     double.account.pay(reference(order), good=False)
-    world.advance(2)
+    world.advance(30, tick=30)
     assert world.fresh(order).action_url == order.action_url
 
     double.account.pay(reference(order))
-    world.advance(6)
+    world.advance(30, tick=30)
     assert (world.fresh(order).status, double.kept(order.id)) == ("confirmed", (LAPTOP, 0))
     assert payments.order_with_reference(double.charges(order.id)[0]["id"]) == order.id
 
 
-def test_polling_backs_off(world, double):
+def test_a_buyer_who_lingers_costs_few_reads(world, double):
     world.buy(payment_method="")
-    world.advance(120, tick=2)
+    world.advance(20, tick=2)
+    assert double.count("read") == 0
+    world.advance(1700, tick=20)
 
-    assert 4 <= double.count("read") <= 7
+    assert 8 <= double.count("read") <= 12
 
 
 @pytest.mark.parametrize("window", [60, 1800])
@@ -196,7 +198,7 @@ def test_a_window_longer_than_a_page_lasts_gets_a_new_page(world, double, settin
     assert not double.account.pay(first)
     assert world.fresh(order).action_url.endswith(reference(order))
     assert double.account.pay(reference(order))
-    world.advance(30, tick=30)
+    world.advance(300, tick=300)
     assert (world.fresh(order).status, double.kept(order.id)) == ("confirmed", (LAPTOP, 0))
     assert world.findings() == []
 
@@ -204,7 +206,7 @@ def test_a_window_longer_than_a_page_lasts_gets_a_new_page(world, double, settin
 def test_a_page_that_the_merchant_closes_ends_the_order(world, double):
     order = world.buy(payment_method="")
     double.account.expire(reference(order), {})
-    world.advance(2)
+    world.advance(30, tick=30)
 
     assert world.fresh(order).reason_code == "payment_expired"
 

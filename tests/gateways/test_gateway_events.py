@@ -107,7 +107,7 @@ def test_a_refund_that_fails_weeks_later_goes_to_an_operator(world, double, hear
 
 def test_a_dashboard_refund_is_recorded_and_shown(world, double, hear):
     order = pay_on_the_page(world, double)
-    world.advance(2)
+    world.advance(30, tick=30)
     double.account.create_refund({"payment_intent": intent(double, order), "amount": 1000})
     hear()
 
@@ -148,7 +148,7 @@ def test_an_event_about_a_charge_that_we_have_yet_to_hear_of_is_kept(world, doub
     gateway_events.read_due()
     assert payments.statement(order.id).refunds == ()
 
-    world.advance(20, tick=5)
+    world.advance(50, tick=5)
     assert payments.statement(order.id).balance.refunded == LAPTOP
     assert world.fresh(order).needs_attention
 

@@ -96,7 +96,7 @@ def test_past_the_deadline_stock_goes_back_before_the_gateway_does(world, gatewa
     gateway.down = True
     world.advance(280)
     assert world.stock("LAPTOP") == (9, 1)
-    world.advance(40)
+    world.advance(70)
     assert world.stock("LAPTOP") == (10, 0)
     assert world.fresh(order).status == "compensating"
 
