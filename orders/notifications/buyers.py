@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 from urllib.parse import urljoin
 from uuid import UUID
 
 from django.conf import settings
-from django.db.models import Exists, OuterRef
 from django.template.loader import render_to_string
 
 from orders import receipt
@@ -21,6 +21,7 @@ from shop.events.event import Event, Undelivered
 from shop.mail import sending
 from shop.values import addresses, money, skus
 
+SELLER_EMAIL = "(SELECT email FROM orders_seller)"  # null until there is one, and no invoices
 LINKED = {
     "order.confirmed": Invoice.Kind.INVOICE,
     "order.cancelled": Invoice.Kind.CREDIT_NOTE,
@@ -30,14 +31,15 @@ LINKED = {
 
 def write_to(events: Sequence[Event]) -> dict[UUID, Undelivered]:
     """All are written before any is sent, so one that raises makes nobody get theirs twice."""
-    found = Order.objects.filter(bulk.one_of(Order, "id", {event.order_id for event in events}))
-    found = found.annotate(invoiced=Exists(Invoice.objects.filter(order=OuterRef("id"))))
+    among, ids = bulk.any_of(Order, "id", {event.order_id for event in events})
+    found: list[Any] = bulk.select(Order, f"WHERE id {among}", [ids], seller_email=SELLER_EMAIL)
     orders = {order.id: order for order in found}
     about_money = {"order.cancelled", *letters.DELAYS}
     cancelled = [event.order_id for event in events if event.type in about_money]
     paid = {p.order_id: p for p in payments.holdings(cancelled)} if cancelled else {}
     invoices = defaultdict(list)
-    for invoice in bulk.fetch(Invoice, [o.id for o in found if o.invoiced], by="order_id"):
+    with_a_seller = [order.id for order in found if order.seller_email is not None]
+    for invoice in bulk.fetch(Invoice, with_a_seller, by="order_id"):
         invoice.order = orders[invoice.order_id]
         invoices[invoice.order_id, invoice.kind].append(invoice)
     mails = {}
@@ -48,7 +50,8 @@ def write_to(events: Sequence[Event]) -> dict[UUID, Undelivered]:
                 continue
             if letter := letters.about(event, order, paid.get(order.id)):
                 linked = invoices[order.id, LINKED.get(event.type, "")]
-                mails[event.id] = _mail(event.id, order, letter, linked)
+                mails[event.id] = mail = _mail(event.id, order, letter, linked)
+                mail.reply_to = [order.seller_email] if order.seller_email else []
     release_connections()
     return sending.send(mails)
 

@@ -83,6 +83,7 @@ def _send_each(connection: BaseEmailBackend, mails: Mapping[UUID, Mail]) -> dict
     for id, mail in mails.items():
         try:
             mail.to = [emails.to_ascii(address) for address in mail.to]
+            mail.reply_to = [emails.to_ascii(address) for address in mail.reply_to]
             connection.send_messages([mail])
             del failures[id]
         except ValueError as error:  # an address that no header can hold

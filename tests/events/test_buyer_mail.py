@@ -5,7 +5,7 @@ from django.core import mail as django_mail
 
 from orders import cancelling, recovery
 from orders.api.input import read_purchase
-from orders.models import Order
+from orders.models import Order, Seller
 from orders.placing import place
 from payments.models import Payment
 from shipping import fulfilment
@@ -198,6 +198,14 @@ def test_a_batch_of_confirmations_reads_its_orders_in_one_statement(world):
 
     assert len(django_mail.outbox) == 5
     assert [alias for alias, _ in seen if alias != "default"] == ["orders"]
+
+
+def test_a_buyers_answer_goes_to_the_seller(world):
+    world.buy()
+    Seller.objects.create(name="Shop Ltd", address=body()["address"], email="help@example.com")
+    world.buy()
+
+    assert [mail.reply_to for mail in django_mail.outbox] == [[], ["help@example.com"]]
 
 
 def test_without_a_mail_server_mail_goes_to_the_data_folder(world, settings):
