@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from django.db.models import Q
 from django.utils.safestring import SafeString
 
 from catalog import descriptions, image_files
@@ -104,14 +103,18 @@ def trail(path: str) -> tuple[Category, ...]:
     return tuple(Category(each.slug, each.path.rpartition(SEPARATOR)[2]) for each in lineage(path))
 
 
-def pictures(owners: Q) -> dict[tuple[str, int | None], list[Picture]]:
+def pictures(
+    *, products: Collection[int], groups: Collection[int]
+) -> dict[tuple[str, int | None], list[Picture]]:
     """By "product" or "group" and its id. An owner without any gives an empty list."""
+    among, of_products = bulk.any_of(Image, "product_id", products)
+    _, of_groups = bulk.any_of(Image, "group_id", groups)
+    owned = f"WHERE product_id {among} OR group_id {among} ORDER BY position, id"
     found: dict[tuple[str, int | None], list[Picture]] = defaultdict(list)
-    images = Image.objects.filter(owners).values_list("product", "group", "name", "alt", "state")
-    for product_id, group_id, name, alt, state in images:
-        if state in STORED:  # not in the query, where it would tempt the planner to its index
-            owner = ("product", product_id) if product_id else ("group", group_id)
-            found[owner].append(Picture(name, alt))
+    for image in bulk.select(Image, owned, [of_products, of_groups]):
+        if image.state in STORED:  # not in the query, where it would tempt the planner to its index
+            owner = ("product", image.product_id) if image.product_id else ("group", image.group_id)
+            found[owner].append(Picture(image.name, image.alt))
     return found
 
 
@@ -132,8 +135,10 @@ def _once(shown: Sequence[Picture]) -> tuple[Picture, ...]:
 
 def _offers(products: Sequence[Product]) -> tuple[Offer, ...]:
     products = [product for product in products if product.active]
-    groups = {product.group_id for product in products} - {None}
-    shown = pictures(Q(product__in=[product.pk for product in products]) | Q(group__in=groups))
+    if not products:
+        return ()
+    groups = {product.group_id for product in products if product.group_id}
+    shown = pictures(products=[product.pk for product in products], groups=groups)
     return tuple(
         Offer(
             sku=product.sku,

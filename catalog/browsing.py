@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.core.paginator import Paginator
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef
 
 from catalog import models
 from catalog.articles import Category, Picture, pictures, trail
-from catalog.categories import lineage
 from catalog.search import find
+from shop.db import bulk
 from shop.values.folding import fold
 
 PAGE_SIZE = 24
@@ -79,20 +79,10 @@ def menu(category: str = "") -> Menu | None:
     return Menu(trail(chosen.path) if chosen else (), tuple(trail(r.path)[-1] for r in choices))
 
 
-def candidates(path: str) -> Q:
-    """Narrows the products on sale to those that may be in a small category, so that looking for
-    them does not read all the others."""
-    placed = models.Placement.objects.filter(category=lineage(path)[-1].slug)
-    tiles = dict(placed.values_list("tile", "tile__group")[: MAX_MATCHES + 1])
-    if len(tiles) > MAX_MATCHES:
-        return Q()
-    return Q(pk__in=tiles) | Q(group__in=set(tiles.values()))
-
-
 def destinations() -> frozenset[str]:
     """The countries that some shipping method serves."""
-    lists = models.ShippingMethod.objects.filter(active=True).values_list("countries", flat=True)
-    return frozenset(country.upper() for countries in lists for country in countries)
+    methods = bulk.select(models.ShippingMethod, "WHERE active", [])
+    return frozenset(country.upper() for method in methods for country in method.countries)
 
 
 def taxed_countries() -> frozenset[str]:
@@ -119,7 +109,7 @@ def _tiles(ids: Sequence[int]) -> tuple[Tile, ...]:
     grouped = products.filter(group__in=groups).order_by("position", "pk")
     for variant in grouped.values_list(*columns, named=True):
         variants[variant.group_id].append(variant)
-    shown = pictures(Q(product__in=ids) | Q(group__in=groups))
+    shown = pictures(products=ids, groups=groups)
     return tuple(
         _tile(
             first,

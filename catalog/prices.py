@@ -9,11 +9,13 @@ import orjson
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.db import connections
+from django.db.models import QuerySet
 
 from catalog.models import STANDARD_TAX_CLASS, Product, TaxRate, currency_changed
 from catalog.tax_classes import UNTAXED
 from shop.db import bulk
 from shop.db.batcher import Batcher
+from shop.db.compiled import compiled_once
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,9 +87,13 @@ def price_list(skus: Collection[str], *, country: str = "", region: str = "") ->
 
 def ways_of_taxing() -> set[str]:
     """Whether tax is "included" in prices, "added" to them, or each in different places."""
-    rates = TaxRate.objects.exclude(percent=0, classes={}).order_by()
-    ways = rates.values_list("included", flat=True).distinct()
-    return {"included" if included else "added" for included in ways}
+    return {"included" if included else "added" for (included,) in _ways_of_taxing()}
+
+
+@compiled_once
+def _ways_of_taxing() -> QuerySet[Any, Any]:
+    rates = TaxRate.objects.exclude(percent=0, classes={})
+    return rates.order_by().values_list("included").distinct()
 
 
 def taxed_by_region(country: str) -> bool:

@@ -1,8 +1,12 @@
 """An order records the version of the terms that its buyer was shown."""
 
+from typing import Any
+
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from orders.models import Page
+from shop.db.compiled import compiled_once
 from shop.errors import Conflict
 
 
@@ -22,6 +26,10 @@ def require_in_force(version: int | None) -> None:
 
 def require_shown(version: int | None) -> None:
     """None says that the buyer was shown no terms."""
-    in_force = Page.objects.filter(kind=Page.Kind.TERMS, published=True)
-    if version != in_force.values_list("version", flat=True).first():
+    if version != next((number for (number,) in _in_force()), None):
         raise TermsChanged
+
+
+@compiled_once
+def _in_force() -> QuerySet[Any, Any]:
+    return Page.objects.filter(kind=Page.Kind.TERMS, published=True).values_list("version")

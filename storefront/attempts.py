@@ -1,13 +1,11 @@
 """A visitor's tries at paying: one at a time, and few enough that they cannot corner the stock."""
 
-from django.db.models import QuerySet
-
 from orders.cancelling import cancel
 from orders.checkout import requests
 from orders.models import Order
-from orders.placing import Purchase, place, placed_by
+from orders.placing import Purchase, place
 from orders.waiting import wait_for
-from shop.db import clock
+from shop.db import bulk, clock
 from storefront import limits
 from storefront.progress import is_paid
 from storefront.visitors import Visitor
@@ -18,18 +16,17 @@ PATIENCE_SECONDS = 3
 
 def paid_with(visitor: Visitor, form_key: str) -> Order | None:
     """The order that this very form has already bought, though the cart has moved on since."""
-    orders = placed_by(visitor.caller).filter(idempotency_key__startswith=f"{form_key}:")
-    return next(filter(is_paid, orders), None)
+    return next(filter(is_paid, visitor.orders_from(f"{form_key}:")), None)
 
 
 def attempt(visitor: Visitor, purchase: Purchase, *, form_key: str) -> Order:
     """The order to pay for: the open one if it is for the same purchase, or else a new one."""
     # A form that is edited after Back asks for something else, so it must not be a replay. Nor
     # must one that is sent again after its order has come to nothing.
-    mine, asked = placed_by(visitor.caller), f"{form_key}:{purchase.fingerprint}"
-    tries = list(mine.filter(idempotency_key__startswith=asked))
+    asked = f"{form_key}:{purchase.fingerprint}"
+    tries = visitor.orders_from(asked)
     alive = (each for each in tries if not (each.called_off or each.cancel_requested))
-    order = next(alive, None) or _resume_or_cancel(mine, purchase)
+    order = next(alive, None) or _resume_or_cancel(visitor, purchase)
     order = order or _place_within_limits(visitor, purchase, f"{asked}:{len(tries)}")
     visitor.follow(order)
     return order
@@ -45,7 +42,7 @@ def ask_gateway(order: Order) -> Order:
 
 def once_acted_on(order: Order) -> Order:
     """The order after the saga has dealt with the request that was just made of it."""
-    order.refresh_from_db()
+    (order,) = bulk.fetch(Order, [order.pk])
     return wait_for(order, PATIENCE_SECONDS, until=_is_resting)
 
 
@@ -54,8 +51,8 @@ def _is_resting(order: Order) -> bool:
     return not order.token and (order.due_at is None or order.due_at > clock.now())
 
 
-def _resume_or_cancel(mine: QuerySet[Order], purchase: Purchase) -> Order | None:
-    for order in limits.unpaid(mine):
+def _resume_or_cancel(visitor: Visitor, purchase: Purchase) -> Order | None:
+    for order in filter(limits.is_open, visitor.unsettled()):
         if is_paid(order):  # an earlier purchase, which the buyer's bank has yet to clear
             continue
         if order.fingerprint == purchase.fingerprint:

@@ -45,7 +45,8 @@ class Cart:
         self._keep(units | {sku: units.get(sku, 0) + more for sku, more in unbought.items()})
 
     def _keep(self, units: Mapping[str, int]) -> None:
-        self.session["cart"] = {sku: quantity for sku, quantity in units.items() if quantity > 0}
+        if (kept := {sku: n for sku, n in units.items() if n > 0}) != self.units:
+            self.session["cart"] = kept
 
 
 def require_within_limits(units: Mapping[str, int]) -> None:

@@ -4,10 +4,11 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
-from django.db.models import TextField
+from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast, JSONObject
 
 from orders.models import Page, Seller
+from shop.db.compiled import compiled_once
 from shop.values import addresses
 from storefront import outages
 
@@ -20,7 +21,7 @@ class Footer:
 
 def footer() -> Footer:
     try:
-        rows = outages.read("orders", _rows)
+        rows = [json.loads(row) for (row,) in outages.read("orders", _rows)]
     except outages.Away:
         return Footer()
     pages = [row for row in rows if "slug" in row]
@@ -30,9 +31,10 @@ def footer() -> Footer:
     return Footer(seller, sorted(pages, key=lambda page: (page["position"], page["title"])))
 
 
-def _rows() -> list[dict[str, Any]]:
+@compiled_once
+def _rows() -> QuerySet[Any, Any]:
     link = JSONObject(slug="slug", title="title", position="position")
     address = Cast("address", TextField())  # SQLite would nest it as text in any case
     identity = JSONObject(name="name", address=address, tax_id="tax_id", email="email")
     pages = Page.objects.filter(published=True).order_by().values_list(link, flat=True)
-    return list(pages.union(Seller.objects.values_list(identity, flat=True), all=True))
+    return pages.union(Seller.objects.values_list(identity, flat=True), all=True)

@@ -19,6 +19,7 @@ from shop import language
 from shop.values import addresses, numbers
 from shop.values.number_fields import Typed
 from shop.values.skus import MAX_SKU_LENGTH
+from storefront.widgets import CountryField, TextInput
 
 ADDRESS = [field.name for field in fields(addresses.Address)]
 FOR_A_PARCEL = ("name", "line1", "line2", "city", "postal_code", "shipping_method")
@@ -42,7 +43,7 @@ class LineForm(forms.Form):
 
 
 def _text(label: StrOrPromise, length: int, autocomplete: str, **options: Any) -> forms.CharField:
-    widget = forms.TextInput({"autocomplete": autocomplete})
+    widget = TextInput({"autocomplete": autocomplete})
     return forms.CharField(label=label, max_length=length, widget=widget, **options)
 
 
@@ -58,7 +59,7 @@ class CheckoutForm(forms.Form):
         max_length=254,
         help_text=_("For your receipt and the link to your order."),
         # In an input of type email, Chromium rewrites straße.example as strasse.example.
-        widget=forms.TextInput(
+        widget=TextInput(
             {
                 "autocomplete": "email",
                 "inputmode": "email",
@@ -67,8 +68,8 @@ class CheckoutForm(forms.Form):
             }
         ),
     )
-    country = forms.ChoiceField(
-        label=_("Country"), widget=forms.Select({"autocomplete": "shipping country"})
+    country = CountryField(
+        label=_("Country"), blank=_("Choose a country"), autocomplete="shipping country"
     )
     name = _text(_("Full name"), 200, "shipping name")
     line1 = _text(_("Address"), 200, "shipping address-line1")
@@ -81,11 +82,11 @@ class CheckoutForm(forms.Form):
 
     # The page has the rest only while this box is ticked.
     billing = forms.CharField(label=_("Billing details"), max_length=2, required=False)
-    billing_country = forms.ChoiceField(
+    billing_country = CountryField(
         label=_("Billing country"),
         required=False,
-        choices=lambda: [("", _("The same country")), *addresses.country_names().items()],
-        widget=forms.Select({"autocomplete": "billing country"}),
+        blank=_("The same country"),
+        autocomplete="billing country",
     )
     billing_name = _billing(_("Name or company"), 200, "name")
     billing_line1 = _billing(_("Billing address"), 200, "address-line1")
@@ -105,10 +106,10 @@ class CheckoutForm(forms.Form):
         self.fields["region"].widget.attrs["list"] = "regions"
         self.fields["billing_region"].widget.attrs["list"] = "billing-regions"
         served = catalog.destinations() if ships else ()
-        countries = [c for c in addresses.country_names().items() if not served or c[0] in served]
+        countries = {c: name for c, name in addresses.country_names().items() if c in served}
         if len(countries) == 1:
-            self.initial = {"country": countries[0][0], **self.initial}
-        self.fields["country"].choices = [("", _("Choose a country")), *countries]  # type: ignore[attr-defined]
+            self.initial = {"country": next(iter(countries)), **self.initial}
+        self.fields["country"].widget.offered = countries
         country = self["country"].value()
         if country in addresses.country_names() and not addresses.needs_region(country):
             self.fields["region"].label = _("State or region (optional)")

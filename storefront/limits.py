@@ -19,7 +19,7 @@ from catalog import contract as catalog
 from orders.models import Order, Status
 from orders.placing import Purchase, placed_by
 from orders.pricing import Basket
-from shop.db import clock
+from shop.db import bulk, clock
 from shop.errors import Conflict
 from shop.models import Alert, Tally
 from storefront.progress import is_paid
@@ -35,6 +35,8 @@ class Hourly:
     def counters(self, what: str, of: Visitor) -> dict[str, int]:
         return {f"{what}:{of.id}": self.visitor, f"{what}:{of.network}": self.network}
 
+
+OPEN = (Status.PENDING.value, Status.RESERVED.value)
 
 HOUR, MINUTE = timedelta(hours=1), timedelta(minutes=1)
 WRONG_CODES = Hourly(visitor=15, network=100)
@@ -121,9 +123,11 @@ def _alert(visitor: Visitor, declined: QuerySet[Order]) -> None:
 def require_room(visitor: Visitor, purchase: Purchase, *, key: str) -> None:
     """For this purchase, beside the network's other unpaid checkouts."""
     # Few orders are unpaid, so the index of statuses serves better than the network's.
-    nearby = unpaid(Order.objects.filter(network=visitor.network))
-    rest = nearby.exclude(caller=visitor.caller, idempotency_key=key)
-    others = [order for order in rest if not is_paid(order)]
+    nearby = bulk.select(
+        Order, "WHERE status IN (%s, %s) AND network = %s", [*OPEN, visitor.network]
+    )
+    rest = (each for each in nearby if (each.caller, each.idempotency_key) != (visitor.caller, key))
+    others = [order for order in rest if is_open(order) and not is_paid(order)]
     if len(others) >= settings.SHOP_UNPAID_CHECKOUTS:
         message = _(
             "Too many checkouts from your network are waiting to be paid (the limit is %d). "
@@ -142,6 +146,6 @@ def require_room(visitor: Visitor, purchase: Purchase, *, key: str) -> None:
             raise OverLimit(message % {"most": settings.SHOP_CHECKOUT_UNITS, "name": name})
 
 
-def unpaid(orders: QuerySet[Order]) -> QuerySet[Order]:
-    under_way = [Status.PENDING, Status.RESERVED]
-    return orders.filter(status__in=under_way, cancel_requested=False)
+def is_open(order: Order) -> bool:
+    """It has yet to get past its payment, and nobody has called it off."""
+    return order.status in OPEN and not order.cancel_requested

@@ -5,15 +5,14 @@ import secrets
 from collections import Counter
 from contextlib import suppress
 from datetime import timedelta
-from functools import cached_property
 from uuid import UUID
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.utils.crypto import salted_hmac
+from django.utils.functional import cached_property
 
-from orders.models import UNSETTLED, Order, Status
-from orders.placing import placed_by
+from orders.models import Order, Status
 from shop.db import bulk
 from storefront import outages
 from storefront.cart import Cart
@@ -72,10 +71,21 @@ class Visitor:
         """Units that this visitor's unpaid checkout holds, and that a new one would get."""
         return sum((Counter(o.units) for o in self._followed if _lends_stock(o)), Counter())
 
+    def orders_from(self, key_prefix: str) -> list[Order]:
+        """Those whose idempotency key starts so."""
+        return self._orders("substr(idempotency_key, 1, %s) = %s", len(key_prefix), key_prefix)
+
+    def unsettled(self) -> list[Order]:
+        return self._orders("settled_at IS NULL")
+
     def unbought(self) -> list[Order]:
         """Its orders that are unpaid or being cancelled, and so give way to a new one."""
-        unsettled = placed_by(self.caller).filter(status__in=UNSETTLED)
-        return [order for order in unsettled if order.cancel_requested or not is_paid(order)]
+        return [each for each in self.unsettled() if each.cancel_requested or not is_paid(each)]
+
+    def _orders(self, condition: str, *values: object) -> list[Order]:
+        """The index covers only orders with a key, which all of a visitor's have."""
+        clauses = f"WHERE caller = %s AND NOT (idempotency_key = '') AND {condition}"
+        return bulk.select(Order, f"{clauses} ORDER BY number", [self.caller, *values])
 
     def follow(self, order: Order) -> None:
         """Until it settles. The session notes whether its goods have left the cart."""

@@ -7,7 +7,7 @@ from django.db import models, transaction
 from django.db.models import Q
 
 from catalog import contract as catalog
-from shop.db import clock
+from shop.db import bulk, clock
 
 MAX_BODY_LENGTH = 100_000
 
@@ -54,7 +54,8 @@ class TermsVersion(Text):
 
     @staticmethod
     def in_force() -> "TermsVersion | None":
-        return TermsVersion.objects.filter(page__published=True).first()
+        published = "WHERE number IN (SELECT version_id FROM orders_page WHERE published)"
+        return next(iter(bulk.select(TermsVersion, published, [])), None)
 
 
 class Page(Text):

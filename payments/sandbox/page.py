@@ -4,11 +4,11 @@ from contextlib import suppress
 from urllib.parse import urlsplit
 
 from django.core.exceptions import BadRequest
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
-from payments.gateway import State
+from payments.gateway import NoSuchPayment, State
 from payments.gateway_events import announce_update
 from payments.sandbox import ledger
 from payments.sandbox.models import SandboxPayment
@@ -22,7 +22,10 @@ CHOICES = {"pay": State.PAID, "decline": State.DECLINED, "debit": State.PROCESSI
 @pages.private
 @require_http_methods(["GET", "HEAD", "POST"])
 def hosted_page(request: HttpRequest, reference: str) -> HttpResponse:
-    payment = get_object_or_404(SandboxPayment, reference=reference)
+    try:
+        payment = ledger.get(reference)
+    except NoSuchPayment:
+        raise Http404 from None
     # The shop is this same site, under whichever name the buyer reached it.
     back = urlsplit(payment.return_url).path
     if request.method == "POST":

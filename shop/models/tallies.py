@@ -3,7 +3,7 @@ from datetime import timedelta
 
 from django.db import models
 
-from shop.db import clock
+from shop.db import bulk, clock
 
 
 class Tally(models.Model):
@@ -31,9 +31,9 @@ class Tally(models.Model):
     @classmethod
     def items(cls, counters: Collection[str]) -> dict[str, set[str]]:
         found: dict[str, set[str]] = {counter: set() for counter in counters}
-        rows = cls.objects.filter(counter__in=counters, expires_at__gt=clock.now())
-        for counter, item in rows.values_list("counter", "item"):
-            found[counter].add(item)
+        for row in bulk.fetch(cls, counters, by="counter"):
+            if row.expires_at > clock.now():
+                found[row.counter].add(row.item)
         return found
 
     @classmethod

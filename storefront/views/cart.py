@@ -80,6 +80,6 @@ def _units(typed: Mapping[str, str]) -> dict[str, int]:
             raise Invalid(_("Quantity: %s") % form.errors["quantity"][0])
         units[form.cleaned_data.get("sku", "")] = form.cleaned_data["quantity"]
     wanted = {sku for sku, quantity in units.items() if quantity}
-    if wanted and wanted - catalog.offers(wanted).keys():
+    if wanted and wanted - catalog.price_list(wanted).products.keys():
         raise Invalid(_("That product is not on sale."))
     return units

@@ -16,6 +16,7 @@ from orders.models import Order
 from orders.placing import placed_by
 from orders.returns.limits import Limits
 from orders.waiting import wait_for
+from shop.db import bulk
 from shop.errors import Conflict
 from shop.web import pages
 from storefront import limits, progress, returns
@@ -103,10 +104,10 @@ def ask_to_return(request: HttpRequest, id: UUID, secret: str) -> HttpResponse:
 
 
 def _find(id: UUID, secret: str) -> Order:
-    order = Order.objects.filter(id=id).first()
-    if order is None or not constant_time_compare(order.secret, secret):
-        raise Http404
-    return order
+    for order in bulk.fetch(Order, [id], by="id"):
+        if constant_time_compare(order.secret, secret):
+            return order
+    raise Http404
 
 
 def _with_news(order: Order) -> Order:
