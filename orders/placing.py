@@ -1,4 +1,4 @@
-"""Accepting an order: price it, store it once, and notify the dispatcher."""
+"""Accepting an order: price it, store it once, and start its checkout."""
 
 import hashlib
 from collections.abc import Mapping, Sequence
@@ -19,7 +19,7 @@ from orders.models import Order, OutboxEvent
 from orders.pricing import Basket, Item, Quote
 from orders.quoting import quote
 from saga.chains import engine_of
-from shop.db import clock
+from shop.db import clock, instances
 from shop.db.batcher import Batcher
 from shop.errors import Conflict, KeyReused, Rejected
 from shop.telemetry import spans
@@ -118,10 +118,8 @@ def place(
 @transaction.atomic(using="orders")
 def _store_all(orders: Sequence[Order]) -> list[bool]:
     """Whether each was new."""
-    new = keys.insert_once(orders)
+    new = engine_of(CHECKOUT).start(orders, keys.insert_once)
     OutboxEvent.publish(events.about(order, "created") for order in new)
-    for _order in new:  # the trigger paces itself by how often it is notified
-        transaction.on_commit(engine_of(CHECKOUT).notify, using="orders")
     return [order.pk is not None for order in orders]
 
 
@@ -166,7 +164,8 @@ def placed_by(caller: str) -> QuerySet[Order]:
 
 
 def _draft(purchase: Purchase, quoted: Quote, *, caller: str, key: str) -> Order:
-    order = Order(
+    order = instances.new(
+        Order,
         created_at=clock.now(),
         caller=caller,
         idempotency_key=key,

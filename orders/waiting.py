@@ -8,11 +8,12 @@ from contextlib import suppress
 from django.conf import settings
 
 from orders.models import Order
+from shop.background import hints
 from shop.db import bulk
 from shop.db.connections import OUTAGES, release_connections
 
 LONGEST_WAIT_SECONDS = 10
-SHORTEST_POLL_SECONDS, LONGEST_POLL_SECONDS = 0.004, 0.1
+POLL_SECONDS = 0.25  # in case the hint is lost
 
 # A quarter of the web threads are kept for requests that do not wait.
 _seats = threading.BoundedSemaphore(settings.SHOP_WEB_THREADS * 3 // 4)
@@ -29,14 +30,14 @@ def wait_for(
     """The order as it is then. Returns at once if too many are waiting, and holds no connection."""
     if not _seats.acquire(blocking=False):
         return order
-    started, seconds = time.monotonic(), min(seconds, LONGEST_WAIT_SECONDS)
+    deadline = time.monotonic() + min(seconds, LONGEST_WAIT_SECONDS)
     try:
+        left_its_cohort = hints.listen(order.id)
         with suppress(*OUTAGES):  # the order is stored, and its caller must hear so
-            while not until(order):
-                if (waited := time.monotonic() - started) >= seconds:
-                    break
+            while not until(order) and (left := deadline - time.monotonic()) > 0:
                 release_connections()
-                time.sleep(min(max(waited / 10, SHORTEST_POLL_SECONDS), LONGEST_POLL_SECONDS))
+                left_its_cohort.wait(min(left, POLL_SECONDS))
+                left_its_cohort.clear()
                 order = _numbered(order.number) or order
     finally:
         _seats.release()

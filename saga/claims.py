@@ -13,7 +13,7 @@ from django.db import connections
 from saga import metrics, store
 from saga.flows import Flow
 from saga.models import Saga
-from saga.rules import SUSPECT_AFTER_LOST_LEASES, Rules, remaining
+from saga.rules import SUSPECT_AFTER_LOST_LEASES, Rules, undo_order
 from saga.steps import S
 from shop.db import bulk, clock
 
@@ -28,7 +28,12 @@ WORK_AND_CHAINS = """
 class Cohort:
     token: UUID
     steps: tuple[str, ...]  # only those that some member still has to run
-    size: int
+    members: Sequence[Any]
+    claimed_at: datetime
+
+    @property
+    def size(self) -> int:
+        return len(self.members)
 
 
 def claim(flow: Flow[S]) -> list[Cohort]:
@@ -39,6 +44,12 @@ def claim(flow: Flow[S]) -> list[Cohort]:
     for cohort in cohorts:
         metrics.cohort_size.record(cohort.size, {"flow": flow.name})
     return cohorts
+
+
+def claim_unstored(flow: Flow[S], sagas: Sequence[S]) -> Cohort:
+    """Claim new sagas before they are stored, which saves them a message and a commit."""
+    (cohort,) = _form(sagas, Rules(flow, clock.now()), room=1)
+    return cohort
 
 
 def oldest_due(flow: Flow[S]) -> datetime | None:
@@ -60,7 +71,8 @@ def _form(due: Sequence[Saga], rules: Rules, room: int) -> list[Cohort]:
 
     cohorts = []
     for members in list(groups.values())[:room]:
-        cohorts.append(Cohort(uuid4(), _plan(rules.flow, members), len(members)))
+        members.sort(key=lambda saga: saga.number or 0)  # the oldest is served first
+        cohorts.append(Cohort(uuid4(), _plan(rules.flow, members), members, rules.now))
         for saga in members:
             rules.hold(saga, cohorts[-1].token)
     return cohorts
@@ -90,8 +102,15 @@ def _moment(flow: Flow[S], *, seconds_ahead: float = 0) -> Any:
 
 
 def _plan(flow: Flow[S], members: Sequence[Saga]) -> tuple[str, ...]:
-    needed = {name for saga in members for name in remaining(saga)}
+    needed = {name for saga in members for name in _tasks(flow, saga)}
     known = [step.name for step in flow.steps if step.name in needed]
     if members[0].undoing:
         known.reverse()
     return (*known, *sorted(needed.difference(known)))
+
+
+def _tasks(flow: Flow[S], saga: Saga) -> list[str]:
+    """The steps that it will need a task for in this pass, if all goes well."""
+    names: list[str] = undo_order(saga) if saga.undoing else saga.steps
+    later = names[names.index(saga.step) + 1 :]
+    return [saga.step, *(name for name in later if saga.undoing or flow.does_work(name))]

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
-from functools import cache, cached_property
+from functools import cache
 from typing import TYPE_CHECKING, Any, Generic
 
 from django.conf import settings
+from django.utils.functional import cached_property
 from django.utils.module_loading import import_string
 
 from saga import checks
@@ -69,6 +70,10 @@ class Flow(Generic[S]):
     @property
     def noun(self) -> str:
         return str(self.model._meta.verbose_name)
+
+    def does_work(self, name: str) -> bool:
+        """A step that this release does not know may."""
+        return name not in self.by_name or self.by_name[name].do is not None
 
     def has_undo(self, saga: S, name: str) -> bool:
         """The undo of a step that this release does not know stays owed, for one that does."""

@@ -104,6 +104,8 @@ class Rules(Recorder):
         self._leave_step(saga)
         if later := saga.steps[saga.steps.index(saga.step) + 1 :]:
             saga.step = later[0]
+            if not self.flow.does_work(saga.step):  # so it needs no task, and no commit, of its own
+                self._apply(saga, Done())
         else:
             saga.phase, saga.settled_at = Phase.DONE, self.now
             self._rest(saga)
@@ -237,9 +239,3 @@ class Rules(Recorder):
 
 def undo_order(saga: Saga) -> list[str]:
     return [name for name in reversed(saga.steps) if name in saga.undos]
-
-
-def remaining(saga: Saga) -> list[str]:
-    """The steps that it will run in this pass, if all goes well."""
-    names: list[str] = undo_order(saga) if saga.undoing else saga.steps
-    return names[names.index(saga.step) :]

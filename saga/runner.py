@@ -14,10 +14,12 @@ from django.db import OperationalError
 
 from saga import metrics, store
 from saga.flows import Flow
+from saga.handover import Handover
 from saga.leases import Leases
 from saga.outcomes import Answers, Done, Failed, Outcome, Straggler
 from saga.rules import Rules
 from saga.steps import S
+from shop.background import hints
 from shop.background.isolation import isolating
 from shop.background.trigger import Trigger
 from shop.db import bulk, locks
@@ -35,12 +37,14 @@ class Runner(Generic[S]):
     def __init__(self, flow: Flow[S], dispatcher: Trigger) -> None:
         self.flow, self.dispatcher = flow, dispatcher
         self.leases = Leases(flow)
+        self.handover = Handover[S]()
 
     def run(self, token: UUID, step: str, *, last: bool) -> bool:
         """True if anyone is still in the cohort. A token that was taken away finds nobody."""
         members = [
             saga
-            for saga in bulk.fetch(self.flow.model, [token], by="token")
+            for saga in self.handover.take(token)
+            or bulk.fetch(self.flow.model, [token], by="token")
             if saga.step == step and (saga.undoing or not saga.cancel_requested)
         ]
         release_connections()
@@ -104,15 +108,17 @@ class Runner(Generic[S]):
             # The rest go on. One that stays locked runs this step again when its lease ends.
             sagas, now = store.change(self.flow, partial(self._lock, token, "SKIP LOCKED"), apply)
 
+        hints.give([saga.id for saga in sagas if saga.token is None])
         if failed := sum(isinstance(answer, Failed) for answer in answers.values()):
             metrics.retries.add(failed, {"flow": self.flow.name, "step": step})
         for saga in sagas:
             if saga.straggling and saga.token and isinstance(slow := answers[saga.id], Straggler):
                 self._await(saga.token, step, saga.id, slow)
-        staying = any(saga.token == token for saga in sagas)
+        if staying := [saga for saga in sagas if saga.token == token]:
+            self.handover.leave(token, staying, as_of=now)
         if not staying or any(saga.due_at == now for saga in sagas):
             self.dispatcher.notify()
-        return staying
+        return bool(staying)
 
     def _lock(self, token: UUID, how: str = "") -> list[S]:
         among, tokens = bulk.any_of(self.flow.model, "token", [token])

@@ -77,7 +77,7 @@ def test_an_order_is_one_trace_from_its_request_to_its_events(receiver, tmp_path
         shop.request("POST", "/api/orders/", request, traceparent=f"00-{trace_id}-{'1' * 16}-01")
         eventually(lambda: "deliver to shipping" in names() and receiver.metrics >= METRICS)
 
-    steps = {f"do {step}" for step in ("reserve_stock", "charge", "create_shipment", "confirm")}
+    steps = {f"do {step}" for step in ("reserve_stock", "charge", "create_shipment")}
     assert set(names()) >= {"POST /api/orders/", *steps}
     assert names().count("do charge") >= 2
     assert names().count("gateway call") >= 3

@@ -17,6 +17,7 @@ logger = logging.getLogger(__name__)
 # Set when the process is shutting down: triggers finish what they are doing and start nothing more.
 stopping = threading.Event()
 
+PAUSE_SECONDS = 0.125  # longer than those between the messages of a busy `task_trigger`
 IDLE_SECONDS = 30  # then the trigger's thread ends, until the next notification
 BROKER_OUTAGES = (KombuError, RedisError, OSError)
 
@@ -25,7 +26,7 @@ class Trigger:
     """Runs `action` in a thread of its own when it is notified.
 
     Notifications that come while it runs, or rests, are answered together by one more run. `action`
-    is told how many it answers, and returns how many seconds to rest. A notification is only a
+    is told how many it answers, and returns how long it may rest. A notification is only a
     hint: beat repeats whatever a lost one asked for.
     """
 
@@ -53,7 +54,13 @@ class Trigger:
                 time.sleep(self.delay)
             with self._changed:
                 notifications, self._notifications = self._notifications, 0
-            time.sleep(self._answer(notifications))
+            self._rest(self._answer(notifications))
+
+    def _rest(self, seconds: float) -> None:
+        """Resting gathers notifications, so it ends when they stop coming."""
+        end, gathered = time.monotonic() + seconds, -1
+        while gathered < (gathered := self._notifications) and (left := end - time.monotonic()) > 0:
+            time.sleep(min(left, PAUSE_SECONDS))
 
     def _answer(self, notifications: int) -> float:
         _busy.add(self)

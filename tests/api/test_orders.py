@@ -114,9 +114,13 @@ def test_lists_filter_and_page(world, api):
     assert (summary["confirmed"], summary["cancelled"], summary["pending"]) == (5, 1, 0)
 
 
+def while_waiting(happen):
+    return mock.patch.object(waiting, "hints", mock.Mock(**{"listen.return_value.wait": happen}))
+
+
 @pytest.mark.parametrize(("method", "status"), [("pm_ok", "confirmed"), ("pm_3ds", "reserved")])
 def test_a_wait_ends_when_the_order_settles_or_needs_the_buyer(world, api, method, status):
-    with mock.patch.object(waiting.time, "sleep", side_effect=lambda seconds: world.run()):
+    with while_waiting(lambda seconds: world.run()):
         reply = post(api, body(payment_method=method), HTTP_PREFER="respond-async, wait=10")
 
     assert (reply.status_code, reply.data["status"]) == (201, status)
@@ -126,7 +130,7 @@ def test_a_wait_ends_when_the_order_settles_or_needs_the_buyer(world, api, metho
 def test_nobody_waits_when_too_many_are_waiting(api):
     with (
         mock.patch.object(waiting, "_seats", threading.Semaphore(0)),
-        mock.patch.object(waiting.time, "sleep", side_effect=AssertionError),
+        while_waiting(mock.Mock(side_effect=AssertionError)),
     ):
         assert post(api, body(), HTTP_PREFER="wait=10").data["status"] == "pending"
 
@@ -139,7 +143,7 @@ def test_a_waiting_request_holds_no_connection(world, api):
         held.extend(each.alias for each in connections.all() if each.connection)
         world.run()
 
-    with mock.patch.object(waiting.time, "sleep", sleep):
+    with while_waiting(sleep):
         assert post(api, body(), HTTP_PREFER="wait=10").data["status"] == "confirmed"
     assert held == []
 

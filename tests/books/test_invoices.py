@@ -203,7 +203,7 @@ def test_invoicing_costs_a_cohort_three_statements_and_one_with_no_seller(world)
     def cost(size):
         for _ in range(size):
             world.place({"CABLE": 1})
-        last = world.run_until("confirm")
+        last = world.run_until("create_shipment")
         with statements() as seen:
             world.execute(last)
         world.run()

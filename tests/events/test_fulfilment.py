@@ -1,6 +1,10 @@
 """An order's life after checkout, which events carry from one context to the next."""
 
+from unittest import mock
+
 from inventory.models import Stock
+from orders.checkout import CHECKOUT
+from saga.chains import engine_of
 from shop.delivery import relay, worker
 from shop.models import Delivery
 from tests.support.faults import databases_down, statements
@@ -37,9 +41,11 @@ def test_a_confirmed_order_is_made_ready_dispatched_and_delivered(world, api):
 
 def test_a_parcel_leaves_only_when_ready_and_only_once(world, api):
     order = world.place()
-    confirm = world.run_until("confirm")
+    create_shipment = world.run_until("create_shipment")
+    with mock.patch.object(engine_of(CHECKOUT).runner, "_record", return_value=False):
+        world.execute(create_shipment)
     assert dispatch(api, order).status_code == 409
-    world.execute(confirm)
+    world.execute(create_shipment)
     world.run()
 
     assert api.post(f"/api/shipments/{order.id}/deliver/").status_code == 409

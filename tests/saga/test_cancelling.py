@@ -21,7 +21,7 @@ def assert_undone(world, order):
     assert world.findings() == []
 
 
-@pytest.mark.parametrize("step", ["reserve_stock", "charge", "create_shipment", "confirm"])
+@pytest.mark.parametrize("step", ["reserve_stock", "charge", "create_shipment"])
 def test_a_request_between_steps_stops_the_next_one(world, api, step):
     order = world.place()
     world.queue.append(world.run_until(step))

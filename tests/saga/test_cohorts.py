@@ -6,7 +6,7 @@ from unittest import mock
 
 import pytest
 
-from orders.checkout import CHECKOUT
+from orders.checkout import CHECKOUT, requests
 from orders.models import Order
 from payments.gateway import GatewayError
 from promotions import points
@@ -18,7 +18,9 @@ from tests.support.faults import Killed, statements
 from tests.support.world import body
 
 
-def test_placing_an_order_takes_at_most_five_statements(api):
+@pytest.mark.parametrize("lull", [False, True])
+def test_placing_an_order_takes_at_most_five_statements(world, api, lull):
+    world.lull = lull
     with statements() as seen:
         reply = api.post("/api/orders/", body({"LAPTOP": 1, "MOUSE": 2}), HTTP_IDEMPOTENCY_KEY="k")
 
@@ -51,12 +53,12 @@ def test_a_cohort_of_100_takes_no_more_statements_than_one_of_2(world):
     assert 0 < large <= small
 
 
-def test_a_chain_has_a_task_for_each_step_that_somebody_needs(world):
+def test_a_chain_has_a_task_for_each_step_that_has_work_for_somebody(world):
     world.place()
     first = world.run_until("reserve_stock")
 
     later = [link["args"][2] for link in reversed(first["chain"])]
-    assert later == ["charge", "create_shipment", "confirm"]
+    assert later == ["charge", "create_shipment"]
 
 
 def test_the_oldest_order_gets_the_last_unit(world):
@@ -147,3 +149,28 @@ def test_a_cohort_leaves_a_hanging_call_behind(world, gateway, monkeypatch, time
     assert world.fresh(slow).status == "confirmed"
     assert ("charge do failed" in world.timeline(slow)) == times_out
     assert "charge lease expired" not in world.timeline(slow)
+
+
+def reads_by_token(seen):
+    return sum('WHERE "token"' in sql for _, sql in seen)
+
+
+@pytest.mark.parametrize(("one_worker", "reads"), [(False, 3), (True, 0)])
+def test_a_step_takes_over_the_rows_that_its_process_has_just_committed(world, one_worker, reads):
+    world.one_worker = one_worker
+    with statements() as seen:
+        order = world.buy()
+
+    assert (order.status, reads_by_token(seen)) == ("confirmed", reads)
+
+
+@pytest.mark.parametrize(("seconds", "paid"), [(0, True), (0.2, False)])
+def test_only_fresh_rows_are_taken_over_and_a_request_is_honoured_either_way(world, seconds, paid):
+    world.one_worker, order = True, world.place()
+    world.queue.append(world.run_until("charge"))
+    requests.cancel([order.id], actor="tests")
+    world.clock.shift(seconds)
+    world.run()
+
+    assert (world.fresh(order).status, world.findings()) == ("cancelled", [])
+    assert world.kept(order) == (order.total * paid,) * 2

@@ -137,11 +137,10 @@ def test_an_outage_of_one_context_is_retried(world):
 
 def test_a_failed_confirm_is_retried_and_never_undone(world):
     order = world.place()
-    for _ in range(40):  # far past the step's deadline
-        world.run_until("confirm")
-        world.clock.shift(LEASE)
-        engine_of(CHECKOUT).notify()
-    world.run()
+    with mock.patch.object(CHECKOUT, "announce", side_effect=ValueError("A bug")):
+        world.advance(1000)  # far past the step's deadline
+        assert (world.fresh(order).status, world.fresh(order).needs_attention) == ("paid", True)
+    world.advance(310)
 
     assert (world.fresh(order).status, world.kept(order)) == ("confirmed", (order.total, 0))
 

@@ -147,7 +147,7 @@ def test_sweeps_at_once_claim_each_saga_once(world, settings):
 def test_cancel_racing_confirm_always_ends_cancelled_and_refunded(world):
     for _ in range(8):
         order = world.place({"CABLE": 1})
-        confirm = world.run_until("confirm")
+        confirm = world.run_until("create_shipment")
         at_once(partial(world.execute, confirm), partial(requests.cancel, [order.id], actor="t"))
         world.run()
 

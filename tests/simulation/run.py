@@ -126,6 +126,7 @@ def simulate(seed, *, orders=100, rates=None, habits=None):
         try:
             while run.now < seconds:
                 storm.tick()
+                run.lull, run.one_worker = dice.random() < 0.2, dice.random() < 0.7
                 run.beat()
                 if dice.random() < renews:
                     run.renew_leases()

@@ -1,4 +1,5 @@
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 
@@ -11,12 +12,12 @@ def shopper(world, monkeypatch):
     """Makes browsers without JavaScript. While a page waits for the saga, the world runs."""
     waited = SimpleNamespace(seconds=0)
 
-    def sleep(seconds):
+    def wait(seconds):
         waited.seconds += seconds
         world.run()
 
-    clock = SimpleNamespace(monotonic=lambda: waited.seconds, sleep=sleep)
-    monkeypatch.setattr("orders.waiting.time", clock)
+    monkeypatch.setattr("orders.waiting.time", SimpleNamespace(monotonic=lambda: waited.seconds))
+    monkeypatch.setattr("orders.waiting.hints", Mock(**{"listen.return_value.wait": wait}))
     breaker.cache_clear()
     return Shopper
 

@@ -1,15 +1,17 @@
 """Goods that do not ship, alone and beside others, from the checkout to the refund."""
 
 import re
+from unittest import mock
 
 import pytest
 
 from catalog.models import Product, ShippingMethod, TaxRate
 from inventory.models import Reservation
 from orders import cancelling
-from orders.checkout import requests
+from orders.checkout import CHECKOUT, requests
 from orders.models import Order
 from promotions.models import Account
+from saga import Done, Step
 from shipping import fulfilment
 from shipping.models import Shipment
 from shop.errors import Conflict
@@ -89,11 +91,9 @@ def test_in_a_mixed_order_it_leaves_with_the_parcel_and_is_not_on_the_slip(world
     assert world.findings() == []
 
 
-def test_it_can_be_cancelled_until_it_is_confirmed(world):
+def test_it_can_be_cancelled_until_it_is_confirmed(world, gateway):
     order = world.place({"EBOOK": 1})
-    confirm = world.run_until("confirm")
-    cancelling.cancel(order, actor="buyer")
-    world.execute(confirm)
+    gateway.after["confirm"] = lambda: cancelling.cancel(order, actor="buyer")
     world.run()
 
     assert (world.fresh(order).status, world.fresh(order).delivery_status) == ("cancelled", "")
@@ -102,7 +102,7 @@ def test_it_can_be_cancelled_until_it_is_confirmed(world):
 
 def test_it_cannot_be_cancelled_even_in_the_moment_after(world):
     read_earlier = world.place({"EBOOK": 1})
-    world.execute(world.run_until("confirm"))
+    world.execute(world.run_until("charge"))
 
     with pytest.raises(Conflict):
         cancelling.cancel(read_earlier, actor="buyer")
@@ -114,9 +114,12 @@ def test_it_cannot_be_cancelled_even_in_the_moment_after(world):
 def test_neither_its_page_nor_its_mail_speaks_of_a_parcel(world, client, mailoutbox):
     order = world.place({"EBOOK": 1})
     latest = f"/orders/{order.id}/{order.secret}/latest/"
-    confirm = world.run_until("confirm")
-    paid = client.get(latest).text
-    world.execute(confirm)
+    last = Step("deliver_key", do=lambda ids: dict.fromkeys(ids, Done()))  # as a plugin's may be
+    Order.objects.update(steps=["reserve_stock", "charge", last.name, "confirm"])
+    with mock.patch.dict(CHECKOUT.by_name, deliver_key=last):
+        message = world.run_until(last.name)
+        paid = client.get(latest).text
+        world.execute(message)
     world.run()
     confirmed, (mail,) = client.get(latest).text, mailoutbox
 

@@ -20,6 +20,8 @@ from orders.audit import audit
 from orders.placing import place
 from payments.sandbox.models import SandboxPayment
 from saga.chains import engines
+from saga.handover import Handover
+from saga.lull import Lull
 from shop.background.trigger import Trigger
 from shop.celery import app
 from shop.events.outbox import outboxes
@@ -54,6 +56,9 @@ def renews_leases(trigger):
 class World:
     """Nothing happens in the background until the test calls `step`, `run` or `advance`."""
 
+    lull = False  # whether each new order finds the shop quiet, and is stored already claimed
+    one_worker = False  # whether a step finds the rows that the one before it left in memory
+
     def __enter__(self):
         register_tasks()
         self.queue = deque()  # notified triggers and sent messages, oldest first
@@ -63,6 +68,8 @@ class World:
         stack.enter_context(
             mock.patch.object(Trigger, "notify", lambda trigger: self._notify(trigger))
         )
+        stack.enter_context(mock.patch.object(Lull, "use", side_effect=lambda id: self.lull))
+        stack.enter_context(mock.patch.object(Handover, "take", self._take_over(Handover.take)))
         stack.enter_context(mock.patch.object(app, "send_task", self._send))
         stack.enter_context(mock.patch("saga.calls.threads", return_value=Inline()))
         stack.enter_context(mock.patch("saga.runner.concluders", Inline()))
@@ -78,6 +85,9 @@ class World:
     def _notify(self, trigger):
         if not renews_leases(trigger) and trigger not in self.queue:
             self.queue.append(trigger)
+
+    def _take_over(self, take):
+        return lambda handover, token: take(handover, token) if self.one_worker else None
 
     def _send(self, name, args=None, kwargs=None, **options):
         self.queue.append({"task": name, "args": args or (), "chain": options.get("chain")})
