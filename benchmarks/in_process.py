@@ -19,6 +19,13 @@ from django.db import connections
 from tests.support.servers import Postgres
 
 REPEATS = 7
+# A process's peak memory starts at its parent's, so a command gets a small one.
+LAUNCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+"""
 
 servers: list[int] = []  # the processes whose children's CPU time counts too
 
@@ -107,7 +114,7 @@ def time_json(name: str, send: Callable[..., Any], url: str, body: Any, status: 
     return timed(name, partial(send, url, body, "application/json"), status=status).json()
 
 
-def time_form(name: str, client: Any, url: str, **typed: Any) -> None:
+def time_form(name: str, client: Any, url: str, /, **typed: Any) -> None:
     """Opening it, and sending it."""
     from tests.admin.staff import filled
 
@@ -118,9 +125,8 @@ def time_form(name: str, client: Any, url: str, **typed: Any) -> None:
 def time_command(name: str, *args: Any) -> None:
     """With its start-up, and its peak memory."""
     before, started = sum(map(server_seconds, servers)), time.perf_counter()
-    process = subprocess.Popen([sys.executable, "manage.py", *args], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, args
+    command = [sys.executable, "-c", LAUNCHER, sys.executable, "manage.py", *args]
+    own, kilobytes = subprocess.check_output(command).split()
     wall = time.perf_counter() - started
-    cpu = usage.ru_utime + usage.ru_stime + sum(map(server_seconds, servers)) - before
-    print(f"{name:56}{1000 * wall:8.0f}{1000 * cpu:8.0f}  {usage.ru_maxrss >> 10} MB", flush=True)
+    cpu = float(own) + sum(map(server_seconds, servers)) - before
+    print(f"{name:56}{1000 * wall:8.0f}{1000 * cpu:8.0f}  {int(kilobytes) >> 10} MB", flush=True)

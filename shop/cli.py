@@ -19,6 +19,9 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe may be ASCII, and a product's name not
         sys.stdout.reconfigure(errors="backslashreplace")
     start_django()  # Django would hide a bad setting behind "unknown command"
+    from shop.background.worker import collect_garbage_less_often  # which imports this module
+
+    collect_garbage_less_often()  # or it takes a third of a large import's or export's time
     with _in_one_line():
         execute_from_command_line()
 

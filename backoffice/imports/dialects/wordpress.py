@@ -12,7 +12,7 @@ def content(*parts: str) -> tuple[str, str]:
     written = "\n\n".join(dict.fromkeys(part for part in parts if part))
     if not written:
         return "", "text"
-    text = LINE_END.sub("\n", written).replace("\\\\n", "\\n")
+    text = LINE_END.sub("\n", written).replace("\\\\n", "\\n") if "\\n" in written else written
     if not MARKUP.search(text):
         return text, "text"
     paragraphs = (each.strip() for each in text.split("\n\n"))
