@@ -16,7 +16,7 @@ from shop.db import bulk
 from shop.directory import Found
 
 BATCH = 20_000
-MOST_TILES = 200
+MOST_TILES, MOST_FOUND = 200, 1000
 NEWEST = 1000  # are read whole, so a small shop finds any part of a word
 SMALL_CATEGORY = 2000  # tiles; a larger one fills a page sooner by reading the products in order
 
@@ -70,4 +70,6 @@ def _sifted(model: Any, key: str, search: str, tiles: Sequence[int], likely: lis
     rows = model.objects.filter(pk__in=ids.filter(pk__gt=older).union(*likely, all=True))
     for word in search.replace('"', " ").split():
         rows = rows.filter(Q(**{f"{key}__icontains": word}) | Q(name__icontains=word))
-    return Found(list(rows.values_list(key, flat=True)), bool(older) and len(tiles) > MOST_TILES)
+    keys = list(rows.values_list(key, flat=True)[: MOST_FOUND + 1])
+    too_many = len(keys) > MOST_FOUND or (older > 0 and len(tiles) > MOST_TILES)
+    return Found(keys[:MOST_FOUND], too_many)

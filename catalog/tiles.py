@@ -7,6 +7,7 @@ inside `reindexing`.
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, NamedTuple
 
 from django.db import connections, transaction
@@ -23,6 +24,8 @@ PRODUCTS_AT_ONCE, GROUPS_AT_ONCE = 2000, 200
 
 Keys = list[tuple[int, int | None]]  # products' ids, each with its group's
 
+_noted: ContextVar[Keys | None] = ContextVar("products that `reindexing` will follow", default=None)
+
 
 class Entry(NamedTuple):
     """A tile's columns, and the slugs of its categories."""
@@ -38,8 +41,11 @@ class Entry(NamedTuple):
 def reindexing(skus: Collection[str] = (), handles: Collection[str] = ()) -> Iterator[None]:
     """A transaction that may add, change, regroup or delete these products and groups."""
     with transaction.atomic(using="catalog"):
-        before = _keys(skus)
-        yield
+        token = _noted.set(before := _keys(skus))
+        try:
+            yield
+        finally:
+            _noted.reset(token)
         groups = _among(ProductGroup, "handle", handles).values_list("pk", flat=True)
         _refresh([*before, *_keys(skus)], groups)
 
@@ -50,8 +56,11 @@ def note_group(instance: Product, **signal: Any) -> None:
 
 
 def follow_product(instance: Product, origin: object = None, **signal: Any) -> None:
-    if not isinstance(origin, ProductGroup):  # which follows once, and not for each variant
-        _refresh([*instance.__dict__.pop("_stored_keys", ()), (instance.pk, instance.group_id)])
+    keys = [*instance.__dict__.pop("_stored_keys", ()), (instance.pk, instance.group_id)]
+    if (noted := _noted.get()) is not None:
+        noted += keys
+    elif not isinstance(origin, ProductGroup):  # which follows once, and not for each variant
+        _refresh(keys)
 
 
 def follow_group(instance: ProductGroup, **signal: Any) -> None:

@@ -1,5 +1,6 @@
 """The `shop` console script."""
 
+import gc
 import io
 import os
 import sys
@@ -19,9 +20,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe may be ASCII, and a product's name not
         sys.stdout.reconfigure(errors="backslashreplace")
     start_django()  # Django would hide a bad setting behind "unknown command"
-    from shop.background.worker import collect_garbage_less_often  # which imports this module
-
-    collect_garbage_less_often()  # or it takes a third of a large import's or export's time
+    collect_garbage_less_often()
     with _in_one_line():
         execute_from_command_line()
 
@@ -40,6 +39,13 @@ def start_django(**signal: object) -> None:
             raise
         except Exception as error:
             raise plugins.blame(error) or error from None
+
+
+def collect_garbage_less_often(**signal: object) -> None:
+    """What is imported lives for good, and the many objects of a cohort, an import or an export
+    are freed without help."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @contextmanager

@@ -200,3 +200,14 @@ def test_a_viewer_reads_a_group_in_words(shirt):
 
     assert all(f"<p>{text}</p>" in page for text in ("Size: M; Colour: Red", "$45.00", "9"))
     assert "Clothing &gt; Tops" in viewer.get(product_form(viewer, "SH-M-RED").url).text
+
+
+def test_a_groups_tile_is_made_again_as_often_for_five_changed_variants_as_for_one(shirt, operator):
+    def remade(count, price):
+        send = form_of(operator, shirt)
+        with statements() as seen:
+            send(**{f"variants_{n}_price": price for n in range(count)})
+        assert shirt.variants.filter(price=100 * price).count() == count
+        return sum('FROM "catalog_tile"' in sql for _, sql in seen)
+
+    assert remade(5, price=7) == remade(1, price=8)

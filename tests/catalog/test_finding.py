@@ -95,3 +95,10 @@ def test_a_category_of_any_size_lists_the_same_products(ann, client, monkeypatch
     shirts = ["SH-L-RED", "SH-M-BLUE", "SH-M-RED", "SH-S-BLUE"]
     assert skus(client) == ["CABLE", *shirts]
     assert skus(ann) == ["CABLE", "MOUSE", *shirts]
+
+
+def test_no_more_are_listed_than_the_limit(ann, monkeypatch):
+    monkeypatch.setattr(finding, "MOST_FOUND", 4)
+
+    assert len(listed(ann, PRODUCTS, "linen")) == 4
+    assert "may be missing" in ann.get(PRODUCTS, {"q": "linen"}).text
