@@ -54,6 +54,7 @@ class Bar:
 class Chart:
     bars: list[Bar]
     top: int
+    first_number: int  # of the orders that it covers
 
     def total(self, status: str) -> int:
         return sum(bar.counts[status] for bar in self.bars)
@@ -61,7 +62,7 @@ class Chart:
 
 def draw(period: Period, edges: list[datetime]) -> Chart:
     """Orders are counted by when they were placed."""
-    spans = pairwise(first_numbers_at(edges))
+    spans = pairwise(numbers := first_numbers_at(edges))
     counts = iter(for_each([(each.value, *span) for span in spans for each in SERIES], COUNT))
     bars = [
         Bar(
@@ -72,7 +73,7 @@ def draw(period: Period, edges: list[datetime]) -> Chart:
         )
         for index, (start, end) in enumerate(pairwise(edges))
     ]
-    return Chart(bars, _round_up(max(sum(bar.counts.values()) for bar in bars)))
+    return Chart(bars, _round_up(max(sum(bar.counts.values()) for bar in bars)), numbers[0])
 
 
 def _round_up(tallest: int) -> int:

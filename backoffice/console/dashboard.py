@@ -12,7 +12,7 @@ from django.http import HttpRequest
 from django.template.response import TemplateResponse
 
 from backoffice.console import chart, setting_up
-from backoffice.console.finding import first_number_at, list_url, placed_between
+from backoffice.console.finding import list_url, placed_between
 from backoffice.outages import read
 from orders import reasons
 from orders.audit import schedule
@@ -123,7 +123,7 @@ def _settled(period: chart.Period, now: datetime) -> dict[str, Any]:
     edges = period.edges(now)
     drawn, placed = chart.draw(period, edges), placed_between(edges[0], edges[-1])
     cancelled = Order.objects.filter(
-        status=Status.CANCELLED, number__gte=first_number_at(edges[0])
+        status=Status.CANCELLED, number__gte=drawn.first_number
     ).exclude(reason_code="")
     counts = cancelled.values_list("reason_code").annotate(count=Count("*"))
     counts = counts.order_by("-count", "reason_code")

@@ -79,10 +79,6 @@ def first_numbers_at(moments: Sequence[datetime]) -> list[int]:
     return for_each([[stored(first_id_at(moment))] for moment in moments], FIRST_NUMBER)
 
 
-def first_number_at(moment: datetime) -> int:
-    return first_numbers_at([moment])[0]
-
-
 def placed_between(start: datetime, end: datetime) -> str:
     """A value for `PlacedFilter`."""
     return f"{start.timestamp():.0f}-{end.timestamp():.0f}"

@@ -106,6 +106,7 @@ class ImageInline(admin.TabularInline[Image, Any]):
 class ImageAdmin(ReadOnlyAdmin[Image]):
     fields = list_display = ("source_url", "owner", "state", "error")
     list_filter = ["state"]
+    list_per_page = 50
     list_select_related = ["product", "group"]
     ordering = ["-pk"]
     sortable_by = ()
