@@ -89,8 +89,12 @@ STRAYS = """
 
 
 def audit() -> Iterator[Finding]:
+    return strays(STRAYS, "its returns")
+
+
+def strays(query: str, what: str) -> Iterator[Finding]:
     with connections["promotions"].cursor() as cursor:
-        cursor.execute(STRAYS)
-        strays = cursor.fetchall()
-    for (order_id,) in strays:
-        yield Finding("its returns disagree with the points ledger", UUID(str(order_id)))
+        cursor.execute(query)
+        found = cursor.fetchall()
+    for (order_id,) in found:
+        yield Finding(f"{what} disagree with the points ledger", UUID(str(order_id)))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
-from django.db import connections, transaction
+from django.db import transaction
 
 from promotions import points, returns
 from promotions.models import PointsEntry, Reversal
@@ -72,9 +72,4 @@ STRAYS = """
 
 
 def audit() -> Iterator[Finding]:
-    with connections["promotions"].cursor() as cursor:
-        cursor.execute(STRAYS)
-        strays = cursor.fetchall()
-    for (order_id,) in strays:
-        message = "its chargebacks and outside refunds disagree with the points ledger"
-        yield Finding(message, UUID(str(order_id)))
+    return returns.strays(STRAYS, "its chargebacks and outside refunds")
