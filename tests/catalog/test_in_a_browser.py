@@ -5,17 +5,16 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.catalog.goods import photo
+from tests.support.browser import log_in, new_context, next_page, press
 from tests.support.live import LiveShop
 
 pytestmark = pytest.mark.embedded
 
-PATIENCE_MS = 60_000  # only stops a test that would never end
 PHONE = {"width": 375, "height": 700}
 
 
 @pytest.fixture(scope="module")
 def shop(tmp_path_factory):
-    expect.set_options(timeout=PATIENCE_MS)
     with LiveShop(tmp_path_factory.mktemp("catalogue")) as shop:
         yield shop.start_demo()
 
@@ -25,14 +24,11 @@ def visit(chromium, shop):
     contexts = []
 
     def visit(url, **options):
-        contexts.append(chromium.new_context(base_url=shop.url, **options))
+        contexts.append(new_context(chromium, base_url=shop.url, **options))
         page = contexts[-1].new_page()
-        page.set_default_timeout(PATIENCE_MS)
         page.goto(url)
         if url.startswith("/admin/"):
-            page.get_by_label("Username").fill("admin")
-            page.get_by_label("Password").fill(shop.password)
-            page.get_by_role("button", name="Log in").click()
+            log_in(page, "admin", shop.password)
         return page
 
     yield visit
@@ -41,7 +37,6 @@ def visit(chromium, shop):
 
 
 def faults(page, within="html"):
-    page.wait_for_load_state()
     found = Axe().run(page, within).response["violations"]
     broken = [(each["id"], [node["html"] for node in each["nodes"]][:3]) for each in found]
     too_wide = page.evaluate("document.documentElement.scrollWidth > innerWidth")
@@ -50,15 +45,16 @@ def faults(page, within="html"):
 
 def test_a_variant_is_chosen_and_bought_without_javascript(visit):
     page = visit("/", java_script_enabled=False)
-    page.get_by_role("link", name="Bags and clothing").click()
-    page.get_by_role("link", name="Organic cotton T-shirt").click()
-    page.get_by_role("link", name="XL Sold out").click()
+    press(page, "Bags and clothing", "link")
+    press(page, "Organic cotton T-shirt", "link")
+    press(page, "XL Sold out", "link")
     expect(page.get_by_text("Size: XL")).to_be_visible()
     expect(page.get_by_role("button", name="Add to cart")).to_have_count(0)
 
-    page.get_by_role("link", name="Navy", exact=True).press("Enter")
+    with next_page(page):
+        page.get_by_role("link", name="Navy", exact=True).press("Enter")
     expect(page.get_by_role("link", name="Navy", exact=True)).to_be_focused()
-    page.get_by_role("button", name="Add to cart").click()
+    press(page, "Add to cart")
 
     expect(page.locator(".cart li")).to_contain_text("Navy")
     expect(page.locator(".cart li")).to_contain_text("$28.00 each")
@@ -74,9 +70,9 @@ def test_staff_make_a_group_whose_pages_pass_axe_and_fit_a_phone(visit):
     for row in (0, 1):
         file = {"name": "sock.jpg", "mimeType": "image/jpeg", "buffer": photo()}
         admin.locator(f"[name=images-{row}-upload]").set_input_files(file)
-    admin.get_by_role("button", name="Save and continue editing").click()
+    press(admin, "Save and continue editing")
     admin.get_by_label("Units on hand").first.fill("12")
-    admin.get_by_role("button", name="Save and continue editing").click()
+    press(admin, "Save and continue editing")
     expect(admin.get_by_text("was changed successfully")).to_be_visible()
     assert faults(admin, "#content-main") == []
 

@@ -7,6 +7,7 @@ from django.urls import reverse
 
 from shipping import contract as shipping
 from tests.admin.staff import hidden
+from tests.support.browser import new_context
 from tests.support.receivers import Receiver
 
 
@@ -89,8 +90,7 @@ def site(databases):
 
 @pytest.fixture(scope="module")
 def window(chromium, site):
-    context = chromium.new_context(base_url=site, locale="en-US")
-    context.set_default_timeout(60_000)
+    context = new_context(chromium, base_url=site, locale="en-US")
     yield context
     context.close()
 

@@ -10,11 +10,16 @@ pytestmark = pytest.mark.embedded
 BODY, POST = "[name=_content]", "button:text-is('POST')"
 
 
+def written(tab):
+    """A script writes the reply over the page, and then the reply's own scripts must load."""
+    tab.wait_for_function("document.readyState === 'complete'")
+
+
 def post(tab, body, status):
     tab.locator(BODY).fill(body)
     tab.locator(POST).click()
     tab.get_by_text(f"HTTP {status}").wait_for()
-    tab.wait_for_load_state()
+    written(tab)
 
 
 @pytest.mark.parametrize("body", ['{"items": [ {"sku": "</textarea>É"} ]}', '{"items": [,'])
@@ -33,7 +38,7 @@ def test_a_double_click_places_one_order_and_a_later_click_another(tab):
     tab.goto("/api/orders/")
     tab.locator(POST).dblclick()
     tab.locator(".alert-success").wait_for()
-    tab.wait_for_load_state()
+    written(tab)
     assert Order.objects.count() == 1
 
     with tab.expect_response(lambda reply: reply.status == 201):

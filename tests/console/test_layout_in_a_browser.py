@@ -11,6 +11,7 @@ from orders.models import Seller
 from payments.models import Refund
 from shop.models import Alert, Delivery, WebhookEndpoint
 from tests.shipping import warehouse
+from tests.support.browser import enter
 from tests.support.returns import make_return
 
 pytestmark = pytest.mark.embedded
@@ -74,9 +75,9 @@ def test_the_queue_is_worked_by_keyboard(tab, world, width):
         if tab.locator(":focus").inner_text() == "Dispatch":
             break
     expect(tab.locator(":focus")).to_be_in_viewport(ratio=1)
-    tab.keyboard.press("Enter")
+    enter(tab)
     tab.get_by_label("Tracking number").fill("T1")
-    tab.keyboard.press("Enter")
+    enter(tab)
     tab.locator(".messagelist .success").wait_for()
 
     assert warehouse.shipment(order).status == "dispatched"

@@ -11,6 +11,7 @@ from orders.models import Order
 from promotions.models import Coupon
 from shop.models import ApiKey, WebhookEndpoint
 from tests.console.operations import count_runs, operations, scenario
+from tests.support.browser import follow, next_page
 
 pytestmark = pytest.mark.embedded
 
@@ -30,7 +31,7 @@ def fill(page, fields):
 
 def press(page, selector=SUBMIT, *, clicks=1):
     """The request that the button sent."""
-    with page.expect_event("load"), page.expect_request(lambda r: r.method == "POST") as sent:
+    with next_page(page), page.expect_request(lambda r: r.method == "POST") as sent:
         page.locator(selector).click(click_count=clicks)
     return sent.value
 
@@ -93,7 +94,7 @@ def test_after_back_even_typing_it_again_does_nothing_but_a_fresh_form_does(worl
     assert adjust() == 20
     tab.go_back()
     assert adjust() == 20
-    tab.get_by_role("link", name="Adjust", exact=True).click()
+    follow(tab.get_by_role("link", name="Adjust", exact=True))
     assert adjust() == 30
 
 

@@ -16,13 +16,13 @@ from playwright.sync_api import expect
 
 from tests.gateways.double import Double
 from tests.gateways.support import GOOD, WEBHOOK
+from tests.support.browser import log_in, new_context, press
 from tests.support.live import LiveShop
 from tests.support.servers import Redis, eventually
 from tests.support.world import body
 
 pytestmark = pytest.mark.services
 
-PATIENCE_MS = 120_000
 PASSWORD = "only for these tests"
 ALL_WELL = ".banner.good"
 
@@ -50,17 +50,14 @@ def shop(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def operator(shop, chromium):
-    with chromium.new_context(base_url=shop.url) as context:
-        context.set_default_timeout(PATIENCE_MS)
+    with new_context(chromium, base_url=shop.url) as context:
         # The pages' own refresh, sooner.
         context.add_init_script(
             "{const later = setTimeout; setTimeout = (f, ms) => later(f, Math.min(ms, 700));}"
         )
         page = context.new_page()
         page.goto("/admin/")
-        page.get_by_label("Username").fill("ann")
-        page.get_by_label("Password").fill(PASSWORD)
-        page.get_by_role("button", name="Log in").click()
+        log_in(page, "ann", PASSWORD)
         page.locator("#live").wait_for()
         page.close()
         yield context
@@ -79,7 +76,7 @@ def dashboard(operator):
 
 
 def says(page, text, within="#live"):
-    expect(page.locator(within)).to_contain_text(text, timeout=PATIENCE_MS)
+    expect(page.locator(within)).to_contain_text(text)
 
 
 def never_says(page, text):
@@ -104,9 +101,9 @@ def money(page, name):
 
 
 def do(page, title):
-    page.get_by_role("link", name=title).click()
+    press(page, title, "link")
     page.get_by_label("Reason").fill("Because.")
-    page.get_by_role("button", name=title).click()
+    press(page, title)
     page.locator(".messagelist .success").wait_for()
 
 
@@ -173,7 +170,7 @@ def test_with_the_payments_database_down(shop, operator, dashboard):
             says(each, "Reserved: 1")
             never_says(each, "nothing was charged")
     says(page, "Confirmed", "h1")
-    expect(money(page, "Charged")).to_have_text("$25.00", timeout=PATIENCE_MS)
+    expect(money(page, "Charged")).to_have_text("$25.00")
 
 
 def test_with_a_refund_that_is_pending(shop, operator, dashboard, monkeypatch):
@@ -210,7 +207,7 @@ def test_with_a_refund_that_the_bank_returns(shop, operator, dashboard, monkeypa
 
     do(page, "Take over refund")
     do(page, "Record refund")
-    expect(money(page, "Refunded")).to_have_text("$25.00", timeout=PATIENCE_MS)
+    expect(money(page, "Refunded")).to_have_text("$25.00")
     assert shop.double.kept(id) == (2500, 0)
 
 
@@ -226,6 +223,6 @@ def test_with_a_dispute(shop, operator, dashboard):
 
     shop.double.account.move_dispute(dispute["id"], "won")
     stripe_tells(shop)
-    expect(money(page, "Charged back")).to_have_count(0, timeout=PATIENCE_MS)
+    expect(money(page, "Charged back")).to_have_count(0)
     eventually(shop.is_quiet)
     assert "everything agrees" in shop.command("audit").stdout

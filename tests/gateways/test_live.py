@@ -7,13 +7,13 @@ from playwright.sync_api import expect
 from tests.gateways.double import Double
 from tests.gateways.double.pages import DECLINED_CARD, GOOD_CARD
 from tests.gateways.support import CHALLENGED, GOOD, WEBHOOK
+from tests.support.browser import follow, new_context, press
 from tests.support.live import LiveShop
 from tests.support.servers import eventually
 from tests.support.world import body
 
 pytestmark = pytest.mark.embedded
 
-PATIENCE_MS = 60_000  # only stops a test that would never end
 DETAILS = {
     "Email": "ada@example.com",
     "Full name": "Ada Lovelace",
@@ -40,13 +40,12 @@ def shop(tmp_path_factory):
 
 @pytest.fixture
 def page(shop, chromium):
-    with chromium.new_context(base_url=shop.url) as context:
-        context.set_default_timeout(PATIENCE_MS)
+    with new_context(chromium, base_url=shop.url) as context:
         yield context.new_page()
 
 
 def sees(locator):
-    expect(locator).to_be_visible(timeout=PATIENCE_MS)
+    expect(locator).to_be_visible()
 
 
 def go_to_stripe(page):
@@ -54,28 +53,28 @@ def go_to_stripe(page):
     hosted, link = page.get_by_label("Card number"), page.get_by_role("link", name="Pay $")
     sees(hosted.or_(link))
     if link.is_visible():
-        link.click()
+        follow(link)
     sees(hosted)
 
 
 def try_card(page, number):
     page.get_by_label("Card number").fill(number)
-    page.get_by_role("button", name="Pay").click()
+    press(page, "Pay")
 
 
 def test_a_buyer_goes_back_is_declined_and_then_pays_on_the_hosted_page(shop, page):
     page.goto("/products/BOOK/")
-    page.get_by_role("button", name="Add to cart").click()
-    page.get_by_role("button", name="Checkout", exact=True).click()
+    press(page, "Add to cart")
+    press(page, "Checkout", exact=True)
     page.get_by_label("Country").select_option("US")
     for label, text in DETAILS.items():
         page.get_by_label(label, exact=True).fill(text)
-    expect(page.locator("#total")).to_have_text("$24.99", timeout=PATIENCE_MS)
-    page.get_by_role("button", name="Continue to payment").click()
+    expect(page.locator("#total")).to_have_text("$24.99")
+    press(page, "Continue to payment")
     go_to_stripe(page)
     assert page.url.startswith(shop.double.url)
 
-    page.get_by_role("link", name="Back").click()
+    press(page, "Back", "link")
     go_to_stripe(page)
     try_card(page, DECLINED_CARD)
     sees(page.get_by_text("Your card was declined."))
@@ -91,7 +90,7 @@ def test_a_buyer_passes_3d_secure_and_a_later_dispute_reaches_the_operator(shop,
     placed = shop.request("POST", "/api/orders/", body({"BOOK": 1}, payment_method=CHALLENGED))
     path = f"/api/orders/{placed.json()['id']}/"
     page.goto(eventually(lambda: shop.get(path).json()["action_url"]))
-    page.get_by_role("button", name="Complete").click()
+    press(page, "Complete")
     sees(page.get_by_role("heading", name="Order confirmed"))
 
     shop.double.account.dispute(shop.double.charges(placed.json()["id"])[0]["id"])

@@ -7,6 +7,7 @@ import pytest
 import requests
 
 from tests.chaos.clients import order
+from tests.support.browser import log_in, new_context, press
 from tests.support.live import LiveShop
 from tests.support.servers import Redis, eventually
 
@@ -101,17 +102,14 @@ def test_an_operator_is_alerted_to_a_stuck_saga_and_retries_it_in_the_console(sh
     assert requests.get(f"{shop.url}/admin/errands/article/", allow_redirects=False).is_redirect
 
     switch(shop, "Strike", on=False)
-    page = chromium.new_page()
-    page.set_default_timeout(120_000)
+    page = new_context(chromium).new_page()
     page.goto(f"{shop.url}/admin/")
-    page.get_by_label("Username").fill("ann")
-    page.get_by_label("Password").fill("only for tests")
-    page.get_by_role("button", name="Log in").click()
-    page.get_by_role("link", name=f"Article {number}").click()
+    log_in(page, "ann", "only for tests")
+    press(page, f"Article {number}", "link")
     assert page.locator(".stages em").all_inner_texts() == ["Done", "Done", "Failing"]
-    page.get_by_role("link", name="Retry now").click()
+    press(page, "Retry now", "link")
     page.get_by_label("Reason").fill("The strike is over.")
-    page.get_by_role("button", name="Retry now").click()
+    press(page, "Retry now")
 
     assert ending(shop, "article", number) == ("done", "")
     assert shop.sql("default", "SELECT * FROM errands_attention") == []

@@ -4,18 +4,16 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.support.browser import follow, log_in, new_context, press
 from tests.support.live import LiveShop
 from tests.support.servers import eventually
 from tests.support.world import body
 
 pytestmark = pytest.mark.embedded
 
-PATIENCE_MS = 120_000  # only stops a test that would never end
-
 
 def open_page(chromium, url, **options):
-    page = chromium.new_context(**options).new_page()
-    page.set_default_timeout(PATIENCE_MS)
+    page = new_context(chromium, **options).new_page()
     page.goto(url)
     return page
 
@@ -39,20 +37,16 @@ def test_a_buyers_request_is_approved_and_refunded(chromium, tmp_path):
         buyer.get_by_text("Return items").click()
         buyer.get_by_label("BOOTS").fill("1")
         buyer.get_by_label("Why are you returning it?").fill("One pair is too small.")
-        buyer.get_by_role("button", name="Ask for a return").click()
+        press(buyer, "Ask for a return")
         buyer.get_by_role("heading", name="Return requested").wait_for()
 
         staff = open_page(chromium, f"{shop.url}/admin/")
-        staff.get_by_label("Username").fill("admin")
-        staff.get_by_label("Password").fill(shop.password)
-        staff.get_by_role("button", name="Log in").click()
-        staff.get_by_role("row").filter(has_text="too small").get_by_role("link").click()
-        staff.get_by_role("link", name="Approve").click()
-        staff.get_by_role("button", name="Approve").click()
+        log_in(staff, "admin", shop.password)
+        follow(staff.get_by_role("row").filter(has_text="too small").get_by_role("link"))
+        press(staff, "Approve", "link")
+        press(staff, "Approve")
         staff.get_by_text("$86.60 will be refunded").wait_for()  # with Texas's tax
-        expect(staff.locator("h1", has_text="Return 1")).to_contain_text(
-            "Completed", timeout=PATIENCE_MS
-        )
+        expect(staff.locator("h1", has_text="Return 1")).to_contain_text("Completed")
 
         later = open_page(chromium, link)
         later.get_by_text("You have had $86.60 back.").wait_for()

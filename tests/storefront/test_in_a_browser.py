@@ -6,12 +6,12 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.support.browser import enter, follow, new_context, next_page, press
 from tests.support.live import LiveShop
 from tests.support.servers import eventually
 
 pytestmark = pytest.mark.embedded
 
-PATIENCE_MS = 60_000  # only stops a test that would never end
 DETAILS = {
     "Full name": "Ада Лавлейс",
     "Address": "1 Main St",
@@ -23,7 +23,6 @@ DETAILS = {
 
 @pytest.fixture(scope="module")
 def shop(tmp_path_factory):
-    expect.set_options(timeout=PATIENCE_MS)
     with LiveShop(tmp_path_factory.mktemp("storefront"), SHOP_UNPAID_CHECKOUTS="50") as shop:
         shop.start()
         for code, price in [("post", "5.00"), ("express", "20.00")]:
@@ -41,7 +40,7 @@ class Buyer:
         shop.add_product(self.sku, price="100.00", stock=2)
 
     def press(self, name, role="button"):
-        self.page.get_by_role(role, name=name, exact=True).click()
+        press(self.page, name, role, exact=True)
 
     def sees(self, heading):
         expect(self.page.get_by_role("heading", name=heading)).to_be_visible()
@@ -68,7 +67,8 @@ class Buyer:
         link = self.page.get_by_role("link", name="Pay $")
         expect(gateway.or_(link)).to_be_visible()
         if link.is_visible():
-            link.press("Enter")
+            with next_page(self.page):
+                link.press("Enter")
         expect(gateway).to_be_visible()
 
     def buy(self):
@@ -99,8 +99,7 @@ def buyer(request, shop, chromium):
     options = {"base_url": shop.url} | getattr(request, "param", {})
     if options.pop("other_host", False):
         options["base_url"] = shop.url.replace("127.0.0.1", "localhost")
-    with chromium.new_context(**options) as context:
-        context.set_default_timeout(PATIENCE_MS)
+    with new_context(chromium, **options) as context:
         page, said = context.new_page(), []
         page.on("console", lambda message: said.append(message.text))
         page.on("pageerror", lambda error: said.append(f"Uncaught {error}"))
@@ -204,7 +203,8 @@ def test_a_double_click_and_then_back_and_again_make_one_order(buyer):
         fetch(form.action, {method: "POST", body: new URLSearchParams(new FormData(form)),
                             keepalive: true}).catch(() => {}); }"""
     )
-    buyer.page.get_by_role("button", name="Continue to payment").dblclick()
+    with next_page(buyer.page):
+        buyer.page.get_by_role("button", name="Continue to payment").dblclick()
     buyer.reach_the_gateway()
 
     while not buyer.page.url.endswith("/checkout/"):
@@ -225,8 +225,7 @@ def test_back_from_the_gateway_shows_a_checkout_that_can_be_paid_after_an_error_
     def send():
         """Without a script, the first press only shows what shipping adds."""
         while page.url.endswith("/checkout/"):
-            with page.expect_navigation():
-                buyer.press("Continue to payment")
+            buyer.press("Continue to payment")
         eventually(lambda: buyer.orders[-1]["action_url"])
         page.goto(buyer.orders[-1]["action_url"])
 
@@ -254,7 +253,7 @@ def test_what_is_typed_survives_going_between_the_cart_and_the_checkout(buyer):
     page.get_by_label("Bill someone else").check()
     page.get_by_label("Tax number (optional)").fill("DE123")
 
-    page.locator("#cart-link").click()
+    follow(page.locator("#cart-link"))
     page.get_by_label("Quantity of").fill("2")
     buyer.press("Checkout")
 
@@ -269,7 +268,7 @@ def test_enter_in_the_cart_updates_the_quantity(buyer):
     buyer.press("Add to cart")
 
     buyer.page.get_by_label("Quantity of").fill("2")
-    buyer.page.keyboard.press("Enter")
+    enter(buyer.page)
 
     buyer.review("$200.00")
     buyer.sees("Your cart")
@@ -278,15 +277,16 @@ def test_enter_in_the_cart_updates_the_quantity(buyer):
 def test_apply_says_so_when_the_shop_cannot_be_reached(buyer):
     buyer.fill_in()
     buyer.review()
+    apply = buyer.page.get_by_role("button", name="Apply", exact=True)
     notice = buyer.page.get_by_text("We could not reach the shop")
 
     buyer.page.context.set_offline(True)
     buyer.page.get_by_label("Coupon code").fill("nonesuch")
-    buyer.press("Apply")
+    apply.click()
     expect(notice).to_be_visible()
 
     buyer.page.context.set_offline(False)
-    buyer.press("Apply")
+    apply.click()
     expect(buyer.page.get_by_text("There is no such coupon.")).to_be_visible()
     expect(notice).to_be_hidden()
 
@@ -384,7 +384,7 @@ def test_buying_without_javascript_through_a_gateway_on_another_origin(buyer):
     buyer.press("Update delivery and total")
     buyer.review()
     buyer.press("Continue to payment")
-    buyer.page.wait_for_url(lambda url: not url.endswith(("/checkout/", "/pay/")))
+    buyer.page.wait_for_url(lambda url: not url.endswith("/pay/"))
     if "/orders/" in buyer.page.url:
         eventually(lambda: shown("Waiting for your payment"))
     buyer.reach_the_gateway()
@@ -407,24 +407,25 @@ def test_buying_by_keyboard_alone(buyer):
                 return
         raise AssertionError(f"Tab never reaches {target}.")
 
-    def press(role, name):
+    def choose(role, name):
         tab_to(page.get_by_role(role, name=name, exact=True))
-        keys.press("Enter")
+        enter(page)
 
     page.goto("/")
     tab_to(page.get_by_role("searchbox"))
-    keys.type(f"{buyer.sku}\n")
+    keys.type(buyer.sku)
+    enter(page)
     buyer.sees("Results for")
-    press("link", buyer.sku)
-    press("button", "Add to cart")
-    press("button", "Checkout")
+    choose("link", buyer.sku)
+    choose("button", "Add to cart")
+    choose("button", "Checkout")
     for label, text in ({"Email": buyer.email, "Country": "United S"} | DETAILS).items():
         tab_to(page.get_by_label(label, exact=True))
         keys.type(text)
     buyer.review()
-    press("button", "Continue to payment")
+    choose("button", "Continue to payment")
     buyer.reach_the_gateway()
-    press("button", "Pay")
+    choose("button", "Pay")
 
     buyer.sees("Order confirmed")
 
@@ -437,7 +438,6 @@ def test_every_page_passes_axe_and_fits_a_phone(buyer):
         if url:
             page.goto(url)
         buyer.sees(heading)
-        page.wait_for_load_state()
         # Its preloading fetches style sheets in a way that the policy would report.
         found = Axe().run(page, options={"preload": False, "resultTypes": ["violations"]})
         faults.extend((heading, each["id"]) for each in found.response["violations"])
