@@ -77,6 +77,10 @@ def one_round(servers: Servers, name: str, seconds: float) -> Iterator[tuple[str
         run.rate(mixed_order, count // 10)
         yield SLOW, run.rate(mixed_order, count)
         run.audit()
+    for calls in ("25", "8") if name == "Shop" else ():
+        with servers.run(name, quick, SHOP_GATEWAY_CONCURRENCY=calls) as run:
+            run.rate(mixed_order, count // 10)
+            yield f"{MIXED}, {calls} gateway calls at once", run.rate(mixed_order, count)
 
 
 def tune(servers: Servers, name: str, seconds: float) -> None:
@@ -95,8 +99,8 @@ def tune(servers: Servers, name: str, seconds: float) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--seconds", type=float, default=10, help="about how long each run takes")
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--seconds", type=float, default=8, help="about how long each run takes")
     parser.add_argument("--only", nargs="+", choices=LAYOUTS, default=["Shop", *PEERS])
     parser.add_argument("--tune", action="store_true", help="compare layouts instead")
     parser.add_argument("--chart", help="also draw the results in this SVG file")

@@ -1,19 +1,21 @@
 """The comparison's medians, as a table and a chart."""
 
+from collections.abc import Mapping
 from statistics import median
 
 Results = dict[str, dict[str, list[float]]]  # by measure, then contender, a value a round
 
+BOUND = "No engine"  # which is not durable
 MIXED, FLASH, SLOW = LOADED = ("Mixed baskets", "Flash sale", "200 ms gateway")
 LONE, P99, CEILING = "Lone order, median ms", "p99 ms at half the peak rate", "Accept-only ceiling"
 
 
 def table(results: Results) -> str:
     names = list(results[MIXED])
-    lines = [["Measure", *names, "Shop ÷ best peer"], ["---"] * (len(names) + 2)]
+    lines = [["Measure", *names, "Shop ÷ best durable peer"], ["---"] * (len(names) + 2)]
     for measure in sorted(results, key=lambda each: (each not in LOADED, each.startswith("CPU"))):
         rounds = results[measure]
-        peers = [median(values) for name, values in rounds.items() if name != "Shop"]
+        peers = [median(values) for name, values in rounds.items() if name not in ("Shop", BOUND)]
         ratio = ""
         if peers and "Shop" in rounds and measure in (*LOADED, LONE):
             ratio = f"{median(rounds['Shop']) / (min if measure == LONE else max)(peers):.2f}"
@@ -25,12 +27,17 @@ def table(results: Results) -> str:
     return f"\nOrders a second unless stated: median (lowest to highest).\n\n{text}"
 
 
+def show(measures: Mapping[str, list[float]]) -> None:
+    for measure, values in measures.items():
+        print(f"{measure}: {_cell(values)}", flush=True)
+
+
 def _cell(values: list[float] | None) -> str:
     if not values:
         return ""
-    if max(values) < 10:
-        return f"{median(values):.1f}"
-    return f"{median(values):.0f} ({min(values):.0f} to {max(values):.0f})"
+    places = int(max(values) < 40)
+    low, middle, high = (f"{pick(values):.{places}f}" for pick in (min, median, max))
+    return f"{middle} ({low} to {high})"
 
 
 def chart(results: Results, path: str) -> None:
@@ -38,7 +45,7 @@ def chart(results: Results, path: str) -> None:
     from matplotlib.figure import Figure
 
     rcParams["svg.fonttype"] = "none"
-    figure = Figure(figsize=(9, 2.4), layout="constrained")
+    figure = Figure(figsize=(9, 2.9), layout="constrained")
     panels = figure.subplots(1, len(LOADED), sharex=True, sharey=True)
     for axes, measure in zip(panels, LOADED, strict=True):
         rates = {name: median(values) for name, values in reversed(results[measure].items())}

@@ -47,6 +47,7 @@ def mixed_order() -> dict[str, object]:
 class BenchmarkRun:
     def __init__(self, shop: LiveShop, postgres: Postgres | None, layout: Layout) -> None:
         self.shop, self.postgres, self.layout = shop, postgres, layout
+        self.lingering = 0  # buyers who have been left at the gateway
         self._connections: dict[str, psycopg.Connection[Any]] = {}
 
     def sql(self, alias: str, statement: str, *params: Any) -> list[Any]:
@@ -69,8 +70,16 @@ class BenchmarkRun:
 
     def drain(self) -> float:
         """Wait until every order has settled and every event and e-mail is delivered."""
-        eventually(lambda: self.shop.is_quiet(sql=self.sql), seconds=900, what="the shop to drain")
+        eventually(self._is_quiet, seconds=900, what="the shop to drain")
         return time.time()
+
+    def _is_quiet(self) -> bool:
+        """It looks twice, since each kind of work makes the others."""
+        left = {"sagas": self.lingering, "events": 0, "deliveries": 0}
+        return all(
+            self.shop.waiting(kind, sql=self.sql, at_most=most + 1) <= most
+            for kind, most in [*left.items()] * 2
+        )
 
     def rate(self, make: Callable[[], Any], count: int) -> float:
         """Orders a second, from the first POST until all is drained."""
@@ -153,10 +162,13 @@ class Servers:
         self._stack.close()
 
     @contextmanager
-    def run(self, contender: str, layout: Layout, **environment: str) -> Iterator[BenchmarkRun]:
+    def run(
+        self, contender: str, layout: Layout, *, on: str = "", **environment: str
+    ) -> Iterator[BenchmarkRun]:
+        """On fresh databases, or `on` some that `databases` made."""
         with ExitStack() as stack:
             environment |= {
-                "SHOP_DATABASE_URL": stack.enter_context(self._databases()),
+                "SHOP_DATABASE_URL": on or stack.enter_context(self.databases()),
                 "SHOP_REDIS_URL": stack.enter_context(Redis()).url,
             }
             if contender in PEERS:
@@ -186,7 +198,7 @@ class Servers:
                 raise
 
     @contextmanager
-    def _databases(self) -> Iterator[str]:
+    def databases(self) -> Iterator[str]:
         name = f"run_{uuid4().hex[:8]}"
         with psycopg.connect(self.postgres.url("postgres"), autocommit=True) as server:
 
