@@ -5,6 +5,7 @@ from django.db import migrations, models
 from django.db.models import Case, Value, When
 
 import shop.values.ids
+from shop.schema import AddColumn
 
 REFUSED_AT = {
     "out_of_stock": "reserve_stock",
@@ -78,11 +79,11 @@ class Migration(migrations.Migration):
         migrations.RemoveIndex("order", "sagas_claimed"),
         migrations.RemoveIndex("order", "sagas_needing_attention"),
         migrations.RemoveConstraint("order", "an_unsettled_saga_is_due"),
-        migrations.AddField("order", "phase", models.CharField(default="done", max_length=12)),
-        migrations.AddField("order", "awaiting", models.CharField(blank=True, max_length=8)),
-        migrations.AddField("order", "stopped_at", models.CharField(blank=True, max_length=32)),
-        migrations.AddField("order", "data", models.JSONField(blank=True, default=dict)),
-        migrations.AddField("order", "without_undo", models.JSONField(blank=True, default=list)),
+        AddColumn("order", "phase", models.CharField(default="done", max_length=12)),
+        AddColumn("order", "awaiting", models.CharField(blank=True, max_length=8)),
+        AddColumn("order", "stopped_at", models.CharField(blank=True, max_length=32)),
+        AddColumn("order", "data", models.JSONField(blank=True, default=dict)),
+        AddColumn("order", "without_undo", models.JSONField(blank=True, default=list)),
         migrations.RunPython(set_phases),
         # Defaults and choices are not in the database, but SQLite would copy the table for each.
         migrations.SeparateDatabaseAndState(

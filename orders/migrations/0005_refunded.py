@@ -4,6 +4,7 @@ from django.db import migrations, models
 from django.db.models import Count, F, OuterRef, Subquery, Sum
 
 import shop.values.money
+from shop.schema import AddColumn
 
 
 def fill_in(apps, schema_editor):
@@ -27,8 +28,8 @@ class Migration(migrations.Migration):
     dependencies = [("orders", "0004_one_clock")]
 
     operations = [
-        migrations.AddField("order", "points_on_shipping", models.PositiveBigIntegerField(default=0)),
-        migrations.AddField("order", "refunded", shop.values.money.MoneyField(default=0)),
-        migrations.AddField("order", "return_count", models.PositiveIntegerField(default=0)),
+        AddColumn("order", "points_on_shipping", models.PositiveBigIntegerField(default=0)),
+        AddColumn("order", "refunded", shop.values.money.MoneyField(default=0)),
+        AddColumn("order", "return_count", models.PositiveIntegerField(default=0)),
         migrations.RunPython(fill_in),
     ]

@@ -4,6 +4,8 @@ import django.db.models.deletion
 import shop.values.ids
 from django.db import migrations, models
 
+from shop.schema import AddColumn
+
 
 class Migration(migrations.Migration):
 
@@ -50,12 +52,12 @@ class Migration(migrations.Migration):
             name='order',
             options={'default_permissions': ('add', 'view'), 'permissions': [('cancel_order', 'Can cancel orders'), ('retry_order', 'Can retry orders'), ('settle_order', 'Can settle refunds by hand'), ('readdress_order', "Can correct orders' addresses"), ('return_order', 'Can refund returns'), ('export_order', 'Can export orders')]},
         ),
-        migrations.AddField(
+        AddColumn(
             model_name='order',
             name='parcels',
             field=models.JSONField(blank=True, null=True),
         ),
-        migrations.AddField(
+        AddColumn(
             model_name='order',
             name='partly_dispatched',
             field=models.BooleanField(default=False),

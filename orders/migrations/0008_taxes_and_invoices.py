@@ -4,6 +4,8 @@ import django.db.models.deletion
 import shop.values.money
 from django.db import migrations, models
 
+from shop.schema import AddColumn
+
 # An invoice can go only once its series has, which is to say when the whole shop is emptied.
 ITS_SERIES_STANDS = "EXISTS (SELECT 1 FROM orders_series WHERE kind = OLD.kind)"
 REFUSAL = "An invoice is never changed or deleted."
@@ -49,17 +51,17 @@ class Migration(migrations.Migration):
                 'default_permissions': (),
             },
         ),
-        migrations.AddField(
+        AddColumn(
             model_name='order',
             name='billing_address',
             field=models.JSONField(blank=True, null=True),
         ),
-        migrations.AddField(
+        AddColumn(
             model_name='order',
             name='frozen_taxes',
             field=models.JSONField(blank=True, null=True),
         ),
-        migrations.AddField(
+        AddColumn(
             model_name='order',
             name='tax_id',
             field=models.CharField(blank=True, max_length=40, verbose_name='tax number'),

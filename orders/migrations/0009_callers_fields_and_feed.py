@@ -3,27 +3,19 @@
 from django.db import migrations, models
 from django.db.models import Q
 
-TEXTS = {"phone": 40, "reference": 255, "gateway_customer": 255, "return_url": None}
-
-
-def add_text(name, length):
-    """Django's own operation would copy the whole table on SQLite."""
-    kind = f"varchar({length})" if length else "text"
-    field = (models.CharField if length else models.TextField)(blank=True, max_length=length)
-    return migrations.RunSQL(
-        f"ALTER TABLE orders_order ADD COLUMN {name} {kind} NOT NULL DEFAULT ''",
-        f"ALTER TABLE orders_order DROP COLUMN {name}",
-        state_operations=[migrations.AddField("order", name, field)],
-    )
+from shop.schema import AddColumn
 
 
 class Migration(migrations.Migration):
     dependencies = [("orders", "0008_taxes_and_invoices")]
 
     operations = [
-        *(add_text(name, length) for name, length in TEXTS.items()),
-        migrations.AddField("order", "metadata", models.JSONField(blank=True, null=True)),
-        migrations.AddField("order", "updated_at", models.DateTimeField(blank=True, null=True)),
+        AddColumn("order", "phone", models.CharField(blank=True, max_length=40)),
+        AddColumn("order", "reference", models.CharField(blank=True, max_length=255)),
+        AddColumn("order", "gateway_customer", models.CharField(blank=True, max_length=255)),
+        AddColumn("order", "return_url", models.TextField(blank=True)),
+        AddColumn("order", "metadata", models.JSONField(blank=True, null=True)),
+        AddColumn("order", "updated_at", models.DateTimeField(blank=True, null=True)),
         migrations.AddIndex(
             "order", models.Index(condition=~Q(reference=""), fields=["reference"], name="orders_by_reference")
         ),

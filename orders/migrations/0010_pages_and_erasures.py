@@ -4,6 +4,7 @@ from django.db import migrations, models
 
 import shop.db.clock
 import shop.values.ids
+from shop.schema import AddColumn
 
 
 class Migration(migrations.Migration):
@@ -46,12 +47,12 @@ class Migration(migrations.Migration):
                 "default_permissions": ("view",),
             },
         ),
-        migrations.AddField(
+        AddColumn(
             model_name="order",
             name="erased_at",
             field=models.DateTimeField(blank=True, help_text="When its buyer was.", null=True),
         ),
-        migrations.AddField(
+        AddColumn(
             model_name="order",
             name="terms_version",
             field=models.PositiveIntegerField(blank=True, help_text="As accepted.", null=True),

@@ -3,6 +3,8 @@
 import shop.values.money
 from django.db import migrations, models
 
+from shop.schema import AddColumn
+
 
 class Migration(migrations.Migration):
 
@@ -11,12 +13,12 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
-        migrations.AddField(
+        AddColumn(
             model_name='order',
             name='shipping_discount',
             field=shop.values.money.MoneyField(default=0),
         ),
-        migrations.AddField(
+        AddColumn(
             model_name='order',
             name='shipping_name',
             field=models.TextField(blank=True),

@@ -4,6 +4,8 @@ import django.db.models.deletion
 import shop.db.clock
 from django.db import migrations, models
 
+from shop.schema import AddColumn
+
 ONE_PARCEL_EACH = """
     INSERT INTO shipping_parcel
         (shipment_id, number, items, tracking_number, dispatched_at, dispatched_by, delivered_at)
@@ -50,12 +52,12 @@ class Migration(migrations.Migration):
                 'default_permissions': (),
             },
         ),
-        migrations.AddField(
+        AddColumn(
             model_name='shipment',
             name='unshipped',
             field=models.JSONField(blank=True, default=dict),
         ),
-        migrations.AddField(
+        AddColumn(
             model_name='shipment',
             name='withdrawn',
             field=models.JSONField(blank=True, default=dict),
