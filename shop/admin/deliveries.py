@@ -53,7 +53,7 @@ class DeliveryAdmin(LedgerAdmin[Delivery]):
         "attempts",
         "due_at",
         "error",
-        "history",
+        "notes",
         "order_id",
         "event_id",
         "occurred_at",

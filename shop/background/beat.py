@@ -14,6 +14,7 @@ from shop.background import heartbeat
 from shop.background.trigger import BROKER_OUTAGES
 from shop.background.worker import require_redis
 from shop.db.connections import OUTAGES, release_connections
+from shop.db.setup import require_migrated
 from shop.errors import describe
 
 logger = logging.getLogger(__name__)
@@ -61,7 +62,9 @@ class PatientScheduler(beat.Scheduler):
             ModelEntry.from_entry(name, app=self.app, **fields)
 
     def _load(self) -> None:
-        rows = list(PeriodicTask.objects.enabled().select_related("interval", "crontab"))
+        # Not what another release's beat, or a plugin that has gone, left in the schedule.
+        ours = PeriodicTask.objects.enabled().filter(task__in=list(self.app.tasks))
+        rows = list(ours.select_related("interval", "crontab"))
         for row in rows:
             if known := self.entries.get(row.name):  # what is stored may be another beat's
                 row.last_run_at, row.total_run_count = known.last_run_at, known.total_run_count
@@ -110,6 +113,7 @@ class Scheduler(PatientScheduler):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         require_redis()
+        require_migrated(["default"])
         super().__init__(*args, **kwargs)
 
 

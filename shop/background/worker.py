@@ -9,6 +9,7 @@ from django.core.checks import run_checks
 
 from shop.background import heartbeat, trigger
 from shop.db.connections import release_connections
+from shop.db.setup import require_migrated
 
 # Checks with this tag say whether the shop is fit to take orders. Servers and workers run them.
 FIT_TO_TRADE = "trading"
@@ -28,6 +29,7 @@ def refuse_a_useless_start(**kwargs: Any) -> None:
     require_redis()
     if errors := run_checks(tags=[FIT_TO_TRADE], include_deployment_checks=True):
         raise SystemExit("\n".join(error.msg for error in errors))
+    require_migrated(settings.DATABASES)
 
 
 @signals.worker_init.connect

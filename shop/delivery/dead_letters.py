@@ -18,7 +18,7 @@ UNANSWERED = "The last attempt has not answered."
 def hasten(deliveries: QuerySet[Delivery], *, actor: str, reason: str) -> int:
     """Make those that are backing off due. One under a lease is being tried already."""
     waiting = deliveries.filter(status=Delivery.Status.PENDING).exclude(error__in=["", UNANSWERED])
-    return waiting.update(due_at=clock.now(), history=_with_line(f"Retried by {actor}: {reason}"))
+    return waiting.update(due_at=clock.now(), notes=_with_line(f"Retried by {actor}: {reason}"))
 
 
 def replay(deliveries: QuerySet[Delivery], *, actor: str, reason: str) -> int:
@@ -34,7 +34,7 @@ def replay(deliveries: QuerySet[Delivery], *, actor: str, reason: str) -> int:
         status=Delivery.Status.PENDING,
         attempts=0,
         due_at=clock.now(),
-        history=_with_line(f"Replayed by {actor}: {reason}"),
+        notes=_with_line(f"Replayed by {actor}: {reason}"),
     )
 
 
@@ -49,7 +49,7 @@ def discard(deliveries: QuerySet[Delivery], *, actor: str, reason: str) -> int:
     return dead.exclude(subscriber__in=essential).update(
         status=Delivery.Status.DISCARDED,
         due_at=clock.now(),
-        history=_with_line(f"Discarded by {actor}: {reason}"),
+        notes=_with_line(f"Discarded by {actor}: {reason}"),
     )
 
 
@@ -61,10 +61,10 @@ def drop(subscriber: str, statuses: Collection[str], *, reason: str) -> None:
     Delivery.objects.filter(pk__in=rows.select_for_update(skip_locked=True).values("pk")).update(
         status=Delivery.Status.DISCARDED,
         due_at=clock.now(),
-        history=_with_line(f"Dropped: {reason}"),
+        notes=_with_line(f"Dropped: {reason}"),
     )
 
 
 def _with_line(text: str) -> Concat:
-    field = Delivery._meta.get_field("history")
-    return Concat("history", Value(f"{clock.now():%Y-%m-%d %H:%M} {text}\n"), output_field=field)
+    field = Delivery._meta.get_field("notes")
+    return Concat("notes", Value(f"{clock.now():%Y-%m-%d %H:%M} {text}\n"), output_field=field)

@@ -12,6 +12,7 @@ MOVED = {
 def rename_tasks(apps, schema_editor):
     tasks = apps.get_model("django_celery_beat", "PeriodicTask").objects.using(schema_editor.connection.alias)
     for old, new in MOVED.items():
+        tasks.filter(name=new).delete()  # a new beat may have got there first
         tasks.filter(name=old).update(name=new)
         tasks.filter(task=old).update(task=new)
 

@@ -24,7 +24,7 @@ class Delivery(EventFields):
     # The next attempt, or the end of the lease during one, or else when the status was reached.
     due_at = models.DateTimeField(default=clock.now)
     error = models.TextField(blank=True)
-    history = models.TextField(blank=True, help_text="What operators did about it.")
+    notes = models.TextField(blank=True, help_text="What operators did about it.")
 
     class Meta:
         verbose_name_plural = "deliveries"

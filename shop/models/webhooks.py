@@ -53,6 +53,7 @@ class WebhookEndpoint(models.Model):
     key = models.CharField(max_length=255, blank=True, editable=False)
 
     class Meta:
+        db_table = "shop_endpoint"
         constraints = [
             models.UniqueConstraint(
                 fields=["actor", "key"], condition=~models.Q(key=""), name="one_endpoint_a_key"

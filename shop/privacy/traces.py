@@ -24,7 +24,7 @@ def erase_deliveries(buyer: Buyer) -> None:
         is_ours = text == UNANSWERED or text.startswith(SERVER_FAILED)  # and is looked for
         return str(buyer.redact(text)) if is_ours else blank(text)
 
-    scrub_events(Delivery, buyer, error=error, history=blank)
+    scrub_events(Delivery, buyer, error=error, notes=blank)
 
 
 def being_delivered(buyer: Buyer) -> bool:

@@ -29,7 +29,7 @@ def test_nothing_happens_until_it_is_confirmed_with_a_reason(ann):
     assert "replayed: 1" in ann.get(send(ann, url, reason="Fixed").url).text
     letter.refresh_from_db()
     assert letter.status == "pending"
-    assert "Replayed by staff:ann: Fixed" in letter.history
+    assert "Replayed by staff:ann: Fixed" in letter.notes
 
 
 def test_each_operation_needs_its_own_permission(ann):

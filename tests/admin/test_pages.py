@@ -38,7 +38,7 @@ def pages(world):
     Alert.about("test", [MARKUP])
     ApiKey.objects.create_key(name=MARKUP)
     letters(1, subscriber=MARKUP)
-    Delivery.objects.update(error=MARKUP, history=MARKUP)
+    Delivery.objects.update(error=MARKUP, notes=MARKUP)
     return {
         page: rows
         for model, page in admin.site._registry.items()

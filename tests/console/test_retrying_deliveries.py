@@ -29,7 +29,7 @@ def test_retry_now_sends_it_at_once(world, ann, endpoint, page):
     world.advance(5)
 
     assert world.fresh(delivery).status == "delivered"
-    assert "Retried by staff:ann: It is mended." in world.fresh(delivery).history
+    assert "Retried by staff:ann: It is mended." in world.fresh(delivery).notes
     assert "Retry now" not in dict(ann.get(row).context["buttons"])
 
 

@@ -43,7 +43,7 @@ def test_a_full_batch_of_poison_blocks_nothing_and_can_be_replayed(world, subscr
     assert dead_letters.replay(Delivery.objects.all(), **WHY) == 8
     world.advance(3)
     assert sorted(taken) == sorted(poison + good)
-    assert "Replayed by staff:ann: Fixed." in Delivery.objects.get(event_id=poison[0]).history
+    assert "Replayed by staff:ann: Fixed." in Delivery.objects.get(event_id=poison[0]).notes
 
 
 def test_poison_holds_up_neither_its_batch_nor_another_subscriber(world, subscribe, publish):

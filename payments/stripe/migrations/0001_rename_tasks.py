@@ -10,6 +10,7 @@ def rename(apps, schema_editor):
     tasks = apps.get_model("django_celery_beat", "PeriodicTask").objects
     tasks = tasks.using(schema_editor.connection.alias)
     for old, new in RENAMED.items():
+        tasks.filter(name=new).delete()  # a new beat may have got there first
         tasks.filter(task=old).update(task=new)
         tasks.filter(name=old).update(name=new)
 

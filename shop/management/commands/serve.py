@@ -4,8 +4,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
-from shop.db.connections import OUTAGES
-from shop.db.setup import is_migrated
+from shop.db.setup import require_migrated
 from shop.web import server
 
 
@@ -20,18 +19,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, host: str, port: int, workers: int, **options: Any) -> None:
         if workers > 1 and not settings.SHOP_REDIS_URL:
             raise CommandError("More than one worker needs SHOP_REDIS_URL.")
-        reachable = [alias for alias in settings.DATABASES if self._reachable_and_migrated(alias)]
-        server.require_fit_to_trade(reachable)
+        server.require_fit_to_trade(require_migrated(settings.DATABASES))
         server.require_free(host, port)
         greeting = f"Serving on {server.served_url(host, port)}/"
         server.serve(host=host, port=port, workers=workers, greeting=greeting)
-
-    def _reachable_and_migrated(self, alias: str) -> bool:
-        """A database that is down does not stop the server: the shop trades without some."""
-        try:
-            if not is_migrated(alias):
-                raise CommandError(f"The {alias} database is not up to date. Run `shop migrate`.")
-        except OUTAGES:
-            self.stderr.write(f"The {alias} database is down, or awaits `shop migrate`.")
-            return False
-        return True
