@@ -75,7 +75,7 @@ def test_text_stays_text(world, ann, dispatched):
     ann.do("accept_return", order, markup, amount=1, returned_0=1, restock_0=1)
     form = ann.get(f"/admin/orders/order/{order.pk}/do/accept_return/").text
 
-    assert ann.page(order).text.count("&lt;script&gt;") == 5
+    assert ann.page(order).text.count("&lt;script&gt;") == 6
     assert not any(tag in ann.page(order).text + form for tag in (markup, "<b>"))
 
 
