@@ -48,7 +48,7 @@ class Restate(Server):
         return [self.program, "--no-logo", "--config-file", "restate.toml"]
 
     def answers(self) -> bool:
-        return self._accepts("GET", self.admin_port, "/health")
+        return bool(self._ask("GET", self.admin_port, "/services"))
 
     def environment(self) -> dict[str, str]:
         return {"RESTATE_ADDRESS": f"127.0.0.1:{self.port}", "PEER_PORT": str(self.handler_port)}
@@ -56,14 +56,16 @@ class Restate(Server):
     def register(self) -> None:
         """Once the handler is being served."""
         handler = {"uri": f"http://127.0.0.1:{self.handler_port}"}
-        eventually(lambda: self._accepts("POST", self.admin_port, "/deployments", handler))
-        eventually(lambda: self._accepts("GET", self.port, "/Checkout/openapi"))
+        eventually(lambda: self._ask("POST", self.admin_port, "/deployments", handler))
+        eventually(lambda: "Checkout" in self._ask("GET", self.port, "/restate/health"))
 
-    def _accepts(self, method: str, port: int, path: str, body: object = None) -> bool:
+    def _ask(self, method: str, port: int, path: str, body: object = None) -> str:
+        """Empty unless it succeeds."""
         with suppress(requests.ConnectionError), requests.Session() as http:
             http.trust_env = False
-            return http.request(method, f"http://127.0.0.1:{port}{path}", json=body, timeout=30).ok
-        return False
+            reply = http.request(method, f"http://127.0.0.1:{port}{path}", json=body, timeout=30)
+            return reply.text if reply.ok else ""
+        return ""
 
 
 SERVERS: dict[str, type[Temporal | Restate]] = {"Temporal": Temporal, "Restate": Restate}

@@ -2,7 +2,7 @@ from typing import Self
 
 from django.db import models
 
-from shop.db import clock
+from shop.db import clock, instances
 from shop.directory import order_name
 from shop.events.event import Event
 from shop.events.outbox import EventFields, Outbox
@@ -50,7 +50,8 @@ class Delivery(EventFields):
 
     @classmethod
     def of(cls, event: Outbox, *, to: str) -> Self:
-        return cls(
+        return instances.new(
+            cls,
             event_id=event.id,
             subscriber=to,
             type=event.type,

@@ -1,9 +1,10 @@
 """Money is a whole number of minor units: cents, yen, fils."""
 
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
+from babel import Locale
 from babel.numbers import format_currency, get_currency_precision
 from django import forms
 from django.conf import settings
@@ -44,8 +45,12 @@ def plain(amount: int, currency: str = "") -> str:
 
 def display(amount: int, currency: str = "") -> str:
     """1999 → "$19.99", as the reader's language writes it."""
-    currency = currency or settings.SHOP_CURRENCY
-    return format_currency(to_major(amount, currency), currency, locale=language.locale())
+    return _display(amount, currency or settings.SHOP_CURRENCY, language.locale())
+
+
+@lru_cache(4096)  # prices recur, and Babel is slow
+def _display(amount: int, currency: str, locale: Locale) -> str:
+    return format_currency(to_major(amount, currency), currency, locale=locale)
 
 
 class MoneyFormField(Typed, forms.DecimalField):
