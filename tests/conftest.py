@@ -3,6 +3,7 @@ import os
 import shutil
 from uuid import uuid4
 
+import psycopg
 import pytest
 from django.apps import apps
 from django.conf import settings
@@ -124,21 +125,40 @@ def api(api_client):
     return api_client()
 
 
+@pytest.fixture(scope="session")
+def migrated_postgres(tmp_path_factory):
+    """Call it for the URL of a new shop's databases. Copying them is quicker than migrating."""
+    server = os.environ["TEST_POSTGRES_URL"]
+    template = LiveShop(tmp_path_factory.mktemp("template"), SHOP_DATABASE_URL=f"{server}_template")
+    template.migrate()
+
+    def copy():
+        url = f"{server}_{uuid4().hex[:8]}"
+        shop = LiveShop(template.directory, SHOP_DATABASE_URL=url)
+        with psycopg.connect(server, dbname="postgres", autocommit=True) as connection:
+            for alias in settings.DATABASES:
+                new, old = (s.database_url(alias).rpartition("/")[2] for s in (shop, template))
+                connection.execute(f"CREATE DATABASE {new} TEMPLATE {old}")
+        return url
+
+    return copy
+
+
 @pytest.fixture(scope="module")
-def production(tmp_path_factory, request):
+def production(tmp_path_factory, request, migrated_postgres):
     """A shop of its own on PostgreSQL and Redis, with one web process, one worker and beat.
 
     An indirect parameter adds to its environment.
     """
     more = getattr(request, "param", {})
-    url = f"{os.environ['TEST_POSTGRES_URL']}_{uuid4().hex[:8]}"
+    url = migrated_postgres()
     directory = tmp_path_factory.mktemp("production")
     with (
         Redis() as redis,
         LiveShop(directory, SHOP_DATABASE_URL=url, SHOP_REDIS_URL=redis.url, **more) as shop,
     ):
         shop.redis = redis
-        yield shop.start()
+        yield shop.open()
 
 
 @pytest.fixture(scope="module")

@@ -1,13 +1,16 @@
 """A whole shop in real processes, started and used as its owner would."""
 
 import os
+import shutil
 import signal
 import sqlite3
 import subprocess
 import sys
 from collections import defaultdict
 from contextlib import closing, suppress
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import psycopg
 import requests
@@ -28,6 +31,13 @@ WAITING = {
     "events": [(alias, f"{alias}_outboxevent WHERE NOT relayed") for alias in PUBLISHERS],
     "deliveries": [("default", "shop_delivery WHERE status = 'pending'")],
 }
+
+
+@cache
+def migrated_folder():
+    folder = TemporaryDirectory(prefix="shop-migrated-")
+    LiveShop(folder.name).command("migrate")
+    return folder
 
 
 class LiveShop:
@@ -114,9 +124,20 @@ class LiveShop:
     def log(self, name):
         return (self.directory / f"{name}.log").read_text()
 
+    def migrate(self):
+        """That takes seconds, so a new embedded shop without plugins gets a copy of the outcome."""
+        data = Path(self.environment["SHOP_DATA_DIR"])
+        if data.exists() or self.environment.keys() & {"SHOP_DATABASE_URL", "SHOP_PLUGINS"}:
+            self.command("migrate")
+        else:
+            shutil.copytree(Path(migrated_folder().name, "data"), data)
+
     def start(self, *more):
-        """Migrate, make a key, and start the web server, and a worker and beat if it needs them."""
-        self.command("migrate")
+        self.migrate()
+        return self.open(*more)
+
+    def open(self, *more):
+        """Make a key, and start the web server, and a worker and beat if it needs them."""
         self.use_key(self.command("create_api_key", "tests", "--scope", "manage").stdout.strip())
         self.launch("web", *(["worker", "beat"] if self.environment.get("SHOP_REDIS_URL") else []))
         self.launch(*more)
