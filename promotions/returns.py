@@ -1,6 +1,6 @@
 """A return's step: give back the points spent on it, and revoke those that its money earned."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from uuid import UUID
@@ -47,6 +47,12 @@ def earnings_of(order_ids: Collection[UUID]) -> dict[UUID | None, int]:
     return dict(earnings.values_list("order_id", "points"))
 
 
+def accounts_of(customers: Mapping[UUID, str]) -> dict[UUID, str]:
+    """Where each order's points are. An erasure renames the account before it renames the order."""
+    entries = PointsEntry.objects.filter(order_id__in=customers).values_list("order_id", "customer")
+    return dict(customers) | dict(entries.order_by("pk"))  # type: ignore[arg-type]
+
+
 def rate(total: int, earned: int, earlier: Sequence[Settlement]) -> Callable[[int], int]:
     """What an order would have earned on another amount, even if the shop's rate has changed."""
     basis = total - sum(each.refund for each in earlier if not each.after_earning)
@@ -56,19 +62,20 @@ def rate(total: int, earned: int, earlier: Sequence[Settlement]) -> Callable[[in
 
 
 def _settle(commands: dict[UUID, Settle], new: list[Settlement]) -> None:
-    order_ids = {each.order_id for each in new}
-    with points.ledger({commands[each.pk].customer for each in new}) as (accounts, move):
-        earned, earlier = earnings_of(order_ids), points.settlements_of(order_ids)
+    customers = accounts_of({each.order_id: commands[each.pk].customer for each in new})
+    with points.ledger(set(customers.values())) as (accounts, move):
+        earned, earlier = earnings_of(customers), points.settlements_of(customers)
         for each in new:
             command, about = commands[each.pk], {"order_id": each.order_id, "return_id": each.pk}
+            customer = customers[each.order_id]
             if each.returned:
-                move(command.customer, Kind.RETURNED, each.returned, **about)
+                move(customer, Kind.RETURNED, each.returned, **about)
             if each.order_id in earned:
                 due = _unearned(command, earned[each.order_id], earlier[each.order_id])
-                each.revoked = min(due, accounts[command.customer].balance)
+                each.revoked = min(due, accounts[customer].balance)
                 each.after_earning = True
             if each.revoked:
-                move(command.customer, Kind.REVOKED, -each.revoked, **about)
+                move(customer, Kind.REVOKED, -each.revoked, **about)
             each.accept(f"{each.returned} points returned, {each.revoked} revoked.")
             earlier[each.order_id].append(each)
 

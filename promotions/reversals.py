@@ -30,14 +30,15 @@ def reverse(commands: Sequence[Reverse]) -> None:
     known = {each.pk for each in bulk.fetch(Reversal, [c.order_id for c in commands])}
     if not (commands := [c for c in commands if c.amount or c.order_id in known]):
         return
-    with points.ledger({c.customer for c in commands}):
+    customers = returns.accounts_of({c.order_id: c.customer for c in commands})
+    with points.ledger(set(customers.values())):
         Reversal.objects.bulk_create(
             [Reversal(c.order_id, c.total, c.unreturned, c.amount) for c in commands],
             update_conflicts=True,
             unique_fields=["order_id"],
             update_fields=["unreturned", "amount"],
         )
-    follow({c.order_id: c.customer for c in commands})
+    follow(customers)
 
 
 def follow(customers: Mapping[UUID, str]) -> None:

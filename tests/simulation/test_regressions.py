@@ -5,7 +5,10 @@ import pytest
 from orders import recovery
 from orders.pricing import Item
 from payments import contract as payments
+from promotions import contract as promotions
+from promotions.models import Account
 from shipping import contract as shipping
+from shop.privacy import Buyer
 from tests.simulation.faults import Calm
 from tests.simulation.people import HOME
 from tests.simulation.run import Run
@@ -59,3 +62,17 @@ def test_a_retry_during_a_take_over_does_not_lose_the_refund(world, order):
     world.advance(10, tick=5)
 
     assert world.fresh(order).needs_attention
+
+
+def test_a_return_revokes_points_from_an_account_that_an_erasure_has_just_renamed(world):
+    order = world.buy({"MOUSE": 1})
+    shipping.dispatch(order.id, tracking_number="T1", actor="ann")
+    world.run()
+    assert Account.objects.get().balance > 0
+    buyer = Buyer(emails=[order.email], orders=[str(order.id)], aliases={"C001": "erased:1"})
+    promotions.erase(buyer)
+
+    make_return(world.fresh(order), restock={"MOUSE": 1})
+    world.run()
+
+    assert list(Account.objects.values_list("customer", "balance")) == [("erased:1", 0)]
