@@ -50,7 +50,7 @@ def earnings_of(order_ids: Collection[UUID]) -> dict[UUID | None, int]:
 def accounts_of(customers: Mapping[UUID, str]) -> dict[UUID, str]:
     """Where each order's points are. An erasure renames the account before it renames the order."""
     entries = PointsEntry.objects.filter(order_id__in=customers).values_list("order_id", "customer")
-    return dict(customers) | dict(entries.order_by("pk"))  # type: ignore[arg-type]
+    return dict(customers) | {id: customer for id, customer in entries.order_by("pk") if id}
 
 
 def rate(total: int, earned: int, earlier: Sequence[Settlement]) -> Callable[[int], int]:
