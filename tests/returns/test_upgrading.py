@@ -7,7 +7,7 @@ from shipping import holds
 from tests.books.trading import refund_outside
 from tests.shipping.warehouse import shipment
 from tests.support.live import LiveShop
-from tests.upgrade.test_stored_data import RELEASES, restore
+from tests.upgrade.test_stored_data import restore
 
 pytestmark = pytest.mark.embedded
 
@@ -22,7 +22,7 @@ PAID = "UPDATE payments_payment SET owed = 500, refunded = 500 WHERE order_id = 
 
 @pytest.fixture
 def shop(tmp_path):
-    restore(RELEASES[0], tmp_path)
+    restore(tmp_path)
     return LiveShop(tmp_path)
 
 
