@@ -5,11 +5,12 @@ from collections.abc import Collection, Mapping
 from typing import Any
 from uuid import UUID
 
-from shipping import revoking
+from shipping import label_numbers, revoking
 from shipping.locking import locked
 from shipping.models import LEAVING, Label, OutboxEvent, Parcel, Shipment
 from shop.db import clock
 from shop.errors import Conflict, Invalid, quoted
+from shop.models import Alert
 from shop.values import skus
 
 Status = Shipment.Status
@@ -31,6 +32,7 @@ def dispatch(
     `anew` says that this is no repeat, though a parcel had the number until it was corrected.
     """
     with locked(order_id) as shipment:
+        tracking_number = label_numbers.as_printed(shipment, tracking_number)
         if same := tracked_as(shipment, tracking_number):
             return same.number
         if not anew and (same := _repeated(shipment, tracking_number, units)):
@@ -38,6 +40,7 @@ def dispatch(
         require_leaving(shipment)
         if to not in (None, shipment.address):
             raise Conflict("The address has been corrected. Put the new one on the parcel.")
+        label_numbers.refuse_a_slip(shipment, tracking_number)
         return send(shipment, tracking_number, units, actor=actor).number
 
 
@@ -56,8 +59,10 @@ def deliver(order_id: UUID, number: int | None = None) -> None:
 def correct_tracking_number(
     order_id: UUID, number: int, *, tracking_number: str, actor: str
 ) -> None:
+    """A label's number says that the parcel has left with that label."""
     with locked(order_id) as shipment:
         parcel = _numbered(shipment, number)
+        tracking_number = label_numbers.as_printed(shipment, tracking_number)
         if (same := tracked_as(shipment, tracking_number)) is parcel:
             return
         if same:
@@ -66,6 +71,14 @@ def correct_tracking_number(
         parcel.first_tracking_number = parcel.first_tracking_number or was
         parcel.save(update_fields=["tracking_number", "first_tracking_number"])
         OutboxEvent.publish([_event("shipment.tracking_corrected", parcel, was=was, actor=actor)])
+        label = label_numbers.label_numbered(shipment, tracking_number)
+        if label and label.status == Label.Status.READY:
+            _use(label)
+    if label and label.revoked_at:
+        parcels = f"The parcel {tracking_number} of order {shipment.order_number}"
+        Alert.about(
+            "parcel", [f"{parcels} has left, but its label was withdrawn. Ask the carrier."]
+        )
 
 
 # The rest take a shipment that is locked.
@@ -82,8 +95,8 @@ def send(
     shipment: Shipment, tracking_number: str, units: Mapping[str, int] | None, *, actor: str
 ) -> Parcel:
     if label := _label_for(shipment, tracking_number, units):
-        label.status, units = Label.Status.USED, label.units
-        label.save(update_fields=["status"])
+        units = label.units
+        _use(label)
     parcel = shipment.parcels.create(
         number=len(shipment.sent_parcels) + 1,
         items=choose(shipment, units, among=shipment.to_pack),
@@ -179,8 +192,7 @@ def _repeated(
 def _label_for(
     shipment: Shipment, tracking_number: str, units: Mapping[str, int] | None
 ) -> Label | None:
-    tracked = (label for label in shipment.all_labels if label.tracking_number == tracking_number)
-    if not (tracking_number and (label := next(tracked, None))):
+    if not (label := label_numbers.label_numbered(shipment, tracking_number)):
         return None
     if label.status != Label.Status.READY:
         why = f"{label} is {label.status}, so no parcel may leave with it. {label.detail}"
@@ -189,6 +201,11 @@ def _label_for(
         contents = ", ".join(f"{n} of {sku}" for sku, n in label.units.items())
         raise Conflict(f"{label} was bought for {contents}.", field="items")
     return label
+
+
+def _use(label: Label) -> None:
+    label.status = Label.Status.USED
+    label.save(update_fields=["status"])
 
 
 def _numbered(shipment: Shipment, number: int) -> Parcel:

@@ -5,7 +5,7 @@ from uuid import UUID
 from django import forms
 from django.utils.html import format_html
 
-from shipping import fulfilment, holds
+from shipping import fulfilment, holds, label_numbers
 from shipping.models import MAX_TRACKING_LENGTH, Label, Parcel, Shipment
 from shop.admin.operations import OperationForm, ReasonForm
 from shop.values import addresses, skus
@@ -63,6 +63,9 @@ class TrackingForm(OperationForm):
         """The query changes the fields, and must not make the form stale."""
         return [self.summary, self.details, self.target.to_pack]
 
+    def clean_tracking_number(self) -> str:
+        return label_numbers.as_printed(self.target, self.cleaned_data["tracking_number"])
+
     def clean(self) -> dict[str, Any]:
         data = super().clean() or {}
         agreed, number = data.pop("shared", ""), data.get("tracking_number", "")
@@ -100,6 +103,11 @@ class DispatchForm(TrackingForm, PackingForm):
         if earlier := fulfilment.once_tracked_as(self.target, number):
             now = earlier[0].tracking_number
             return f"{earlier[0]} left with that number, which was then corrected to {now}."
+        if label_numbers.mistyped(self.target, number):
+            return ""  # dispatching refuses it, whatever is agreed
+        if self.labels and not label_numbers.label_numbered(self.target, number):
+            why = "No label has that number. A label whose units leave without it is voided."
+            return f"{super().doubt(number)} {why}".strip()
         return super().doubt(number)
 
     def clean(self) -> dict[str, Any]:
