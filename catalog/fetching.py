@@ -9,6 +9,7 @@ from django.db.models import F, QuerySet
 from catalog import image_files, images
 from catalog.models import Image
 from shop.db import clock
+from shop.db.connections import release_connections
 from shop.errors import Invalid
 from shop.models import Alert
 from shop.network.http import DownloadFailed, download
@@ -28,9 +29,11 @@ def work() -> bool:
     waiting = due.filter(state=Image.State.WAITING)
     candidates = dict(waiting.values_list("source_url", "attempts")[:AT_ONCE])
     claimed = {url: attempts for url, attempts in candidates.items() if _claim(waiting, url)}
+    release_connections()
     with ThreadPoolExecutor(AT_ONCE) as threads:
         for url, outcome in zip(claimed, threads.map(_fetch, claimed.items()), strict=True):
             _record(url, outcome)
+            release_connections()
     return bool(candidates)
 
 

@@ -108,6 +108,7 @@ class Runner(Generic[S]):
             # The rest go on. One that stays locked runs this step again when its lease ends.
             sagas, now = store.change(self.flow, partial(self._lock, token, "SKIP LOCKED"), apply)
 
+        release_connections()  # Redis comes next, and may be slow
         hints.give([saga.id for saga in sagas if saga.token is None])
         if failed := sum(isinstance(answer, Failed) for answer in answers.values()):
             metrics.retries.add(failed, {"flow": self.flow.name, "step": step})

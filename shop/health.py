@@ -79,6 +79,7 @@ class Report:
 
 def report() -> Report:
     probes = _probes()
+    release_connections()  # or a few callers would hold them all, and report the database down
     for part, probe in probes.items():
         if part not in _running or _running[part].done():  # one that hangs gets no company
             _running[part] = _threads.submit(_ask, probe)

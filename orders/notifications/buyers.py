@@ -16,7 +16,6 @@ from orders.notifications.letters import Letter
 from payments import contract as payments
 from shop import branding, language
 from shop.db import bulk
-from shop.db.connections import release_connections
 from shop.events.event import Event, Undelivered
 from shop.mail import sending
 from shop.values import addresses, money, skus
@@ -52,7 +51,6 @@ def write_to(events: Sequence[Event]) -> dict[UUID, Undelivered]:
                 linked = invoices[order.id, LINKED.get(event.type, "")]
                 mails[event.id] = mail = _mail(event.id, order, letter, linked)
                 mail.reply_to = [order.seller_email] if order.seller_email else []
-    release_connections()
     return sending.send(mails)
 
 

@@ -13,6 +13,7 @@ from django.db import DEFAULT_DB_ALIAS, DatabaseError, IntegrityError, transacti
 from django.db.models import Max
 
 from shop.db import clock
+from shop.db.connections import release_connections
 from shop.errors import Conflict, Rejected
 from shop.models import Receipt
 
@@ -80,5 +81,6 @@ def _claim(receipt: Receipt, *, repeatable: bool) -> None:
         with suppress(IntegrityError), transaction.atomic(using=DEFAULT_DB_ALIAS):
             receipt.save(force_insert=True)
             return
+        release_connections()  # the form that has the turn needs one to finish
         time.sleep(POLL_SECONDS)
     raise Busy

@@ -14,6 +14,7 @@ from django.db import connections
 from django.utils import timezone
 
 from shop.db.connections import OUTAGES
+from shop.db.postgresql.base import give_back_idle_connections
 from shop.errors import describe
 
 logger = logging.getLogger(__name__)
@@ -35,7 +36,9 @@ class Clock:
         if time.monotonic() >= self._read_at:
             self._read_at = time.monotonic() + READ_EVERY_SECONDS
             threading.Thread(target=self._keep_time, name="clock", daemon=True).start()
-        self._tried.wait()
+        if not self._tried.is_set():
+            give_back_idle_connections()  # the reading may need this thread's
+            self._tried.wait()
         return datetime.fromtimestamp(self._zero + time.monotonic(), UTC)
 
     def _keep_time(self) -> None:

@@ -4,7 +4,7 @@ import logging
 import secrets
 import smtplib
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from email.policy import Compat32
 from email.utils import parseaddr
@@ -16,6 +16,7 @@ from django.conf import settings
 from django.core.mail import EmailMultiAlternatives, get_connection
 from django.core.mail.backends.base import BaseEmailBackend
 
+from shop.db.connections import release_connections
 from shop.errors import describe
 from shop.events.event import Undelivered
 from shop.values import emails
@@ -65,6 +66,7 @@ def send(mails: Mapping[UUID, Mail]) -> dict[UUID, Undelivered]:
     """Returns those that did not go. A server that is away is an outage, and blames no message."""
     if not mails:
         return {}
+    release_connections()
     try:
         connection = get_connection()
         connection.open()
@@ -83,7 +85,7 @@ def _send_each(connection: BaseEmailBackend, mails: Mapping[UUID, Mail]) -> dict
     for id, mail in mails.items():
         try:
             mail.to = [emails.to_ascii(address) for address in mail.to]
-            mail.reply_to = [emails.to_ascii(address) for address in mail.reply_to]
+            mail.reply_to = _usable(mail.reply_to)
             connection.send_messages([mail])
             del failures[id]
         except ValueError as error:  # an address that no header can hold
@@ -99,6 +101,15 @@ def _send_each(connection: BaseEmailBackend, mails: Mapping[UUID, Mail]) -> dict
         if time.monotonic() > deadline:
             break
     return failures
+
+
+def _usable(reply_to: Sequence[str]) -> list[str]:
+    """A mail had better go without one than not at all."""
+    try:
+        return [emails.to_ascii(address) for address in reply_to]
+    except ValueError as error:
+        logger.warning("Mail goes without its Reply-To: %s", describe(error))
+        return []
 
 
 def _outage(error: Exception) -> Undelivered:

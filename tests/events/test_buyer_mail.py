@@ -208,6 +208,15 @@ def test_a_buyers_answer_goes_to_the_seller(world):
     assert [mail.reply_to for mail in django_mail.outbox] == [[], ["help@example.com"]]
 
 
+def test_a_sellers_address_that_no_header_can_hold_costs_no_buyer_their_mail(world):
+    seller = Seller(name="Shop Ltd", address=body()["address"], email="help@example.com\u200e")
+    seller.full_clean()  # as pasted, with a mark that cannot be seen
+    seller.save()
+    world.buy()
+
+    assert [mail.reply_to for mail in django_mail.outbox] == [[]]
+
+
 def test_without_a_mail_server_mail_goes_to_the_data_folder(world, settings):
     settings.EMAIL_BACKEND = "django.core.mail.backends.filebased.EmailBackend"
     order = world.buy()

@@ -2,6 +2,7 @@
 
 import os
 from contextlib import ExitStack
+from datetime import UTC, datetime
 from urllib.parse import quote, urlsplit
 
 import psycopg
@@ -10,7 +11,7 @@ from django.db import OperationalError, connections
 from django.db.utils import ConnectionHandler
 
 from shop.db.config import database
-from shop.db.postgresql import silence
+from shop.db.postgresql import binary, silence
 from tests.support.proxy import Proxy
 from tests.support.servers import PgBouncer, require
 
@@ -89,6 +90,14 @@ def test_clients_of_a_pooler_get_their_own_answers_and_leave_nothing_behind(conn
 
     assert ask(first, "SELECT count(*) FROM pg_prepared_statements") == 0
     assert ask(first, "SHOW lock_timeout") == "0"
+
+
+def test_rows_come_in_binary(connect, port):
+    with connect(port).cursor() as cursor:
+        binary.ask_for(cursor.cursor)
+        cursor.execute("SELECT %s::jsonb, '2030-01-02 03:04+02'::timestamptz", ['{"a": [1, "é"]}'])
+
+        assert cursor.fetchone() == ({"a": [1, "é"]}, datetime(2030, 1, 2, 1, 4, tzinfo=UTC))
 
 
 def test_a_direct_connection_keeps_its_prepared_statements(connect, direct):

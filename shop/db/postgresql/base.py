@@ -22,7 +22,7 @@ class DatabaseWrapper(NotesFullDisk, base.DatabaseWrapper):
         a round trip at every use, and sleeps after each dead connection that it finds."""
         if not self.pool:
             return super().get_new_connection(conn_params)
-        _give_back_idle_connections()
+        give_back_idle_connections()
         connection = super().get_new_connection(conn_params)
         while _has_unread_input(connection.fileno()):
             connection.close()
@@ -55,7 +55,7 @@ class DatabaseWrapper(NotesFullDisk, base.DatabaseWrapper):
         return cursor
 
 
-def _give_back_idle_connections() -> None:
+def give_back_idle_connections() -> None:
     """Threads that each held one pool's connection, and waited for another's, would deadlock."""
     for other in held():
         if (
