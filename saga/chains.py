@@ -20,7 +20,7 @@ from saga.steps import S
 from shop.background.trigger import BROKER_OUTAGES, Trigger, stopping, task_trigger
 from shop.celery import app, every
 from shop.db import clock
-from shop.db.connections import OUTAGES
+from shop.db.connections import OUTAGES, release_connections
 
 # Under load the dispatcher rests between claims, so that cohorts grow. A lone saga never waits.
 # Going by the square root of a claim's size makes the rest settle in proportion to the load.
@@ -46,14 +46,12 @@ class Engine(Generic[S]):
     def start(self, sagas: Sequence[S], store: Callable[[Sequence[S]], list[S]]) -> list[S]:
         """In the caller's transaction. `store` inserts sagas, and returns those that were new.
 
-        In a lull there is nobody to share a cohort with, so they skip the dispatcher.
+        In a lull there is nobody to share a cohort with, so a lone one skips the dispatcher.
         """
-        for saga in sagas:
-            saga.token, saga.due_at = (
-                None,
-                clock.now(),
-            )  # an attempt that failed may have claimed it
-        cohort = claims.claim_unstored(self.flow, sagas) if self.lull.use(sagas[0].id) else None
+        for saga in sagas:  # an attempt that failed may have claimed it
+            saga.token, saga.due_at = None, clock.now()
+        alone = self.lull.use(sagas[0].id) and len(sagas) == 1
+        cohort = claims.claim_unstored(self.flow, sagas[0]) if alone else None
         new = store(sagas)
         if cohort and new:
             transaction.on_commit(partial(self._send_soon, cohort), using=self.flow.alias)
@@ -84,6 +82,7 @@ class Engine(Generic[S]):
 
     def _send(self, cohorts: Sequence[claims.Cohort]) -> None:
         name = self.flow.name
+        release_connections()
         for index, cohort in enumerate(cohorts):
             try:
                 chain(*(run_step.si(name, str(cohort.token), step) for step in cohort.steps))()

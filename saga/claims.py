@@ -17,10 +17,11 @@ from saga.rules import SUSPECT_AFTER_LOST_LEASES, Rules, undo_order
 from saga.steps import S
 from shop.db import bulk, clock
 
-# A chain that has missed a renewal is probably dead, and must not keep new sagas waiting.
+# A chain that has missed a renewal is probably dead, and must not keep new sagas waiting. Nor must
+# those that skipped the dispatcher: enough processes in a lull would leave it no room for good.
 WORK_AND_CHAINS = """
     SELECT EXISTS (SELECT 1 FROM "{table}" WHERE due_at <= %s), count(DISTINCT token)
-    FROM "{table}" WHERE token IS NOT NULL AND NOT straggling AND due_at > %s
+    FROM "{table}" WHERE token IS NOT NULL AND token <> id AND NOT straggling AND due_at > %s
 """
 
 
@@ -46,10 +47,14 @@ def claim(flow: Flow[S]) -> list[Cohort]:
     return cohorts
 
 
-def claim_unstored(flow: Flow[S], sagas: Sequence[S]) -> Cohort:
-    """Claim new sagas before they are stored, which saves them a message and a commit."""
-    (cohort,) = _form(sagas, Rules(flow, clock.now()), room=1)
-    return cohort
+def claim_unstored(flow: Flow[S], saga: S) -> Cohort:
+    """Claim a new saga before it is stored, which saves it a message and a commit.
+
+    Its id is its token, which tells this claim from the dispatcher's.
+    """
+    rules = Rules(flow, clock.now())
+    rules.hold(saga, saga.id)
+    return Cohort(saga.id, _plan(flow, [saga]), [saga], rules.now)
 
 
 def oldest_due(flow: Flow[S]) -> datetime | None:
@@ -71,7 +76,7 @@ def _form(due: Sequence[Saga], rules: Rules, room: int) -> list[Cohort]:
 
     cohorts = []
     for members in list(groups.values())[:room]:
-        members.sort(key=lambda saga: saga.number or 0)  # the oldest is served first
+        members.sort(key=lambda saga: saga.number)  # the oldest is served first
         cohorts.append(Cohort(uuid4(), _plan(rules.flow, members), members, rules.now))
         for saga in members:
             rules.hold(saga, cohorts[-1].token)

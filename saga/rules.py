@@ -2,8 +2,10 @@
 
 from datetime import datetime, timedelta
 from math import inf
+from typing import Any
 from uuid import UUID
 
+import orjson
 from django.conf import settings
 
 from saga.models import Phase, Saga
@@ -79,7 +81,7 @@ class Rules(Recorder):
             self._after_undo(saga, outcome)
             return
         if isinstance(outcome, Done) and outcome.data is not None:
-            saga.data = saga.data | {saga.step: outcome.data}
+            saga.data = saga.data | {saga.step: _as_stored(outcome.data)}
         if saga.cancel_requested:
             self.start_compensation(saga, outcome if isinstance(outcome, Refused) else None)
         else:
@@ -239,3 +241,8 @@ class Rules(Recorder):
 
 def undo_order(saga: Saga) -> list[str]:
     return [name for name in reversed(saga.steps) if name in saga.undos]
+
+
+def _as_stored(data: Any) -> Any:
+    """The next step sees the same, whether it reads the row or takes it over."""
+    return orjson.loads(orjson.dumps(data, default=str, option=orjson.OPT_NON_STR_KEYS))

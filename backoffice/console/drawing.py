@@ -29,6 +29,7 @@ def context(saga: Saga, *, whole_timeline: bool) -> dict[str, Any]:
     return {
         "saga": saga,
         "now": clock.now(),
+        "with_a_worker": _is_with_a_worker(saga),
         "stages": stages(saga),
         "timeline": _timeline(saga, whole=whole_timeline),
     }
@@ -40,6 +41,12 @@ def stages(saga: Saga) -> list[Stage]:
     last = {(each.step, each.action): each for each in saga.timeline.filter(pk__in=newest)}
     steps = saga.steps if isinstance(saga.steps, list) else []  # a damaged saga must open too
     return [_stage(saga, name, last) for name in steps]
+
+
+def _is_with_a_worker(saga: Saga) -> bool:
+    """One that was stored claimed has met no worker until its first step is recorded."""
+    leased = saga.token and saga.due_at and saga.due_at > clock.now()
+    return bool(leased) and not (saga.token == saga.id and saga.steps[:1] == [saga.step])
 
 
 def _stage(saga: Saga, name: str, last: Mapping[tuple[str, str], Journal]) -> Stage:
@@ -59,7 +66,7 @@ def _stage(saga: Saga, name: str, last: Mapping[tuple[str, str], Journal]) -> St
                 return Stage(title, "failing", "Failing", do.detail)
             case "waiting":
                 return Stage(title, "waiting", "Waiting", do.detail)
-        return Stage(title, "running", "Running" if saga.token else "Next")
+        return Stage(title, "running", "Running" if _is_with_a_worker(saga) else "Next")
     if do.outcome == "refused":
         return Stage(title, "refused", "Refused", do.detail)
     if saga.called_off and (undo.outcome or do.outcome):

@@ -4,6 +4,7 @@ A hint may be lost, or come before anyone listens. So a listener also looks by i
 """
 
 import threading
+import time
 from collections.abc import Collection
 from contextlib import suppress
 from functools import cache
@@ -12,7 +13,7 @@ from weakref import WeakKeyDictionary
 from django.conf import settings
 from redis import Redis, RedisError
 
-from shop.background.trigger import IDLE_SECONDS, Trigger
+from shop.background.trigger import IDLE_SECONDS, Trigger, stopping
 
 CHANNEL = "shop:hints"
 
@@ -49,8 +50,10 @@ def _subscribe(notifications: int) -> float:
     """Until a silence, which is also how a dead connection is left behind."""
     with _redis().pubsub() as subscription:
         subscription.subscribe(CHANNEL)
-        while message := subscription.get_message(timeout=IDLE_SECONDS):
-            if message["type"] == "message":
+        heard_at = time.monotonic()
+        while time.monotonic() < heard_at + IDLE_SECONDS and not stopping.is_set():
+            if message := subscription.get_message(ignore_subscribe_messages=True, timeout=1):
+                heard_at = time.monotonic()
                 _pass_on(set(message["data"].decode().split()))
     return 0
 

@@ -165,6 +165,19 @@ def test_data_reaches_later_steps_and_the_undo(world):
     assert seen == [{"seat": 7}] * 2
 
 
+@pytest.mark.parametrize("one_worker", [True, False])
+def test_data_is_json_whichever_worker_takes_the_next_step(world, one_worker):
+    seen, world.one_worker = [], one_worker
+    with running(
+        Step("book", answering(Done(data={7: ("row", "A")}))),
+        Step("pay", answering(Done()), command=lambda saga: seen.append(saga.data) or saga.id),
+    ) as requests:
+        start(requests)
+        world.run()
+
+    assert seen == [{"book": {"7": ["row", "A"]}}]
+
+
 @pytest.mark.parametrize("marked", [True, False], ids=["point of no return", "last step"])
 def test_a_step_that_cannot_give_up_calls_an_operator_until_it_succeeds(world, marked):
     answers = [Failed("Down.")] * 6 + [Done()]

@@ -1,5 +1,6 @@
 """A quiet shop's order skips the dispatcher, and is as safe as any other."""
 
+import threading
 from types import SimpleNamespace
 from unittest import mock
 from uuid import uuid4
@@ -13,8 +14,9 @@ from orders.models import Order
 from orders.placing import place
 from saga import claims
 from saga.lull import Lull
-from shop.background import hints
+from shop.background import hints, trigger
 from shop.celery import app
+from tests.admin.staff import login
 from tests.support.servers import Redis, eventually
 from tests.support.world import body
 
@@ -64,6 +66,24 @@ def test_it_can_be_cancelled_before_its_first_step(quiet):
     assert (quiet.fresh(order).status, quiet.kept(order)) == ("cancelled", (0, 0))
 
 
+def test_however_many_processes_are_in_a_lull_what_is_due_is_claimed(quiet, settings):
+    quiet.lull = False
+    waiting = quiet.place()
+    quiet.lull = True
+    for _process in range(settings.SHOP_CHAINS_IN_FLIGHT):
+        quiet.place()
+
+    assert [each.id for cohort in claims.claim(CHECKOUT) for each in cohort.members] == [waiting.id]
+
+
+def test_the_console_does_not_say_that_a_worker_has_it_before_one_does(quiet):
+    page = login(superuser=True).get(f"/admin/orders/order/{quiet.place().pk}/", follow=True).text
+
+    assert "Waiting for a worker" in page
+    assert "A worker has it" not in page
+    assert "<em>Running</em>" not in page
+
+
 def test_a_repeat_sends_no_chain(quiet):
     place(read_purchase(body()), caller="tests", key="k")
     quiet.run()
@@ -104,3 +124,18 @@ def test_a_hint_travels_through_redis(settings, monkeypatch):
         heard = hints.listen("order")
 
         assert eventually(lambda: hints.give(["another", "order"]) or heard.is_set())
+
+
+@pytest.mark.services
+def test_listening_does_not_hold_up_a_process_that_is_stopping(settings, monkeypatch):
+    with Redis() as redis:
+        settings.SHOP_REDIS_URL = redis.url
+        monkeypatch.setattr(hints, "_redis", lambda: hints.Redis.from_url(redis.url))
+        monkeypatch.setattr(hints, "stopping", stopping := threading.Event())
+        listener = threading.Thread(target=hints._subscribe, args=[1], daemon=True)
+        listener.start()
+        eventually(lambda: hints._redis().pubsub_numsub(hints.CHANNEL)[0][1])
+        stopping.set()
+        listener.join(trigger.IDLE_SECONDS / 3)
+
+        assert not listener.is_alive()
