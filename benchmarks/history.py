@@ -115,7 +115,6 @@ def load(cursor: Any, table: str, insert: str) -> None:
         cursor.execute(f"DROP INDEX {name}")
     for statement in (insert, *(creating for _, creating in indexes)):
         cursor.execute(statement)
-    cursor.execute(f"VACUUM ANALYZE {table}")  # as autovacuum would have
     cursor.execute("RESET session_replication_role")
 
 
@@ -147,6 +146,12 @@ def index(series: str, size: int) -> None:
     SearchProgress.objects.update_or_create(pk=1, defaults={"complete_to": indexed})
 
 
+def settle(alias: str) -> None:
+    """As autovacuum would have. During a load, it could not mark new pages as visible to all."""
+    with closing(connections[alias]) as connection, connection.cursor() as cursor:
+        cursor.execute("VACUUM ANALYZE")
+
+
 def fill(size: int) -> None:
     from orders.models import Feed
     from orders.models.invoices import Series
@@ -159,8 +164,11 @@ def fill(size: int) -> None:
         tables = ["orders_order"] if vendor == "sqlite" else TABLES
         jobs = [pool.submit(index, series, size)]
         jobs += [pool.submit(multiply, table, series, size) for table in tables]
-    for job in jobs:
-        job.result()
+        for job in jobs:
+            job.result()
+        if vendor == "postgresql":
+            list(pool.map(settle, connections))
+            connections["default"].cursor().execute("CHECKPOINT")
     Series.objects.update(last=size)
     Feed.objects.update_or_create(pk=1, defaults={"last": size})
 
