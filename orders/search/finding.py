@@ -15,7 +15,7 @@ from orders.models import Order, SearchEntry
 from orders.search import index, text
 from shop.db import bulk
 
-MOST_FOUND = 500
+MOST_FOUND = 200
 # What many orders have, such as "gmail", is found sooner among the newest than through the index.
 NEWEST = 25_000
 MOST_UNINDEXED = 1000

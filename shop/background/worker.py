@@ -1,6 +1,5 @@
 """What every Celery worker does at its start, after each task, and at its end."""
 
-import gc
 from typing import Any
 
 from celery import signals
@@ -8,6 +7,7 @@ from django.conf import settings
 from django.core.checks import run_checks
 
 from shop.background import heartbeat, trigger
+from shop.cli import collect_garbage_less_often
 from shop.db.connections import release_connections
 from shop.db.setup import require_migrated
 
@@ -39,11 +39,7 @@ def configure(sender: Any, **kwargs: Any) -> None:
     sender.consumer_cls = "shop.background.consumer:Consumer"
 
 
-@signals.worker_ready.connect
-def collect_garbage_less_often(**kwargs: Any) -> None:
-    """What is imported lives for good, and a cohort's many objects are freed without help."""
-    gc.freeze()
-    gc.set_threshold(20_000)
+signals.worker_ready.connect(collect_garbage_less_often)
 
 
 @signals.setup_logging.connect

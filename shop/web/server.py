@@ -18,7 +18,8 @@ from granian.constants import HTTPModes, Interfaces
 from granian.http import HTTP1Settings
 from granian.log import LogLevels
 
-from shop.background.worker import FIT_TO_TRADE, GRACE_SECONDS, collect_garbage_less_often
+from shop.background.worker import FIT_TO_TRADE, GRACE_SECONDS
+from shop.cli import collect_garbage_less_often
 
 HEADER_SECONDS = 20  # also how long an idle connection is kept
 
