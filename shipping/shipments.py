@@ -86,10 +86,18 @@ def readdress(command: Ship, address: Address, *, actor: str) -> None:
         if shipment.address == asdict(address):
             return
         shipment.address, shipment.readdressed_at = asdict(address), clock.now()
-        if objection := carriers.current().objection(shipment.address):
-            raise Conflict(objection)
+        _require_deliverable(shipment.address)
         revoking.revoke_all([shipment.pk], "The address was corrected.")
         OutboxEvent.publish([OutboxEvent.about(shipment.pk, "shipment.readdressed", actor=actor)])
+
+
+def _require_deliverable(address: Mapping[str, str]) -> None:
+    try:
+        objection = carriers.current().objection(address)
+    except ConnectionError as error:
+        objection = f"The carrier cannot check the address just now. {error}"
+    if objection:
+        raise Conflict(objection)
 
 
 def _offer_to_carrier(shipments: list[Shipment]) -> None:

@@ -8,6 +8,7 @@ from catalog.models import Product, TaxRate
 from orders.cancelling import cancel
 from orders.models import Order
 from shipping.models import Shipment
+from shop import switches
 from tests.shipping.warehouse import correct, dispatch, later, url
 from tests.support.faults import Killed, databases_down
 
@@ -27,6 +28,15 @@ def test_the_order_and_its_shipment_change_together(world, api, order):
     assert both(api, order) == ["2 Side St"] * 2
     assert later(world) == []
     assert world.timeline(order).count("delivery track readdressed") == 1
+
+
+def test_with_the_carrier_away_a_correction_is_refused_and_says_why(api, order, demo):
+    before = both(api, order)
+    switches.set_down("carrier", True)
+    reply = correct(api, order, **NEW)
+
+    assert (reply.status_code, both(api, order)) == (409, before)
+    assert "cannot check the address just now" in reply.json()["detail"]
 
 
 @pytest.mark.parametrize(
