@@ -13,7 +13,6 @@ from django.db.models.lookups import Exact
 
 from orders.models import Order, SearchEntry
 from orders.search import index, text
-from shop.db import bulk
 
 MOST_FOUND = 200
 # What many orders have, such as "gmail", is found sooner among the newest than through the index.
@@ -65,7 +64,7 @@ def find(term: str) -> Found:
     if not numbers and len(needles) > 1 and any(map(str.isdigit, term)):
         numbers = _holding(text.needles(text.joined(term)), texts)
     return Found(
-        keyed | Q(bulk.one_of(Order, "number", numbers[:MOST_FOUND])),
+        keyed | Q(number__in=numbers[:MOST_FOUND]),
         more=len(numbers) > MOST_FOUND,
         behind=len(unindexed) > MOST_UNINDEXED,
     )

@@ -104,6 +104,7 @@ def test_a_request_is_on_the_dashboard_and_in_the_lists_until_it_is_decided(worl
     assert "Return requested" in ann.get("/admin/orders/order/").text
     assert ann.listed("/admin/orders/return/", q=order.number) == [request]
     assert ann.listed("/admin/orders/return/", q=other.number) == []
+    assert ann.listed("/admin/orders/return/", q=order.address["name"][1:]) == [request]
     approve = f"/admin/orders/return/{request.pk}/do/approve/"
     assert approve in ann.page(order).text
     assert "They &lt;b&gt;squeak" in ann.page(order).text
