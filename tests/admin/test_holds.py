@@ -8,6 +8,7 @@ from django.test import Client
 from django.urls import reverse
 
 from orders.cancelling import cancel
+from orders.checkout import shipment_of
 from payments import contract as payments
 from payments.contract import DisputeState
 from payments.sandbox import ledger
@@ -79,12 +80,14 @@ def test_a_refund_in_the_dashboard_holds_the_parcel_once(world, double, operator
     assert (status(order), payments.statement(order.id).balance.refunded) == ("ready", 100)
 
 
-@pytest.mark.parametrize("step", ["create_shipment", "confirm"])
-def test_a_dispute_that_comes_before_the_shipment_is_ready_holds_it(world, step):
+@pytest.mark.parametrize("shipments", [[], ["created"]], ids=["absent", "created"])
+def test_a_dispute_that_comes_before_the_shipment_is_ready_holds_it(world, shipments):
     order = world.place()
-    job = world.run_until(step)
+    job = world.run_until("create_shipment")
+    if shipments:  # shipping has made it, and the saga has yet to record that
+        shipping.create_shipment([shipment_of(world.fresh(order))])
     bank(world, order, "open")
-    assert [each.status for each in shipping.holdings([order.id])] in ([], ["created"])
+    assert [each.status for each in shipping.holdings([order.id])] == shipments
 
     world.execute(job)
     world.run()

@@ -57,7 +57,10 @@ class Sale(Limits):
 
     def take_back(self, amount=None, *, shipping=False, **units):
         each = Return(currency="USD")
-        with mock.patch("payments.contract.rounding_unit", return_value=self.unit):
+        with (
+            mock.patch("payments.contract.rounding_unit", return_value=self.unit),
+            mock.patch("catalog.contract.unknown_skus", return_value=set()),
+        ):
             making.price(each, terms(amount, restock=units, shipping=shipping), self)
         self.returns.append(each)
         return each
