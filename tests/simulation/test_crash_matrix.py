@@ -29,9 +29,14 @@ def test_the_matrix_crashes_in_every_step_and_every_undo(flow):
     """If this fails for a new step, give the matrix's saga whatever makes that step apply."""
     crashed = set()
     for points, timeline in (each.points() for each in SCENARIOS.values() if each.flow == flow):
-        for step in registered()[flow].steps:
-            if any(point.startswith(f"run_step {flow} {step.name}:") for _, point in points):
-                crashed |= {entry for entry in timeline if entry.startswith(f"{step.name} ")}
+        struck = False
+        for entry in timeline:
+            step = entry.partition(" ")[0]
+            # A step with no work is recorded by the task of the one before it.
+            struck = struck and not registered()[flow].does_work(step)
+            struck |= any(point.startswith(f"run_step {flow} {step}:") for _, point in points)
+            if struck:
+                crashed.add(entry)
 
     for step in registered()[flow].steps:
         assert f"{step.name} do done" in crashed
