@@ -30,7 +30,8 @@ def test_the_order_and_its_shipment_change_together(world, api, order):
     assert world.timeline(order).count("delivery track readdressed") == 1
 
 
-def test_with_the_carrier_away_a_correction_is_refused_and_says_why(api, order, demo):
+def test_with_the_carrier_away_a_correction_is_refused_and_says_why(api, order, settings):
+    settings.SHOP_DEMO = True
     before = both(api, order)
     switches.set_down("carrier", True)
     reply = correct(api, order, **NEW)
