@@ -28,7 +28,8 @@ def restore(release, shop, *, webhook_url=""):
     with tarfile.open(FIXTURES / release / f"{vendor}.tar.xz") as tar:
         files = {each.name: tar.extractfile(each).read() for each in tar if each.isfile()}
     notes = json.loads(files["notes.json"])
-    age = datetime.now(UTC) - datetime.fromisoformat(notes["stopped_at"])
+    last = notes["shown"][f"/api/orders/{notes['orders']['just-placed']['id']}/"]
+    age = datetime.now(UTC) - datetime.fromisoformat(last["created_at"])
 
     def renewed(name):
         text = files.pop(name).decode().replace(notes["webhook_url"], webhook_url)

@@ -22,10 +22,10 @@ os.environ.update(
 )
 django.setup()
 
+from django.conf import settings
 from django.contrib.auth.models import Group, User
 from django.core.management import call_command
 from django.test import Client
-from django.utils import timezone
 from django_celery_beat.schedulers import ModelEntry
 
 from orders.models import Order
@@ -146,6 +146,7 @@ def cookies(client):
 @contextmanager
 def staged():
     """What is left at the end is what a killed shop leaves."""
+    settings.SHOP_DATABASE_CLOCK = False  # the world moves this process's clock
     call_command("migrate", verbosity=0)
     with World() as world, Receiver() as receiver, pages_run(world):
         world.clock.shift(-3600)
@@ -153,7 +154,6 @@ def staged():
             ModelEntry.from_entry(name, app=app, **fields)
         yield (stage := Stage(world, receiver))
         stage.note_what_is_shown()
-        stage.notes["stopped_at"] = timezone.now().isoformat()
     Path("notes.json").write_text(json.dumps(stage.notes))
 
 
@@ -165,5 +165,6 @@ def pages_run(world):
         clock.seconds += seconds
         world.run()
 
-    clock.sleep = sleep
-    return mock.patch("orders.waiting.time", clock)
+    clock.sleep = sleep  # 0.1.0 sleeps, and later releases listen for hints
+    hints = mock.Mock(**{"listen.return_value.wait": sleep})
+    return mock.patch.multiple("orders.waiting", time=clock, hints=hints, create=True)
