@@ -1,8 +1,10 @@
 """The `shop` console script."""
 
+import ctypes
 import gc
 import io
 import os
+import platform
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +15,8 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 
 from shop import plugins
+
+M_ARENA_MAX = -8  # from malloc.h
 
 
 def main() -> None:
@@ -46,6 +50,12 @@ def collect_garbage_less_often(**signal: object) -> None:
     are freed without help."""
     gc.freeze()
     gc.set_threshold(20_000)
+
+
+def share_one_heap() -> None:
+    """glibc gives threads heaps of their own. Under the GIL that buys nothing, and costs memory."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.core.checks import run_checks
 
 from shop.background import heartbeat, trigger
-from shop.cli import collect_garbage_less_often
+from shop.cli import collect_garbage_less_often, share_one_heap
 from shop.db.connections import release_connections
 from shop.db.setup import require_migrated
 
@@ -35,6 +35,7 @@ def refuse_a_useless_start(**kwargs: Any) -> None:
 @signals.worker_init.connect
 def configure(sender: Any, **kwargs: Any) -> None:
     """Workers have nothing to tell each other, and mingling would delay each reconnection."""
+    share_one_heap()
     sender.options.update(without_gossip=True, without_heartbeat=True, without_mingle=True)
     sender.consumer_cls = "shop.background.consumer:Consumer"
 

@@ -1,7 +1,6 @@
 """Calls that are made at the same time share one trip to the database."""
 
 import threading
-import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from typing import Generic, TypeVar
@@ -10,8 +9,6 @@ from django.db import connections
 
 from shop.db import locks
 from shop.db.connections import OUTAGES, release_connections
-
-JOINING_SECONDS = 0.001
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -51,14 +48,7 @@ class Batcher(Generic[Item, Result]):
         finally:
             connections[self.alias].close_if_unusable_or_obsolete()  # back to its pool
 
-    def _let_others_join(self) -> None:
-        """In a crowd, other threads have work for the processor, so a pause costs nothing."""
-        joined = 1
-        while joined < (joined := len(self._queue)):
-            time.sleep(JOINING_SECONDS)
-
     def _lead(self) -> Result:
-        self._let_others_join()
         items, waiters = zip(*self._queue[:], strict=True)
         try:
             with locks.waiting_at_most(locks.BRIEFLY_MS):

@@ -19,7 +19,7 @@ from granian.http import HTTP1Settings
 from granian.log import LogLevels
 
 from shop.background.worker import FIT_TO_TRADE, GRACE_SECONDS
-from shop.cli import collect_garbage_less_often
+from shop.cli import collect_garbage_less_often, share_one_heap
 
 HEADER_SECONDS = 20  # also how long an idle connection is kept
 
@@ -83,6 +83,7 @@ def _greet(host: str, port: int, greeting: str) -> None:
 
 def _load(target: str) -> Any:
     """Runs in each worker process."""
+    share_one_heap()
     threading.Thread(target=_end_with_supervisor, daemon=True).start()
     application = pkgutil.resolve_name(target)
     collect_garbage_less_often()
