@@ -1,10 +1,15 @@
-"""Embedded mode's rate, lone order and idle cost: python -m benchmarks.embedded."""
+"""Embedded mode's rate, lone order and idle cost: python -m benchmarks.embedded"""
 
-import statistics
+import argparse
 import tempfile
 
-from benchmarks.run import BenchmarkRun, Layout, mixed_order, prepare
+from benchmarks import report
+from benchmarks.run import BenchmarkRun, Layout, add_python_option, mixed_order, prepare
 from tests.support.live import LiveShop
+
+parser = argparse.ArgumentParser(description=__doc__)
+add_python_option(parser)
+parser.parse_args()
 
 with tempfile.TemporaryDirectory() as directory, LiveShop(directory) as shop:
     shop.use_key(prepare(shop))
@@ -12,8 +17,7 @@ with tempfile.TemporaryDirectory() as directory, LiveShop(directory) as shop:
     shop.wait_until_working()
     run = BenchmarkRun(shop, None, Layout(1, 0))
     run.rate(mixed_order, 200)
-    rates = [run.rate(mixed_order, 2000) for _ in range(3)]
-    print(f"Settled orders a second: {statistics.median(rates):.0f}")
+    report.show({"Settled orders a second": [run.rate(mixed_order, 1500) for _ in range(5)]})
     print(f"Lone order, median ms: {run.lone_order_ms():.0f}")
     print(f"Idle, % of a core: {run.idle_percent()}; MB: {run.memory()}")
     run.audit()

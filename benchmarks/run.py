@@ -1,5 +1,6 @@
 """One contender on fresh databases: its processes, its products, and a stopwatch."""
 
+import argparse
 import os
 import random
 import shutil
@@ -38,6 +39,15 @@ class Layout:
     workers: int
     threads: int = 0  # in each process that runs a peer's steps
     clients: int = 32
+
+
+def add_python_option(parser: argparse.ArgumentParser) -> None:
+    """The dev and bench extras add to a process's memory, since libraries import what they find."""
+
+    def use(python: str) -> None:
+        SHOP[0] = CELERY[0] = os.path.abspath(python)
+
+    parser.add_argument("--python", type=use, help="run the shop in this install, with no extras")
 
 
 def mixed_order() -> dict[str, object]:
@@ -87,7 +97,7 @@ class BenchmarkRun:
         return count / (self.drain() - began)
 
     def lone_order_ms(self) -> float:
-        sent = self.send(lambda: load.order(PRODUCTS[:2]), 25, clients=1, per_second=2.5, wait=True)
+        sent = self.send(lambda: load.order(PRODUCTS[:2]), 19, clients=1, per_second=2.5, wait=True)
         assert all(b'"status":"confirmed"' in each.reply for each in sent)
         return 1000 * statistics.median(each.seconds for each in sent)
 

@@ -3,12 +3,13 @@
 import argparse
 import time
 
-from benchmarks.run import Layout, Servers, mixed_order
+from benchmarks.run import Layout, Servers, add_python_option, mixed_order
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--size", type=int, default=25_000, help="of the backlog, and of the rest")
+    parser.add_argument("--size", type=int, default=20_000, help="of the backlog, and of the rest")
+    add_python_option(parser)
     size = parser.parse_args().size
     with Servers() as servers, servers.run("Shop", Layout(1, 1)) as run:
         run.rate(mixed_order, 500)

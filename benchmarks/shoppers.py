@@ -9,7 +9,7 @@ import time
 from collections import defaultdict
 
 from benchmarks import report, visitors
-from benchmarks.run import PRODUCTS, BenchmarkRun, Layout, Servers, mixed_order
+from benchmarks.run import PRODUCTS, BenchmarkRun, Layout, Servers, add_python_option, mixed_order
 from tests.support.servers import eventually
 
 PAGES, SECONDS = "Purchases a second through the pages", "Median seconds for a purchase"
@@ -42,6 +42,7 @@ def main() -> None:
     parser.add_argument("--purchases", type=int, default=200, help="through the pages, a round")
     parser.add_argument("--waiting", type=int, default=5000, help="buyers at the gateway, or 0")
     parser.add_argument("--orders", type=int, default=3500, help="in each run beside them")
+    add_python_option(parser)
     options = parser.parse_args()
     results: dict[str, list[float]] = defaultdict(list)
     with Servers() as servers:
