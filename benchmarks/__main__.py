@@ -21,7 +21,7 @@ LAYOUTS = {
     "Shop": (Layout(1, 1), Layout(1, 1)),
     "DBOS": (Layout(2, 1, 2), Layout(2, 1, 64)),
     "Celery chain": (Layout(1, 3, 2), Layout(1, 2, 64)),
-    "Restate": (Layout(1, 1, 4), Layout(1, 1, 64)),
+    "Restate": (Layout(1, 1, 8), Layout(2, 1, 64)),
     "No engine": (Layout(2, 1), Layout(2, 1, clients=64)),
     "Temporal": (Layout(1, 2, 4), Layout(1, 1, 48)),
 }

@@ -53,6 +53,7 @@ async def serve() -> None:
         bind=[f"127.0.0.1:{os.environ['PEER_PORT']}"],
         h2_max_concurrent_streams=2000,
         keep_alive_max_requests=10**9,
+        workers=2,  # only so that several of these processes may share the port
     )
     await serve(restate.app([service]), config)
 

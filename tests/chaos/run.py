@@ -107,8 +107,11 @@ def open_for_business(shop, stock, receiver):
 
 def wait_for_quiet(shop, *, hurried=False):
     if hurried:  # a killed delivery worker's lease is half a minute, and no setting shortens it
+        # Locked in the order in which workers lock them, or the two could deadlock.
+        lock = "FOR UPDATE" if shop.database_url("default") else ""
+        pending = f"SELECT id FROM shop_delivery WHERE status = 'pending' ORDER BY id {lock}"
         shop.sql(
-            "default", "UPDATE shop_delivery SET due_at = occurred_at WHERE status = 'pending'"
+            "default", f"UPDATE shop_delivery SET due_at = occurred_at WHERE id IN ({pending})"
         )
     with suppress(TimeoutError):
         eventually(lambda: shop.is_quiet() or time.sleep(0.5), seconds=SETTLE_SECONDS)
