@@ -41,7 +41,8 @@ if SHOP_REDIS_URL:
         "default": {
             "BACKEND": "django.core.cache.backends.redis.RedisCache",
             "LOCATION": SHOP_REDIS_URL,
-            "OPTIONS": _redis_timeouts,
+            # Each thread has a connection of its own, and after a failover finds it silent.
+            "OPTIONS": _redis_timeouts | {"retry_on_timeout": True},
         }
     }
     CELERY_BROKER_URL = SHOP_REDIS_URL

@@ -5,8 +5,10 @@ import subprocess
 import sys
 
 import pytest
+from django.core.cache.backends.redis import RedisCache
 
 from tests.support.live import LiveShop
+from tests.support.proxy import Proxy
 from tests.support.servers import Redis, free_port, require
 
 pytestmark = pytest.mark.embedded
@@ -120,3 +122,15 @@ def test_hsts_binds_only_the_shops_own_host_unless_asked(setting, asked, expecte
     found = setting(*names, SHOP_BASE_URL="https://example.com", SHOP_HSTS=asked)
 
     assert found == [365 * 24 * 3600, *expected]
+
+
+@pytest.mark.services
+def test_the_cache_answers_though_its_connection_has_gone_silent(setting):
+    with Redis() as redis, Proxy(redis.port) as proxy:
+        url = proxy.instead_of(redis.url)
+        (caches,) = setting("CACHES", SHOP_REDIS_URL=url)
+        cache = RedisCache(url, caches["default"])
+        cache.set("full:orders", True)
+        proxy.silence()
+
+        assert cache.get("full:orders") is True

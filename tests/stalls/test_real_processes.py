@@ -85,21 +85,6 @@ def test_sweeps_go_on_after_beats_clock_was_an_hour_ahead(shop):
     assert sweep_settles_an_order(shop)
 
 
-def test_work_goes_on_after_every_connection_has_gone_silent(shop):
-    assert sweep_settles_an_order(shop)
-    for proxy in shop.proxies:
-        proxy.silence()
-
-    def placed():
-        reply = shop.request("POST", "/api/orders/", order({"BOOK": 1}), Idempotency_Key="silent")
-        assert reply.status_code in (200, 201, 503)
-        return reply.json().get("id")
-
-    assert shop.settled(eventually(placed))["status"] == "confirmed"
-    assert "went silent" in shop.log("web") + shop.log("worker")
-    wait_until_well(shop)
-
-
 def test_readiness_says_when_redis_is_out_of_memory(shop):
     with closing(redis.Redis.from_url(shop.redis.url)) as server:
         server.config_set("maxmemory", 1)
@@ -215,5 +200,22 @@ def test_a_webhook_that_trickles_is_cut_off_and_sigterm_ends_the_worker(shop):
 
         assert shop.terminate("worker") == 0
 
+    shop.launch("worker")
     errors = "SELECT DISTINCT error FROM shop_delivery WHERE status = 'pending' AND attempts > 0"
     assert shop.sql("default", errors) == [("The endpoint did not answer in time.",)]
+
+
+def test_work_goes_on_after_every_connection_has_gone_silent(shop):
+    """Last of all, since it leaves silent connections in the pools."""
+    assert sweep_settles_an_order(shop)
+    for proxy in shop.proxies:
+        proxy.silence()
+
+    def placed():
+        reply = shop.request("POST", "/api/orders/", order({"BOOK": 1}), Idempotency_Key="silent")
+        assert reply.status_code in (200, 201, 503)
+        return reply.json().get("id")
+
+    assert shop.settled(eventually(placed))["status"] == "confirmed"
+    assert "went silent" in shop.log("web") + shop.log("worker")
+    wait_until_well(shop)
