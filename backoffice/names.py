@@ -13,7 +13,7 @@ from shop.values import skus as lines
 
 class Names(Directory):
     def order_numbers(self, ids: Collection[UUID]) -> Mapping[UUID, int]:
-        orders = Order.objects.filter(bulk.one_of(Order, "id", ids))
+        orders = bulk.having(Order, "id", ids)
         return dict(orders.values_list("id", "number")) if ids else {}
 
     def order_id(self, typed: str) -> UUID | None:

@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 from django.utils.safestring import SafeString
+from more_itertools import unique_everseen
 
 from catalog import descriptions, image_files
 from catalog.categories import SEPARATOR, lineage
@@ -94,7 +96,7 @@ def article(handle: str) -> Article | None:
 
 def unknown_skus(skus: Collection[str]) -> set[str]:
     """Those that no product has, on sale or not."""
-    known = Product.objects.filter(bulk.one_of(Product, "sku", skus))
+    known = bulk.having(Product, "sku", skus)
     return set(skus).difference(known.values_list("sku", flat=True))
 
 
@@ -129,8 +131,7 @@ def _grouped(found: Sequence[ProductGroup]) -> Article | None:
 
 def _once(shown: Sequence[Picture]) -> tuple[Picture, ...]:
     """A variant's image is often one of its group's too."""
-    names = [picture.name for picture in shown]
-    return tuple(each for at, each in enumerate(shown) if each.name not in names[:at])
+    return tuple(unique_everseen(shown, attrgetter("name")))
 
 
 def _offers(products: Sequence[Product]) -> tuple[Offer, ...]:

@@ -23,7 +23,13 @@ from catalog.images import MAX_IMAGES, ImageLink, image_file, image_links, link_
 from catalog.importing import Edit, Overtaken, all_values, same_images, save_edits, stored_values
 from catalog.models import Format
 from catalog.models.images import MAX_ALT_LENGTH, MAX_URL_LENGTH
-from catalog.models.products import MAX_GRAMS, MAX_HANDLE_LENGTH, validate_handle
+from catalog.models.products import (
+    MAX_DESCRIPTION_LENGTH,
+    MAX_GRAMS,
+    MAX_HANDLE_LENGTH,
+    MAX_NAME_LENGTH,
+    validate_handle,
+)
 from catalog.options import read_options, write_options
 from catalog.prices import (
     Listing,
@@ -40,9 +46,11 @@ from catalog.stockroom import Count, Stockroom, use_stockroom
 __all__ = [
     "IMAGE_LIMITS",
     "MAX_ALT_LENGTH",
+    "MAX_DESCRIPTION_LENGTH",
     "MAX_GRAMS",
     "MAX_HANDLE_LENGTH",
     "MAX_IMAGES",
+    "MAX_NAME_LENGTH",
     "MAX_URL_LENGTH",
     "Article",
     "Category",

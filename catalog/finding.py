@@ -4,10 +4,10 @@ The tiles' indexes name those on sale that may match. The others have an index o
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from typing import Any
 
 from django.db.models import Q, QuerySet
+from more_itertools import chunked
 
 from catalog import categories
 from catalog.models import Placement, Product, ProductGroup, Tile
@@ -38,8 +38,7 @@ def find_groups(search: str) -> Found:
 def skus_on_sale() -> Iterator[list[str]]:
     """In batches, and in order."""
     skus = (sku for (sku,) in bulk.scan(Product.objects.filter(active=True), "sku", page=BATCH))
-    while batch := list(islice(skus, BATCH)):
-        yield batch
+    return chunked(skus, BATCH)
 
 
 def in_category(products: QuerySet[Product], path: str) -> QuerySet[Product]:

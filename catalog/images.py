@@ -1,6 +1,5 @@
 """Which images a product or group has, and who may see them."""
 
-from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
@@ -11,6 +10,7 @@ from typing import Any
 from django.conf import settings
 from django.db import transaction
 from django.db.models import Exists, OuterRef
+from more_itertools import chunked
 
 from catalog import image_files
 from catalog.models import Image, Product, ProductGroup
@@ -59,9 +59,8 @@ def link_images(owner: str, links: Links, *, keep_uploads: bool = True) -> None:
     """
     if any(len(listed) > MAX_IMAGES for listed in links.values()):
         raise Invalid(f"A {owner} has at most {MAX_IMAGES} images.", field="images")
-    keys = list(links)
-    for start in range(0, len(keys), OWNERS_AT_ONCE):
-        owners = _owners(owner, keys[start : start + OWNERS_AT_ONCE])
+    for keys in chunked(links, OWNERS_AT_ONCE):
+        owners = _owners(owner, keys)
         stored, changes = _images(owner, owners), _Changes(owner, keep_uploads)
         for owner_id, key in owners.items():
             changes.compare(owner_id, stored[owner_id], links[key])
@@ -99,13 +98,13 @@ class _Changes:
 
 def _owners(owner: str, keys: Collection[str]) -> dict[int, str]:
     model, field = KEYS[owner]
-    return dict(model.objects.filter(bulk.one_of(model, field, keys)).values_list("pk", field))
+    return dict(bulk.having(model, field, keys).values_list("pk", field))
 
 
 def _images(owner: str, ids: Collection[int]) -> dict[int, list[Image]]:
-    found = defaultdict(list)
-    for image in sorted(bulk.fetch(Image, ids, by=f"{owner}_id"), key=lambda each: each.position):
-        found[getattr(image, f"{owner}_id")].append(image)
+    found = bulk.grouped(Image, ids, by=f"{owner}_id")
+    for images in found.values():
+        images.sort(key=lambda each: each.position)
     return found
 
 

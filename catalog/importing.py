@@ -3,11 +3,11 @@
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import islice
 from typing import Any
 
 from django.conf import settings
 from django.db import IntegrityError, connections
+from more_itertools import chunked
 
 from catalog import image_files, images
 from catalog.images import KEYS, ImageLink
@@ -46,7 +46,7 @@ def stored_values(
     model, key = KEYS[owner]
     plain = [field for field in fields if field != "images"]
     paths = ["group__handle" if field == "group" else field for field in plain]
-    rows = model.objects.filter(bulk.one_of(model, key, keys)).values_list(key, *paths)
+    rows = bulk.having(model, key, keys).values_list(key, *paths)
     found = {each: dict(zip(plain, values, strict=True)) for each, *values in rows}
     if "images" in fields:
         links = images.image_links(owner, found)
@@ -59,7 +59,7 @@ def all_values(fields: Sequence[str]) -> Iterator[list[dict[str, Any]]]:
     """The SKU and these fields of every product, in batches, in the order of their SKUs."""
     _require_shop_currency()
     skus = (sku for (sku,) in bulk.scan(Product.objects.all(), "sku"))
-    while batch := list(islice(skus, BATCH)):
+    for batch in chunked(skus, BATCH):
         found = stored_values(batch, fields)
         yield [{"sku": sku} | found[sku] for sku in batch if sku in found]
 
@@ -91,9 +91,8 @@ def save_edits(
     now = connections["catalog"].ops.adapt_datetimefield_value(clock.now())
     with reindexing(products, groups):
         for owner, edits in [("group", groups), ("product", products)]:
-            keys = sorted(edits)
-            for start in range(0, len(keys), BATCH):
-                batch = {key: edits[key] for key in keys[start : start + BATCH]}
+            for keys in chunked(sorted(edits), BATCH):
+                batch = {key: edits[key] for key in keys}
                 _save(owner, batch)
                 history = [(owner, key, str(now), actor, summary(e)) for key, e in batch.items()]
                 columns = ("owner", "key", "at", "actor", "summary")
@@ -142,7 +141,7 @@ def _overtaken(stored: Mapping[str, Any] | None, edit: Edit) -> str:
 def _columns(edits: Edits) -> dict[str, dict[str, Any]]:
     """What each edit writes in its own row."""
     handles = {edit.after.get("group") for edit in edits.values()} - {None}
-    groups = ProductGroup.objects.filter(bulk.one_of(ProductGroup, "handle", handles))
+    groups = bulk.having(ProductGroup, "handle", handles)
     ids: dict[str | None, int | None] = dict([(None, None), *groups.values_list("handle", "pk")])
     if gone := {key: "group" for key, edit in edits.items() if edit.after.get("group") not in ids}:
         raise Overtaken("product", gone)

@@ -7,7 +7,7 @@ from django.db import transaction
 
 from catalog import images
 from catalog.importing import Edit, save_edits, stored_values
-from shop.api.patience import patient
+from shop.db.locks import patient
 from shop.errors import Conflict
 
 Wanted = Mapping[str, Mapping[str, Any]]  # fields by SKU

@@ -1,21 +1,15 @@
 from datetime import timedelta
 
 from catalog import fetching, importing, tax_classes
-from shop.background.trigger import Trigger
+from shop.background.trigger import draining
 from shop.celery import every
 from shop.db import clock
 
 HISTORY_KEPT = timedelta(days=365)
 
 
-def _work(notifications: int) -> float:
-    if fetching.work():
-        _worker.notify()
-    return 0
-
-
 # A thread of its own, so that a slow server takes no place from the sagas.
-_worker = Trigger("images", _work)
+_worker = draining("images", fetching.work)
 
 
 @every(30)

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from django.db import connections, transaction
 from django.db.models import Exists, OuterRef
+from more_itertools import chunked
 
 from catalog import descriptions, words
 from catalog.categories import Level, lineage
@@ -46,7 +47,7 @@ def reindexing(skus: Collection[str] = (), handles: Collection[str] = ()) -> Ite
             yield
         finally:
             _noted.reset(token)
-        groups = _among(ProductGroup, "handle", handles).values_list("pk", flat=True)
+        groups = bulk.having(ProductGroup, "handle", handles).values_list("pk", flat=True)
         _refresh([*before, *_keys(skus)], groups)
 
 
@@ -79,41 +80,33 @@ def fill(using: str, **signal: Any) -> None:
 
 
 def _keys(skus: Collection[str]) -> Keys:
-    return list(_among(Product, "sku", skus).values_list("pk", "group"))
-
-
-def _among(model: Any, field: str, keys: Collection[Any]) -> Any:
-    return model.objects.filter(bulk.one_of(model, field, keys))
+    return list(bulk.having(Product, "sku", skus).values_list("pk", "group"))
 
 
 @transaction.atomic(using="catalog")
 def _refresh(keys: Keys, group_ids: Iterable[int] = ()) -> None:
     groups = sorted({*group_ids, *(group_id for _, group_id in keys if group_id)})
     alone = sorted({product_id for product_id, group_id in keys if not group_id})
-    for ids in _batches(groups, GROUPS_AT_ONCE):
+    for ids in chunked(groups, GROUPS_AT_ONCE):
         # Locked, so that of two who change its variants the later sees what the earlier did.
         found = {group.pk: group for group in bulk.fetch(ProductGroup, ids, lock=True)}
         variants = defaultdict(list)
         for product in _on_sale("group_id", found):
             variants[product.group_id].append(product)
         shown = [(found[group_id], products) for group_id, products in variants.items()]
-        _replace(_among(Tile, "group_id", ids).values_list("id", flat=True), shown)
-    for ids in _batches(alone, PRODUCTS_AT_ONCE):
+        _replace(bulk.having(Tile, "group_id", ids).values_list("id", flat=True), shown)
+    for ids in chunked(alone, PRODUCTS_AT_ONCE):
         # Sifted here, since a planner with no statistics yet takes "no group" for a rare thing.
         stored = [
-            id for id, group in _among(Tile, "id", ids).values_list("id", "group") if not group
+            id for id, group in bulk.having(Tile, "id", ids).values_list("id", "group") if not group
         ]
         _replace(stored, [(each, [each]) for each in _on_sale("id", ids) if not each.group_id])
     if len(keys) >= PRODUCTS_AT_ONCE:
         _settle()
 
 
-def _batches(ids: list[int], size: int) -> Iterator[list[int]]:
-    return (ids[start : start + size] for start in range(0, len(ids), size))
-
-
 def _on_sale(field: str, keys: Collection[int]) -> list[Any]:
-    products = _among(Product, field, keys).filter(active=True).order_by("position", "pk")
+    products = bulk.having(Product, field, keys).filter(active=True).order_by("position", "pk")
     texts = ("sku", "name", "description", "description_format", "options", "categories")
     return list(products.values_list("id", "group_id", *texts, named=True))
 
@@ -123,8 +116,8 @@ def _replace(tile_ids: Iterable[int], shown: Sequence[tuple[Any, list[Any]]]) ->
     wanted = {products[0].id: _entry(head, products) for head, products in shown}
     stored = _stored({*tile_ids, *wanted})
     if stale := [id for id, entry in stored.items() if wanted.get(id) != entry]:
-        _among(Placement, "tile_id", stale).delete()
-        _among(Tile, "id", stale).delete()
+        bulk.having(Placement, "tile_id", stale).delete()
+        bulk.having(Tile, "id", stale).delete()
     new = {id: entry for id, entry in wanted.items() if stored.get(id) != entry}
     bulk.insert_values(
         Tile, ("id", *Entry._fields[:-1]), [(id, *entry[:-1]) for id, entry in new.items()]
@@ -135,9 +128,9 @@ def _replace(tile_ids: Iterable[int], shown: Sequence[tuple[Any, list[Any]]]) ->
 
 
 def _stored(ids: Collection[int]) -> dict[int, Entry]:
-    tiles = list(_among(Tile, "id", ids).values_list("id", *Entry._fields[:-1]))
+    tiles = list(bulk.having(Tile, "id", ids).values_list("id", *Entry._fields[:-1]))
     slugs = defaultdict(set)
-    placements = _among(Placement, "tile_id", [tile[0] for tile in tiles])
+    placements = bulk.having(Placement, "tile_id", [tile[0] for tile in tiles])
     for tile_id, slug in placements.values_list("tile", "category"):
         slugs[tile_id].add(slug)
     return {id: Entry._make([*columns, frozenset(slugs[id])]) for id, *columns in tiles}
@@ -172,7 +165,9 @@ def _levels(products: Iterable[Any]) -> set[Level]:
 
 def _name_categories(levels: set[Level]) -> None:
     """Spellings that differ only in case or punctuation are one category, named by the latest."""
-    stored = _among(Category, "slug", [level.slug for level in levels]).values_list(*Level._fields)
+    stored = bulk.having(Category, "slug", [level.slug for level in levels]).values_list(
+        *Level._fields
+    )
     news = {level.slug: Category(**level._asdict()) for level in sorted(levels - set(stored))}
     Category.objects.bulk_create(
         news.values(), update_conflicts=True, unique_fields=["slug"], update_fields=["path"]

@@ -122,7 +122,7 @@ def _never_stocked(search: str) -> list[str]:
     found = []
     wanted = set(directory().find_products(search).keys) if search else None
     for skus in directory().skus_on_sale():
-        rows = Stock.objects.filter(bulk.one_of(Stock, "sku", skus))
+        rows = bulk.having(Stock, "sku", skus)
         if rows.count() < len(skus):
             found += sorted(set(skus).difference(rows.values_list("sku", flat=True)))
     return [sku for sku in found if wanted is None or sku in wanted]

@@ -1,3 +1,4 @@
+from collections.abc import Mapping
 from typing import Any
 
 from django.urls import path
@@ -12,9 +13,9 @@ from inventory.products import NoSuchProducts
 from shop.api import rows
 from shop.api.access import caller
 from shop.api.fields import IDEMPOTENCY_KEY, idempotency_key
-from shop.api.patience import patient
 from shop.api.views import url_key
 from shop.db import bulk
+from shop.db.locks import patient
 
 
 class StockSerializer(serializers.ModelSerializer[Stock]):
@@ -61,12 +62,8 @@ class StockList(rows.SyncedList):
     )
     def put(self, request: Request) -> Response:
         given = StockRowSerializer(many=True).run_validation(request.data)
-        counts, tracked = (
-            {sku: row[name] for sku, row in given.items() if name in row}
-            for name in ("on_hand", "tracked")
-        )
         try:
-            patient(levels.set_on_hand)(counts, tracked=tracked, actor=caller(request))
+            _set_levels(given, request)
         except NoSuchProducts as error:
             faults = rows.by_index(given, "sku", error.objections)
             raise serializers.ValidationError(faults) from None
@@ -86,12 +83,11 @@ class StockDetail(generics.RetrieveAPIView[Stock]):
     example = {"on_hand": 40}
 
     @extend_schema(responses={200: StockSerializer, 201: StockSerializer})
-    @patient
     def put(self, request: Request, sku: str) -> Response:
         # Partial, or a form without the checkbox would stop the count.
         fields = StockSerializer(partial=True).run_validation(request.data)
         existed = levels.levels([url_key(Stock, "sku", sku)])
-        levels.set_level(sku, **fields, actor=caller(request))
+        _set_levels({sku: fields}, request)
         return Response(StockSerializer(self.get_object()).data, 200 if existed else 201)
 
 
@@ -113,6 +109,15 @@ class Adjustments(generics.GenericAPIView[Stock]):
             key=idempotency_key(request) or "",
         )
         return Response(StockSerializer(Stock.objects.get(sku=sku)).data, 201 if new else 200)
+
+
+@patient
+def _set_levels(given: Mapping[str, Mapping[str, Any]], request: Request) -> None:
+    counts, tracked = (
+        {sku: row[name] for sku, row in given.items() if name in row}
+        for name in ("on_hand", "tracked")
+    )
+    levels.set_on_hand(counts, tracked=tracked, actor=caller(request))
 
 
 urlpatterns = [

@@ -7,12 +7,12 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
-from uuid import UUID
 
 from django.db import connections
 
 from inventory.models import Movement, Stock
 from shop.db import bulk, instances
+from shop.db.strays import strays
 from shop.values.findings import Finding
 
 
@@ -79,10 +79,7 @@ def audit() -> Iterator[Finding]:
     with connections["inventory"].cursor() as cursor:
         cursor.execute(DIFFERENCES)
         differences = cursor.fetchall()
-        cursor.execute(STRAYS)
-        strays = cursor.fetchall()
-    for (order_id,) in strays:
-        yield Finding("its reservation disagrees with the stock ledger", UUID(str(order_id)))
+    yield from strays("inventory", STRAYS, "its reservation disagrees with the stock ledger")
     for sku, available, reserved in differences:
         yield Finding(
             f"differs from its ledger by {available:+} available and {reserved:+} reserved",

@@ -5,8 +5,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from uuid import UUID
 
-from django.db import transaction
-
 from inventory import ledger, stocktake
 from inventory.models import MAX_STOCK, Movement, Stock
 from inventory.products import deleted, require_products
@@ -84,17 +82,6 @@ def set_tracked(switches: Mapping[str, bool], *, actor: str) -> None:
     set_on_hand({}, actor=actor, tracked=switches)
 
 
-@transaction.atomic(using="inventory")
-def set_level(
-    sku: str, *, actor: str, on_hand: int | None = None, tracked: bool | None = None
-) -> None:
-    """Either or both. No order can come between a switch and the count that goes with it."""
-    if tracked is not None:
-        set_tracked({sku: tracked}, actor=actor)
-    if on_hand is not None:
-        set_on_hand({sku: on_hand}, actor=actor)
-
-
 def adjust(sku: str, change: int, *, actor: str, reason: str, key: str = "") -> bool:
     """Add or remove units. False if the actor has made this adjustment under this key already."""
     notes = {"actor": actor, "reason": reason, "key": key}
@@ -123,7 +110,7 @@ def kept_empty(skus: Collection[str]) -> Iterator[None]:
     with stocktake.opened(skus):
         if stocked := [level for level in levels(skus).values() if level.on_hand]:
             raise Moved({level.sku: _moved(level, 0) for level in stocked})
-        Stock.objects.filter(bulk.one_of(Stock, "sku", never_stocked)).delete()
+        bulk.having(Stock, "sku", never_stocked).delete()
         yield
 
 

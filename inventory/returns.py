@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
-from django.db import connections
-
 from inventory import ledger, products
 from inventory.models import Movement, Reservation, Restocking
 from saga import barrier
 from saga.outcomes import Answers
 from shop.db import bulk
+from shop.db.strays import strays
 from shop.values.findings import Finding
 
 Kind = Movement.Kind
@@ -70,10 +69,10 @@ def _move(
     return available
 
 
-STRAYS = """
+STRAYS = f"""
     SELECT order_id FROM (
         SELECT order_id, available FROM inventory_movement
-        WHERE order_id IS NOT NULL AND reason = %s
+        WHERE order_id IS NOT NULL AND reason = '{REASON}'
         UNION ALL SELECT order_id, -units FROM inventory_restocking
     ) AS sides
     GROUP BY order_id HAVING SUM(available) <> 0 ORDER BY order_id
@@ -81,8 +80,4 @@ STRAYS = """
 
 
 def audit() -> Iterator[Finding]:
-    with connections["inventory"].cursor() as cursor:
-        cursor.execute(STRAYS, [REASON])
-        strays = cursor.fetchall()
-    for (order_id,) in strays:
-        yield Finding("its returns disagree with the stock ledger", UUID(str(order_id)))
+    yield from strays("inventory", STRAYS, "its returns disagree with the stock ledger")

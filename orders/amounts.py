@@ -40,7 +40,7 @@ def parts(order: Order) -> dict[str, Part]:
     points = spread(order.points - order.points_on_shipping, discounts)
     found = {}
     for index, item in enumerate(order.lines):
-        paid = item["unit_price"] * item["quantity"] - item["discount"] + item["tax"] * added
+        paid = item["amount"] - item["discount"] + item["tax"] * added
         found[f"line:{index}"] = Part(
             item["sku"], item["quantity"], paid, item["tax"], points[index], item["tax_percent"]
         )

@@ -86,7 +86,7 @@ def dismissable(order: Order) -> list[Attention]:
 
 @transaction.atomic(using="orders")
 def dismiss(order: Order, chosen: Collection[str], *, actor: str, reason: str) -> None:
-    (order,) = bulk.fetch(Order, [order.pk], lock=True)
+    order = bulk.locked(order)
     flags = [flag for flag in dismissable(order) if flag.cause in chosen]
     if not flags and any(kind_of(flag.cause) in DEBTS for flag in order.causes):
         raise Conflict("The buyer is still owed a refund. Retry it, or settle it by hand.")

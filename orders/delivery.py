@@ -55,7 +55,7 @@ def correct_address(order: Order, address: addresses.Address, *, actor: str) -> 
     The order's lock keeps two corrections in the same sequence on both sides.
     """
     with transaction.atomic(using="orders"):
-        (order,) = bulk.fetch(Order, [order.pk], lock=True)
+        order = bulk.locked(order)
         if order.called_off or order.cancel_requested:
             raise Conflict(f"{order} is cancelled, or about to be.")
         if order.erased_at:
@@ -88,9 +88,8 @@ def _taxes_at(place: addresses.Address, order: Order) -> tuple[taxes.TaxTotal, .
     """At today's rates. Two regions may differ only on goods that this order does not have."""
     rule = catalog.price_list((), country=place.country, region=place.region).tax
     lines = [
-        taxes.Taxable.of(rule, item.get("tax_class", ""), price, item["discount"])
-        for item in order.items
-        for price in [item["unit_price"] * item["quantity"]]
+        taxes.Taxable.of(rule, line.get("tax_class", ""), line["amount"], line["discount"])
+        for line in order.lines
     ]
     return taxes.levy(lines, order.shipping, rule, unit=1)[1]
 

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
-from django.db import OperationalError, transaction
+from django.db import transaction
 from django.db.models import QuerySet
 
 from orders.models import Feed, OutboxEvent
@@ -104,20 +104,17 @@ def _number(waiting: QuerySet[OutboxEvent]) -> int:
     """Returns how many got a position. The relay locks events too, but mostly for a moment."""
     if not waiting.exists():
         return 0
-    try:
-        with locks.waiting_at_most(locks.BRIEFLY_MS):
-            return _give_positions(waiting.all(), skip_locked=False)
-    except OperationalError as error:
-        if not locks.timed_out(error):
-            raise
-    return _give_positions(waiting.all(), skip_locked=True)
+    return locks.without_stalling(
+        lambda: _give_positions(waiting.all(), skip_locked=False),
+        otherwise=lambda: _give_positions(waiting.all(), skip_locked=True),
+    )
 
 
 @transaction.atomic(using="orders")
 def _give_positions(waiting: QuerySet[OutboxEvent], *, skip_locked: bool) -> int:
     """An event that is skipped holds back the later ones of its own order, and no other."""
     feed, events = _feed(lock=True), list(waiting)
-    wanted = OutboxEvent.objects.filter(bulk.one_of(OutboxEvent, "id", [e.id for e in events]))
+    wanted = bulk.having(OutboxEvent, "id", [e.id for e in events])
     held = set(wanted.select_for_update(skip_locked=skip_locked).values_list("id", flat=True))
     numbered, behind = [], set()
     for event in events:

@@ -25,6 +25,7 @@ from shop.errors import Conflict, KeyReused, Rejected
 from shop.telemetry import spans
 from shop.values import addresses, money
 from shop.values.addresses import Address
+from shop.values.plain import as_json
 
 # Stored fingerprints have these whatever their values. A later field counts only once it is set.
 ALWAYS_IN_A_FINGERPRINT = {
@@ -178,11 +179,11 @@ def _draft(purchase: Purchase, quoted: Quote, *, caller: str, key: str) -> Order
         metadata=purchase.metadata or None,
         return_url=purchase.return_url,
         gateway_customer=purchase.gateway_customer,
-        address=_plain(purchase.address),
-        billing_address=_plain(purchase.billing_address),
+        address=as_json(purchase.address),
+        billing_address=as_json(purchase.billing_address),
         tax_id=purchase.tax_id,
         terms_version=purchase.terms_version,
-        items=_plain(quoted.lines),
+        items=as_json(quoted.lines),
         payment_method=purchase.payment_method,
         shipping_method=quoted.shipping_method,
         shipping_name=quoted.shipping_name,
@@ -196,14 +197,9 @@ def _draft(purchase: Purchase, quoted: Quote, *, caller: str, key: str) -> Order
         shipping_discount=quoted.shipping_discount,
         tax=quoted.tax,
         tax_included=quoted.tax_included,
-        frozen_taxes=_plain(quoted.taxes),
+        frozen_taxes=as_json(quoted.taxes),
         total=quoted.total,
     )
     order.traceparent = spans.traceparent(order.id)
     CHECKOUT.start(order, order.created_at)
     return order
-
-
-def _plain(value: object) -> Any:
-    """Dataclasses as dicts and lists, many times faster than `asdict`."""
-    return orjson.loads(orjson.dumps(value))

@@ -11,7 +11,6 @@ from django_stubs_ext import StrOrPromise
 
 from orders.models import Order
 from shop import language, plugins
-from shop.values import skus
 
 
 @dataclass(frozen=True, slots=True)
@@ -138,13 +137,13 @@ def in_detail(order: Order) -> str:
 
 
 def _retold(order: Order) -> str:
-    names = {item["sku"]: skus.label(item) for item in order.items}
+    names = order.item_names
     sentences = []
     for stored in re.split(r"(?<= available\.) ", order.reason):  # a shortage has one for each SKU
         for pattern, words in RETOLD.items():
             if found := re.fullmatch(pattern, stored):
                 facts = found.groupdict()
-                sentences.append(words % (facts | {"name": names.get(facts.get("sku"))}))
+                sentences.append(words % (facts | {"name": names.get(facts.get("sku", ""))}))
                 break
     return " ".join(sentences)
 

@@ -55,7 +55,7 @@ def record_refund(
 ) -> int:
     """Step two: the operator has paid. Returns the amount."""
     with transaction.atomic(using="orders"):
-        bulk.fetch(Order, [order.pk], lock=True)  # nothing is recorded that cannot be journalled
+        bulk.locked(order)  # nothing is recorded that cannot be journalled
         amount = payments.record(
             order.id, refund_id, handed_back=handed_back, actor=actor, reason=reason
         )
@@ -67,7 +67,7 @@ def record_refund(
 
 def hand_back_refund(order: Order, refund_id: UUID, *, actor: str, reason: str) -> int:
     with transaction.atomic(using="orders"):
-        bulk.fetch(Order, [order.pk], lock=True)
+        bulk.locked(order)
         amount = payments.hand_back(order.id, refund_id, actor=actor, reason=reason)
         _journal(order, "hand_back", amount, reason, actor)
     signed = {"actor": actor, "reason": "Handed back to the gateway."}

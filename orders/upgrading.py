@@ -7,6 +7,7 @@ beside a running shop.
 from uuid import UUID
 
 from django.db import transaction
+from more_itertools import chunked
 
 from orders.models import Order
 from payments import contract as payments
@@ -20,8 +21,8 @@ def catch_up() -> None:
     shipping.hold_for(list(payments.reversals()))
     shown = set(bulk.scan(Order.objects.exclude(refunded=0), "id", "refunded"))
     stale = sorted({id for id, _ in shown.symmetric_difference(payments.refunded())})
-    for start in range(0, len(stale), BATCH_SIZE):
-        _copy_refunded(stale[start : start + BATCH_SIZE])
+    for ids in chunked(stale, BATCH_SIZE):
+        _copy_refunded(ids)
 
 
 @transaction.atomic(using="orders")

@@ -13,7 +13,7 @@ from payments.models import OutboxEvent, Payment
 from saga import barrier
 from saga.calls import exchange
 from saga.outcomes import Answers, Awaited, Failed, Outcome, Refused, Waiting
-from shop.background.backoff import backoff
+from shop.background.backoff import backoff, by_age
 from shop.db import clock
 from shop.errors import describe
 from shop.values import money
@@ -22,7 +22,7 @@ READY_TO_CONFIRM = Waiting("Payment opened.", at_once=True)
 OVERTAKEN = Waiting("Another attempt has opened the payment.", at_once=True)
 LAPSED = Waiting("The gateway's page has expired, so a new one is needed.", at_once=True)
 EXPIRED = Refused("payment_expired", "The payment was not completed in time.")
-SOONEST_POLL_SECONDS, LATEST_POLL_SECONDS = 2, 6 * 3600
+SOONEST_POLL, LATEST_POLL = timedelta(seconds=2), timedelta(hours=6)
 SOONEST_FOR_BUYER_SECONDS, LATEST_FOR_BUYER_SECONDS = 30, 300
 
 
@@ -76,15 +76,13 @@ def note(payment: Payment, remote: RemotePayment) -> list[OutboxEvent]:
 
 
 def still_processing(payment: Payment, action_url: str = "") -> Waiting:
-    """It may take seconds or weeks, and providers budget reads, so each pause is half its age."""
     since = payment.processing_since or payment.created_at
-    pause = (clock.now() - since).total_seconds() / 2
     return Waiting(
         "The gateway is still processing the payment.",
         since + timedelta(seconds=settings.SHOP_PAYMENT_PROCESSING_SECONDS),
         EXPIRED,
         action_url,
-        poll_seconds=min(max(pause, SOONEST_POLL_SECONDS), LATEST_POLL_SECONDS),
+        poll_seconds=by_age(clock.now() - since, SOONEST_POLL, LATEST_POLL).total_seconds(),
     )
 
 

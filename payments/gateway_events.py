@@ -11,6 +11,7 @@ from payments import bookkeeping, disputes, gateway
 from payments.gateway import GatewayError, NoSuchPayment
 from payments.models import GatewayEvent, OutboxEvent, Payment
 from payments.reading import order_with_reference
+from shop.background.backoff import by_age
 from shop.background.trigger import task_trigger
 from shop.db import bulk, clock
 from shop.db.connections import release_connections
@@ -20,9 +21,7 @@ logger = logging.getLogger(__name__)
 
 KEPT_FOR = timedelta(days=30)  # as long as a provider may send an event again
 SOONEST, LATEST = timedelta(seconds=15), timedelta(hours=1)
-READING_TIME = timedelta(
-    seconds=4
-)  # then the worker's thread is given back, until beat's next tick
+READING_TIME = timedelta(seconds=4)  # then the worker's thread is given back
 
 # The delay lets a saga that is just hearing of the charge commit it first.
 reader = task_trigger("payments.tasks.read_gateway_events", delay=1)
@@ -93,7 +92,7 @@ def _claim() -> Sequence[GatewayEvent]:
         return []
     events = list(due.filter(gateway=first.gateway, reference=first.reference))
     for event in events:
-        event.read_at = now + min(max((now - event.received_at) / 2, SOONEST), LATEST)
+        event.read_at = now + by_age(now - event.received_at, SOONEST, LATEST)
     bulk.update(events, ["read_at"])
     return events
 

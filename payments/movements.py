@@ -42,7 +42,7 @@ def movements(first: datetime, last: datetime) -> Iterator[Moved]:
 
 def movements_after_charge(order_ids: Collection[UUID]) -> list[Moved]:
     """In the order that they were booked."""
-    rows = Movement.objects.filter(bulk.one_of(Movement, "payment_id", order_ids))
+    rows = bulk.having(Movement, "payment_id", order_ids)
     return [Moved(*row) for row in rows.order_by("id").values_list(*COLUMNS)]
 
 

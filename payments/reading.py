@@ -48,6 +48,10 @@ class DisputeLine:
     detail: str
     created_at: datetime
 
+    @property
+    def undecided(self) -> bool:
+        return self.status in Dispute.UNDECIDED
+
 
 @dataclass(frozen=True, slots=True)
 class Statement:
@@ -88,12 +92,10 @@ def unbalanced() -> Iterator[Holding]:
 
 def _holdings(payments: QuerySet[Payment]) -> Iterator[Holding]:
     columns = ("order_id", "amount", "currency", "charged", "void", "processing_since")
-    for id, amount, currency, charged, void, slow, *sums in bulk.scan(
-        payments, *columns, *Payment.SUMS
-    ):
-        yield Holding(
-            id, amount, currency, charged, void, Balance(amount * charged, *sums), bool(slow)
-        )
+    rows = bulk.scan(payments, *columns, *Payment.SUMS)
+    for id, amount, currency, charged, void, slow, *sums in rows:
+        balance = Balance(amount * charged, *sums)
+        yield Holding(id, amount, currency, charged, void, balance, bool(slow))
 
 
 def statement(order_id: UUID) -> Statement | None:

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from datetime import datetime
-from itertools import islice
 from uuid import UUID
 
 from django.conf import settings
+from more_itertools import chunked
 
 from payments import gateway
 from payments.gateway import Gateway, GatewayError, LedgerEntry, NoSuchPayment, RefundState, State
@@ -53,8 +53,7 @@ def _reconcile(name: str, since: datetime | None) -> Iterator[Finding]:
     provider = gateway.named(name)
     with closing(sqlite3.connect("")) as scratch:  # a set that spills to disk
         scratch.execute("CREATE TABLE seen (order_id BLOB PRIMARY KEY) WITHOUT ROWID")
-        entries = provider.ledger(since=since)
-        while page := list(islice(entries, PAGE)):
+        for page in chunked(provider.ledger(since=since), PAGE):
             ids = [(entry.order_id.bytes,) for entry in page]
             scratch.executemany("INSERT OR IGNORE INTO seen VALUES (?)", ids)
             yield from _check_entries(provider, page)
@@ -62,9 +61,8 @@ def _reconcile(name: str, since: datetime | None) -> Iterator[Finding]:
         if since:
             charged = charged.filter(created_at__gte=since)
         for (order_id,) in bulk.scan(charged, "order_id"):
-            if not scratch.execute(
-                "SELECT 1 FROM seen WHERE order_id = ?", [order_id.bytes]
-            ).fetchone():
+            seen = scratch.execute("SELECT 1 FROM seen WHERE order_id = ?", [order_id.bytes])
+            if not seen.fetchone():
                 yield from _look_again(provider, order_id)
 
 

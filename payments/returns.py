@@ -9,6 +9,7 @@ from payments import bookkeeping, refunding
 from payments.models import LONGEST_WAIT, Debt, Payment, Refund
 from saga import barrier
 from saga.outcomes import Answers, Straggler
+from shop.background.backoff import by_age
 from shop.db import bulk, clock
 
 BATCH_SIZE = 50
@@ -105,5 +106,5 @@ def _put_off(book: bookkeeping.Book, now: datetime) -> None:
         overdue_at = refund.created_at + LONGEST_WAIT
         if refund.follow_at <= overdue_at <= now:
             book.announce("payment.refund_pending", refund)
-        later = now + min(max((now - refund.created_at) / 2, SOONEST), LATEST)
+        later = now + by_age(now - refund.created_at, SOONEST, LATEST)
         refund.follow_at = min(later, overdue_at) if now < overdue_at else later

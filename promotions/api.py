@@ -10,8 +10,8 @@ from promotions import editing, points
 from promotions.models import DISCOUNTS, Account, Coupon, canonical
 from shop.api.access import caller
 from shop.api.fields import IDEMPOTENCY_KEY, DayOrTimeField, MoneyField, idempotency_key
-from shop.api.patience import patient
 from shop.api.views import Upsert, url_key
+from shop.db.locks import patient
 from shop.errors import Conflict
 from shop.values import times
 from shop.values.money import MAX_AMOUNT

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from functools import partial
 from uuid import UUID
 
-from django.db import connections
-
 from promotions import points
 from promotions.models import PointsEntry, Settlement
 from saga import barrier
 from saga.outcomes import Answers
 from shop.db import bulk
+from shop.db.strays import strays
 from shop.values.findings import Finding
 
 Kind = PointsEntry.Kind
@@ -96,12 +95,4 @@ STRAYS = """
 
 
 def audit() -> Iterator[Finding]:
-    return strays(STRAYS, "its returns")
-
-
-def strays(query: str, what: str) -> Iterator[Finding]:
-    with connections["promotions"].cursor() as cursor:
-        cursor.execute(query)
-        found = cursor.fetchall()
-    for (order_id,) in found:
-        yield Finding(f"{what} disagree with the points ledger", UUID(str(order_id)))
+    yield from strays("promotions", STRAYS, "its returns disagree with the points ledger")

@@ -10,6 +10,7 @@ from django.db import transaction
 from promotions import points, returns
 from promotions.models import PointsEntry, Reversal
 from shop.db import bulk
+from shop.db.strays import strays
 from shop.values.findings import Finding
 
 Kind = PointsEntry.Kind
@@ -73,4 +74,5 @@ STRAYS = """
 
 
 def audit() -> Iterator[Finding]:
-    return returns.strays(STRAYS, "its chargebacks and outside refunds")
+    message = "its chargebacks and outside refunds disagree with the points ledger"
+    yield from strays("promotions", STRAYS, message)

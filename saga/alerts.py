@@ -4,7 +4,7 @@ from functools import cache
 from typing import Any
 
 from saga.flows import Flow
-from shop.background.trigger import Trigger
+from shop.background.trigger import Trigger, draining
 from shop.db import bulk
 from shop.models import Alert
 
@@ -13,12 +13,7 @@ BATCH_SIZE = 1000
 
 @cache
 def trigger(flow: Flow[Any]) -> Trigger:
-    def work(notifications: int) -> float:
-        if _raise_alerts(flow) == BATCH_SIZE:
-            trigger(flow).notify()
-        return 0
-
-    return Trigger(f"alerts of {flow.name}", work)
+    return draining(f"alerts of {flow.name}", lambda: _raise_alerts(flow) == BATCH_SIZE)
 
 
 def _raise_alerts(flow: Flow[Any]) -> int:

@@ -38,7 +38,5 @@ class Breaker:
     def rest(self, seconds: float, why: str) -> None:
         """No answer to a call that was already under way cuts this short."""
         with self._lock:
-            self._resume_at, self._why = (
-                max(self._resume_at, clock.now().timestamp() + seconds),
-                why,
-            )
+            self._resume_at = max(self._resume_at, clock.now().timestamp() + seconds)
+            self._why = why

@@ -9,6 +9,7 @@ from typing import Generic
 from uuid import UUID
 
 from django.db import transaction
+from more_itertools import chunked
 
 from saga import store
 from saga.chains import engine_of
@@ -93,9 +94,8 @@ class Requests(Generic[S]):
             self._notify()
             return sum(apply(saga, rules) for saga in sagas)
 
-        applied, ordered = 0, sorted(ids)
-        for start in range(0, len(ordered), BATCH_SIZE):
-            batch = ordered[start : start + BATCH_SIZE]
+        applied = 0
+        for batch in chunked(sorted(ids), BATCH_SIZE):
             lock = partial(bulk.fetch, self.flow.model, batch, by="id", lock=True)
             applied += store.change(self.flow, lock, apply_to_all)
         return applied

@@ -2,16 +2,15 @@
 
 from datetime import datetime, timedelta
 from math import inf
-from typing import Any
 from uuid import UUID
 
-import orjson
 from django.conf import settings
 
 from saga.models import Phase, Saga
 from saga.outcomes import Awaited, Done, Failed, Outcome, Refused, Waiting
 from saga.recorder import Recorder
 from shop.background.backoff import backoff
+from shop.values.plain import as_json
 
 LONGEST_RETRY_SECONDS = 15  # while it can still give up, someone is waiting for the answer
 LONGEST_POLL_SECONDS = 30
@@ -81,7 +80,8 @@ class Rules(Recorder):
             self._after_undo(saga, outcome)
             return
         if isinstance(outcome, Done) and outcome.data is not None:
-            saga.data = saga.data | {saga.step: _as_stored(outcome.data)}
+            # The next step sees the same, whether it reads the row or takes it over.
+            saga.data = saga.data | {saga.step: as_json(outcome.data)}
         if saga.cancel_requested:
             self.start_compensation(saga, outcome if isinstance(outcome, Refused) else None)
         else:
@@ -241,8 +241,3 @@ class Rules(Recorder):
 
 def undo_order(saga: Saga) -> list[str]:
     return [name for name in reversed(saga.steps) if name in saga.undos]
-
-
-def _as_stored(data: Any) -> Any:
-    """The next step sees the same, whether it reads the row or takes it over."""
-    return orjson.loads(orjson.dumps(data, default=str, option=orjson.OPT_NON_STR_KEYS))

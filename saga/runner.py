@@ -10,8 +10,6 @@ from functools import partial
 from typing import Generic
 from uuid import UUID, uuid4
 
-from django.db import OperationalError
-
 from saga import metrics, store
 from saga.flows import Flow
 from saga.handover import Handover
@@ -99,14 +97,11 @@ class Runner(Generic[S]):
                     rules.let_go(saga)
             return sagas, rules.now
 
-        try:
-            with locks.waiting_at_most(locks.BRIEFLY_MS):
-                sagas, now = store.change(self.flow, partial(self._lock, token), apply)
-        except OperationalError as error:
-            if not locks.timed_out(error):
-                raise
-            # The rest go on. One that stays locked runs this step again when its lease ends.
-            sagas, now = store.change(self.flow, partial(self._lock, token, "SKIP LOCKED"), apply)
+        def change(how: str = "") -> tuple[Sequence[S], datetime]:
+            return store.change(self.flow, partial(self._lock, token, how), apply)
+
+        # The rest go on. One that stays locked runs this step again when its lease ends.
+        sagas, now = locks.without_stalling(change, otherwise=lambda: change("SKIP LOCKED"))
 
         release_connections()  # Redis comes next, and may be slow
         hints.give([saga.id for saga in sagas if saga.token is None])
@@ -121,7 +116,7 @@ class Runner(Generic[S]):
             self.dispatcher.notify()
         return bool(staying)
 
-    def _lock(self, token: UUID, how: str = "") -> list[S]:
+    def _lock(self, token: UUID, how: str) -> list[S]:
         among, tokens = bulk.any_of(self.flow.model, "token", [token])
         clauses = f"WHERE token {among} ORDER BY number"
         return bulk.select(self.flow.model, clauses, [tokens], lock=f"FOR NO KEY UPDATE {how}")

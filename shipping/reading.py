@@ -108,11 +108,8 @@ def _label_holdings(labels: QuerySet[Label]) -> list[LabelHolding]:
 
 def with_parcels(shipments: list[Shipment]) -> list[Shipment]:
     """Fills in their `sent_parcels`, with one statement."""
-    parcels = defaultdict(list)
-    for parcel in bulk.fetch(
-        Parcel, [each.pk for each in shipments if each.dispatched_at], by="shipment_id"
-    ):
-        parcels[parcel.shipment_id].append(parcel)
+    gone = [each.pk for each in shipments if each.dispatched_at]
+    parcels = bulk.grouped(Parcel, gone, by="shipment_id")
     for shipment in shipments:
         shipment.sent_parcels = parcels[shipment.pk]
     return shipments

@@ -1,4 +1,4 @@
-"""What every context shares: settings, databases, outcomes, events and the web server."""
+"""What every context shares: settings, databases, values, events and the web server."""
 
 from shop.celery import app as celery_app
 

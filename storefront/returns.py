@@ -14,7 +14,7 @@ from orders.returns import making
 from orders.returns.limits import Item, Limits, objection
 from shop.db import clock
 from shop.errors import KeyReused, Rejected
-from shop.values import money, skus
+from shop.values import money
 from storefront import outages
 from storefront.forms import QuantityField
 from storefront.progress import Progress
@@ -35,7 +35,7 @@ class RequestForm(forms.Form):
 
     def __init__(self, data: Any = None, *, limits: Limits) -> None:
         super().__init__(data, initial={"key": limits.order.return_count}, label_suffix="")
-        self.limits, self.names = limits, _names(limits.order)
+        self.limits, self.names = limits, limits.order.item_names
         for index, (sku, name) in enumerate(self.names.items()):
             most = limits.sent[sku]
             if most or f"quantity_{index}" in self.data:
@@ -125,12 +125,8 @@ def _asking(order: Order, form: RequestForm | None) -> dict[str, Any]:
     return page
 
 
-def _names(order: Order) -> dict[str, str]:
-    return {item["sku"]: skus.label(item) for item in order.items}
-
-
 def _shown(order: Order, each: Return) -> Shown:
-    names = _names(order)
+    names = order.item_names
     lines = [
         (names[sku], quantity, unsent)
         for unsent in (False, True)

@@ -22,6 +22,7 @@ from orders import books
 from orders.models import Invoice, Seller
 from shop import language
 from shop.admin.base import LedgerAdmin, ShopAdmin
+from shop.admin.pages import render
 from shop.db import clock
 from shop.values import addresses
 
@@ -145,5 +146,4 @@ class InvoiceAdmin(LedgerAdmin[Invoice]):
                 name = f"books-{first}-to-{last}.{format}"
                 return FileResponse(draft, as_attachment=True, filename=name)
             page["rows"], page["sums"] = totals(books.entries(first, last))
-        context = self.admin_site.each_context(request) | page
-        return TemplateResponse(request, "admin/orders/books.html", context)
+        return render(request, "admin/orders/books.html", page)

@@ -1,16 +1,15 @@
 """The books as CSV or XLSX. The same rows always give the same bytes."""
 
-import csv
-import io
 from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
+from itertools import chain
 from typing import IO
 
 from backoffice.books import xlsx
 from orders import books
 from shop.values import money
-from shop.values.spreadsheets import guarded
+from shop.values.spreadsheets import write_csv
 
 COLUMNS = books.Entry._fields
 WIDTHS = (12, 12, 10, 14, 32, 9, 9, 12, 12, 12, 10)
@@ -26,12 +25,7 @@ def _row(entry: books.Entry) -> xlsx.Row:
 
 
 def _csv(rows: Iterator[xlsx.Row], file: IO[bytes]) -> None:
-    """Excel needs the byte-order mark to see UTF-8. In quotes, no semicolon can start a cell."""
-    text = io.TextIOWrapper(file, "utf-8-sig", newline="")
-    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(COLUMNS)
-    writer.writerows([guarded(c) if isinstance(c, str) else c for c in row] for row in rows)
-    text.detach()
+    write_csv(chain([COLUMNS], rows), file)
 
 
 def _xlsx(rows: Iterator[xlsx.Row], file: IO[bytes]) -> None:

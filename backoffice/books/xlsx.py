@@ -13,6 +13,8 @@ from typing import IO
 from xml.sax.saxutils import escape
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
+from more_itertools import chunked, peekable
+
 Row = Sequence[str | int | Decimal | date | None]
 
 ROWS_A_SHEET = 1_048_575  # Excel's limit, less the headings
@@ -33,12 +35,11 @@ def write(rows: Iterator[Row], file: IO[bytes], *, title: str, columns: Mapping[
     """`columns` gives each heading its width. Rows that a sheet cannot hold go on the next."""
     with ZipFile(file, "w") as book:
         titles: list[str] = []
-        ahead = list(islice(rows, 1))
-        while ahead or not titles:
+        left = peekable(rows)
+        while left or not titles:
             titles.append(f"{title} {len(titles) + 1}" if titles else title)
             with book.open(_member(f"xl/worksheets/sheet{len(titles)}.xml"), "w") as sheet:
-                _write_sheet(chain(ahead, islice(rows, ROWS_A_SHEET - 1)), sheet, columns)
-            ahead = list(islice(rows, 1))
+                _write_sheet(islice(left, ROWS_A_SHEET), sheet, columns)
         for name, text in _other_parts(titles).items():
             book.writestr(_member(name), text)
 
@@ -60,8 +61,8 @@ def _write_sheet(rows: Iterator[Row], sheet: IO[bytes], columns: Mapping[str, in
     sheet.write(f'<worksheet xmlns="{MAIN}">{views}<cols>{widths}</cols><sheetData>'.encode())
     every: Iterator[Row] = chain([list(columns)], rows)
     written = (f'<row r="{n}">{"".join(map(_cell, row))}</row>' for n, row in enumerate(every, 1))
-    while page := "".join(islice(written, 1000)):
-        sheet.write(page.encode())
+    for page in chunked(written, 1000):
+        sheet.write("".join(page).encode())
     sheet.write(b"</sheetData></worksheet>")
 
 

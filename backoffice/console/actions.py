@@ -22,7 +22,9 @@ SETTLE = "orders.settle_order"
 
 
 class OrderOperations(ReadOnlyAdmin[Order]):
-    @operation("Retry now", permission="orders.retry_order", on=On.SELECTION, form=forms.RetryForm)
+    @operation(
+        "Retry now", permission="orders.retry_order", on=On.SELECTION, form=forms.RetryOrdersForm
+    )
     def retry(self, orders: QuerySet[Order], *, actor: str, reason: str) -> str:
         """Whatever an order is waiting on is tried at once, and a refund that failed is requested
         again. Nothing is ever charged or refunded twice."""

@@ -6,7 +6,6 @@ from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet, prefetch_related_objects
 from django.http import HttpRequest, HttpResponse
-from django.template.response import TemplateResponse
 from django.urls import URLPattern
 
 from backoffice.console import (
@@ -26,6 +25,7 @@ from orders import reasons
 from orders.models import AuditRun, Order, Waiver
 from shop.admin.columns import minute
 from shop.admin.operations import On
+from shop.admin.pages import render
 from shop.values import money
 
 admin.site.register(AuditRun, audits.AuditAdmin)
@@ -114,8 +114,7 @@ class OrderAdmin(actions.OrderOperations):
                 if op.allows(request) and applicable[op.name]
             ],
         }
-        context = self.admin_site.each_context(request) | page
-        return TemplateResponse(request, "admin/orders/order/page.html", context)
+        return render(request, "admin/orders/order/page.html", page)
 
     # The export
 
@@ -135,8 +134,9 @@ class OrderAdmin(actions.OrderOperations):
         if form.is_valid():
             first, last = form.cleaned_data["first"], form.cleaned_data["last"]
             return export.download(export.placed_on(first, last), f"orders-{first}-to-{last}")
-        context = self.admin_site.each_context(request) | {"title": "Export orders", "form": form}
-        return TemplateResponse(request, "admin/orders/order/export.html", context)
+        return render(
+            request, "admin/orders/order/export.html", {"title": "Export orders", "form": form}
+        )
 
     @admin.action(description="Export as CSV", permissions=["export"])
     def export_selection(self, request: HttpRequest, orders: QuerySet[Order]) -> Any:

@@ -6,7 +6,7 @@ from itertools import count, pairwise
 
 from django.utils import timezone
 
-from backoffice.console.finding import first_numbers_at, for_each, list_url, placed_between
+from backoffice.console.finding import first_numbers_at, for_each, orders_url, placed_between
 from orders.models import Status
 
 SERIES = (Status.CONFIRMED, Status.CANCELLED)
@@ -69,7 +69,7 @@ def draw(period: Period, edges: list[datetime]) -> Chart:
             label=timezone.localtime(start).strftime(period.label_format),
             on_axis=index % (period.bars // LABELS_ON_AXIS) == 0,
             counts={status.value: next(counts) for status in SERIES},
-            url=list_url(placed=placed_between(start, end)),
+            url=orders_url(placed=placed_between(start, end)),
         )
         for index, (start, end) in enumerate(pairwise(edges))
     ]

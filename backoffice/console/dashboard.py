@@ -5,14 +5,13 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 
-from django.contrib import admin
 from django.contrib.auth.decorators import permission_required
 from django.db.models import Count, Min
 from django.http import HttpRequest
 from django.template.response import TemplateResponse
 
 from backoffice.console import chart, setting_up
-from backoffice.console.finding import list_url, placed_between
+from backoffice.console.finding import orders_url, placed_between
 from backoffice.outages import read
 from orders import reasons
 from orders.audit import schedule
@@ -22,6 +21,7 @@ from saga import failures
 from saga.flows import Flow, registered
 from shop import health
 from shop.admin import columns
+from shop.admin.pages import render
 from shop.background import heartbeat
 from shop.db import clock
 from shop.delivery import relay
@@ -134,7 +134,7 @@ def _settled(period: chart.Period, now: datetime) -> dict[str, Any]:
             Figure(
                 reasons.label(code),
                 count,
-                list_url(status__exact=Status.CANCELLED, reason=code, placed=placed),
+                orders_url(status__exact=Status.CANCELLED, reason=code, placed=placed),
             )
             for code, count in counts
         ],
@@ -142,7 +142,7 @@ def _settled(period: chart.Period, now: datetime) -> dict[str, Any]:
 
 
 def _of_status(status: Status, count: int, **filters: str) -> Figure:
-    return Figure(str(status.label), count, list_url(status__exact=status, **filters))
+    return Figure(str(status.label), count, orders_url(status__exact=status, **filters))
 
 
 def _audits() -> dict[str, Any]:
@@ -166,9 +166,9 @@ def outbox_view(request: HttpRequest) -> TemplateResponse:
         number_orders(shown := list(events.order_by("id")[:EVENTS_SHOWN]))
         return [(event, columns.order_link(event)) for event in shown]
 
-    page = admin.site.each_context(request) | {
+    page = {
         "title": "Events waiting in outboxes",
         "shown": EVENTS_SHOWN,
         "outboxes": {name: read(partial(waiting, name)) for name in outboxes()},
     }
-    return TemplateResponse(request, "admin/outbox.html", page)
+    return render(request, "admin/outbox.html", page)

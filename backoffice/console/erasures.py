@@ -6,7 +6,6 @@ from django import forms
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
-from django.template.response import TemplateResponse
 from django.urls import URLPattern
 from django.utils.http import content_disposition_header
 
@@ -17,6 +16,7 @@ from orders.erasure.obstacles import obstacles
 from orders.models import Erasure, Order
 from promotions import contract as promotions
 from shop.admin.operations import On, OperationForm, operation
+from shop.admin.pages import render
 from shop.errors import Invalid
 
 ERASE, EXPORT = "orders.erase_customer", "orders.export_customer"
@@ -71,8 +71,7 @@ class ErasureAdmin(SagaAdmin):
             accounts = promotions.accounts(finding.buyer_of(email, orders).aliases)
             page |= {"email": email, "orders": orders, "accounts": accounts}
             page["obstacles"] = obstacles(orders)
-        context = self.admin_site.each_context(request) | page
-        return TemplateResponse(request, "admin/orders/erasure/buyer.html", context)
+        return render(request, "admin/orders/erasure/buyer.html", page)
 
     @operation("Erase a buyer", permission=ERASE, on=On.NOTHING, form=EraseForm)
     def erase(self, nothing: None, *, email: str, understood: bool, actor: str) -> str:

@@ -3,60 +3,44 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import date, datetime, time, timedelta
-from itertools import chain, islice
+from datetime import date, datetime, timedelta
+from itertools import chain
 from typing import Any
 
 from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 from django.utils import timezone
 from django.utils.http import content_disposition_header
+from more_itertools import chunked
 
 from orders.models import Order
 from payments import contract as payments
 from shop.db import bulk
 from shop.db.connections import OUTAGES, release_connections
-from shop.values import money
+from shop.values import money, times
 from shop.values.ids import first_id_at
 from shop.values.spreadsheets import guarded
 
 PAGE = 2000
 AMOUNTS = ("subtotal", "discount", "shipping", "tax", "total")
-FIELDS: tuple[str, ...] = (
-    "id",
-    "number",
-    "created_at",
-    "settled_at",
-    "status",
-    "reason_code",
-    "customer",
-    "email",
+FIELDS = (
+    *("id", "number", "created_at", "settled_at", "status", "reason_code", "customer", "email"),
+    *("address", "items", "coupon", "points", "tax_included", "currency", *AMOUNTS),
 )
-FIELDS += ("address", "items", "coupon", "points", "tax_included", "currency", *AMOUNTS)
-COLUMNS: tuple[str, ...] = (
-    "number",
-    "id",
-    "placed",
-    "settled",
-    "status",
-    "reason",
-    "customer",
-    "email",
-    "name",
+COLUMNS = (
+    *("number", "id", "placed", "settled", "status", "reason", "customer", "email", "name"),
+    *("country", "region", "items", "coupon", "points", "tax_included", "currency", *AMOUNTS),
+    *("charged", "refunded", "charged_back"),
 )
-COLUMNS += ("country", "region", "items", "coupon", "points", "tax_included", "currency", *AMOUNTS)
-COLUMNS += ("charged", "refunded", "charged_back")
 
 
 def placed_on(first: date, last: date) -> QuerySet[Order]:
     """The orders of these days, both included, in the shop's time zone."""
-    zone = timezone.get_current_timezone()
-    start, end = (datetime.combine(day, time(), zone) for day in (first, last + timedelta(days=1)))
+    start, end = times.start_of(first), times.end_of(last)
     slack = timedelta(minutes=1)  # the ids find them, and their times decide
     return Order.objects.filter(
         id__range=(first_id_at(start - slack), first_id_at(end + slack)),
-        created_at__gte=start,
-        created_at__lt=end,
+        created_at__range=(start, end),
     )
 
 
@@ -81,8 +65,8 @@ def _ending_honestly(pages: Iterator[str]) -> Iterator[str]:
 
 
 def _pages(orders: QuerySet[Order]) -> Iterator[str]:
-    rows = bulk.scan(orders, *FIELDS, page=PAGE)
-    while page := [dict(zip(FIELDS, row, strict=True)) for row in islice(rows, PAGE)]:
+    rows = (dict(zip(FIELDS, row, strict=True)) for row in bulk.scan(orders, *FIELDS, page=PAGE))
+    for page in chunked(rows, PAGE):
         paid = {held.order_id: held for held in payments.holdings([order["id"] for order in page])}
         release_connections()  # a slow download must not hold any
         yield _csv(_row(order, paid.get(order["id"])) for order in page)

@@ -10,9 +10,7 @@ from django.contrib.admin.options import IncorrectLookupParameters
 from django.db import connections
 from django.db.models import Q, QuerySet, UUIDField
 from django.http import HttpRequest
-from django.urls import reverse
 from django.utils import timezone
-from django.utils.http import urlencode
 
 from backoffice.outages import read
 from orders import reasons, search
@@ -22,6 +20,7 @@ from payments import contract as payments
 from saga import failures
 from saga.flows import Flow, registered
 from saga.outcomes import Awaited
+from shop.admin.columns import list_url
 from shop.db import clock
 from shop.values.ids import first_id_at
 
@@ -45,8 +44,8 @@ def flow_of(model: type[Any]) -> Flow[Any]:
     return next(flow for flow in registered().values() if flow.model is model)
 
 
-def list_url(**filters: str) -> str:
-    return f"{reverse('admin:orders_order_changelist')}?{urlencode(filters)}"
+def orders_url(**filters: str) -> str:
+    return list_url("orders_order", **filters)
 
 
 def searched(request: HttpRequest, term: str) -> Q:

@@ -6,7 +6,6 @@ from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.template.response import TemplateResponse
 from django.utils.functional import cached_property
 
 from backoffice.console import columns, drawing
@@ -16,14 +15,11 @@ from saga.models import Saga
 from saga.requests import Requests
 from shop.admin.base import ReadOnlyAdmin
 from shop.admin.columns import brief
-from shop.admin.operations import On, ReasonForm, operation
+from shop.admin.operations import On, ReasonForm, RetryForm, operation
+from shop.admin.pages import render
 from shop.errors import Conflict
 
 PERMISSION = "orders.retry_order"
-
-
-class RetryForm(ReasonForm):
-    pins_selection = False  # after an outage, sagas leave the list while the page is read
 
 
 class DismissForm(ReasonForm):
@@ -80,8 +76,7 @@ class SagaAdmin(ReadOnlyAdmin[Any]):
             "opts": self.opts,
             "buttons": self.buttons(request, saga),
         }
-        context = self.admin_site.each_context(request) | page
-        return TemplateResponse(request, self.page_template, context)
+        return render(request, self.page_template, page)
 
     @operation(
         "Retry now",

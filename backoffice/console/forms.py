@@ -10,7 +10,7 @@ from django.utils import timezone
 from orders import attention
 from orders.models import Order
 from shop.admin.base import NAMED
-from shop.admin.operations import ReasonForm
+from shop.admin.operations import ReasonForm, RetryForm
 from shop.values import money
 
 MOST_AT_ONCE = 20_000
@@ -27,8 +27,8 @@ class SelectionForm(ReasonForm):
             )
 
 
-class RetryForm(SelectionForm):
-    pins_selection = False  # after an outage, orders leave the list while the page is read
+class RetryOrdersForm(SelectionForm, RetryForm):
+    pass
 
 
 class CancelForm(SelectionForm):

@@ -8,13 +8,12 @@ from datetime import datetime
 from functools import wraps
 from typing import Any
 
-from django.contrib import admin
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.contrib.admin.utils import NotRelationField, get_fields_from_path
 from django.core.exceptions import BadRequest, FieldDoesNotExist, PermissionDenied, ValidationError
 from django.http import Http404, HttpRequest, HttpResponse
-from django.template.response import TemplateResponse
 
+from shop.admin.pages import render
 from shop.values.times import FIRST_YEAR, LAST_YEAR, validate_year
 
 MAX_WORDS, MAX_CHARACTERS = 100, 10_000  # SQLite bounds a query's depth and a pattern's length
@@ -46,8 +45,8 @@ def guarded(view: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _refuse(request: HttpRequest, status: int, title: str, detail: str) -> HttpResponse:
-    context = admin.site.each_context(request) | {"title": title, "detail": detail}
-    return TemplateResponse(request, "admin/shop/refusal.html", context, status=status)
+    page = {"title": title, "detail": detail}
+    return render(request, "admin/shop/refusal.html", page, status=status)
 
 
 def _check_query(request: HttpRequest) -> None:

@@ -14,7 +14,7 @@ from orders.models import Order, Return
 from orders.returns.limits import Item, Limits
 from orders.returns.making import Terms
 from shop.admin.operations import OnceForm, OperationForm, ReasonForm
-from shop.values import money, skus
+from shop.values import money
 from shop.values.number_fields import CountField
 
 
@@ -25,7 +25,7 @@ class TermsForm(OperationForm):
 
     @cached_property
     def labels(self) -> dict[str, str]:
-        return {item["sku"]: skus.label(item) for item in self.limits.order.items}
+        return self.limits.order.item_names
 
     @property
     def details(self) -> list[str]:
@@ -156,9 +156,8 @@ class ApproveForm(TermsForm):
 class RejectForm(ReasonForm):
     def __init__(self, *args: Any, target: Return) -> None:
         super().__init__(*args, target=target)
-        self.fields[
-            "reason"
-        ].help_text = "The buyer sees this, on their order's page and by e-mail."
+        reason = self.fields["reason"]
+        reason.help_text = "The buyer sees this, on their order's page and by e-mail."
 
     @property
     def summary(self) -> str:

@@ -7,12 +7,12 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 
 from backoffice.console import columns, finding, return_forms
-from backoffice.console.flows import PERMISSION, RetryForm, SagaAdmin, story
+from backoffice.console.flows import PERMISSION, SagaAdmin, story
 from orders import recovery
 from orders.models import Order, Return
 from orders.returns import deciding
 from saga import failures
-from shop.admin.operations import On, operation
+from shop.admin.operations import On, RetryForm, operation
 from shop.errors import Conflict
 from shop.values import money
 

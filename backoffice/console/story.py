@@ -40,7 +40,6 @@ def context(order: Order, *, whole_timeline: bool) -> dict[str, Any]:
     ids = [order.id]
     return drawing.context(order, whole_timeline=whole_timeline) | {
         "order": order,
-        "lines": [item | {"amount": item["unit_price"] * item["quantity"]} for item in order.items],
         "method": method_names().get(order.shipping_method, order.shipping_method),
         "stock": read(lambda: next(inventory.holdings(ids), None)),
         "payment": read(lambda: payments.statement(order.id)),

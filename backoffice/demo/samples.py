@@ -10,7 +10,7 @@ from orders.placing import Purchase, place, placed_by
 from orders.pricing import Item
 from orders.returns import limits, making
 from shipping import contract as shipping
-from shop.background.trigger import Trigger
+from shop.background.trigger import draining
 from shop.errors import Conflict
 from shop.values.addresses import Address
 
@@ -51,13 +51,7 @@ def load() -> None:
     orders = {sample.name: _place(sample, key=sample.name) for sample in SAMPLES}
     nudges = _nudges(orders)
 
-    def nudge(notifications: int) -> float:
-        if next(nudges, False):
-            trigger.notify()
-        return 0
-
-    trigger = Trigger("samples", nudge, delay=NUDGE_EVERY_SECONDS)
-    trigger.notify()
+    draining("samples", lambda: next(nudges, False), delay=NUDGE_EVERY_SECONDS).notify()
 
 
 def place_one() -> Order:

@@ -13,7 +13,7 @@ from shop.values import money
 from shop.values.numbers import SIGNIFICANT, Notation
 from shop.values.skus import validate_sku
 
-MAX_NAME, MAX_DESCRIPTION = 200, 30_000
+MAX_NAME, MAX_DESCRIPTION = catalog.MAX_NAME_LENGTH, catalog.MAX_DESCRIPTION_LENGTH
 MAX_POSITION = 2**31 - 1
 EXACT_DIGITS = 15  # of a number in a spreadsheet
 

@@ -1,21 +1,18 @@
-"""Reading and writing CSV."""
+"""Reading CSV."""
 
-import codecs
 import csv
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from decimal import Decimal
 from io import BytesIO, TextIOWrapper
 from itertools import islice
-from typing import IO
 
 from backoffice.imports.headers import HEADER_WITHIN, HeaderSearch
 from backoffice.imports.report import Progress
 from backoffice.imports.table import Options, Table
 from shop.errors import Invalid
-from shop.values.spreadsheets import guarded, unguarded
+from shop.values.spreadsheets import unguarded
 
 DELIMITERS = ",;\t|"
 MAX_LINE = 1_000_000
@@ -51,13 +48,6 @@ def read(content: bytes, wanted: Sequence[str], options: Options, progress: Prog
         for number in suspects:
             _note_surplus(table, number)
     return table
-
-
-def write(rows: Iterable[Sequence[str | Decimal | int | None]], file: IO[bytes]) -> None:
-    """Excel needs the byte-order mark to see UTF-8. In quotes, no semicolon can start a cell."""
-    writer = csv.writer(codecs.getwriter("utf-8-sig")(file), quoting=csv.QUOTE_NONNUMERIC)
-    for row in rows:
-        writer.writerow(guarded(c) if isinstance(c, str) else c for c in row)
 
 
 def _lines(content: bytes, options: Options, progress: Progress) -> Iterator[str]:

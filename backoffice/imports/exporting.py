@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import IO, Any
 
-from backoffice.imports import columns, csv_files, marks
+from backoffice.imports import columns, marks
 from backoffice.imports.columns import GROUP_FIELDS, OF_GROUP
 from catalog import contract as catalog
 from inventory import contract as inventory
+from shop.values.spreadsheets import write_csv
 
 FORMATS = ("csv", "xlsx")
 
@@ -18,7 +19,7 @@ def export(file: IO[bytes], *, format: str, with_stock: bool = True) -> None:
 
         xlsx_files.write(_rows(with_stock), file)
     else:
-        csv_files.write(_rows(with_stock), file)
+        write_csv(_rows(with_stock), file)
 
 
 def _rows(with_stock: bool) -> Iterator[Sequence[str | Decimal | int | None]]:

@@ -9,7 +9,6 @@ from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 from django.utils import timezone
 from django.views.decorators.http import require_POST
@@ -20,6 +19,7 @@ from backoffice.imports.importing import KINDS
 from backoffice.imports.report import CHANGING
 from catalog.contract import uploads
 from shop.admin.operations import actor
+from shop.admin.pages import render
 
 TITLE = "Import and export"
 SEE_PRODUCTS = ("catalog.view_product", "catalog.change_product")
@@ -66,7 +66,7 @@ def start(request: HttpRequest) -> HttpResponse:
         "uploads": uploads.latest(_kinds(request), limit=20),
         "may_export": _has_any(request, SEE_PRODUCTS),
     }
-    return _page(request, "start", context)
+    return render(request, "admin/imports/start.html", context)
 
 
 def show(request: HttpRequest, upload_id: UUID) -> HttpResponse:
@@ -91,7 +91,7 @@ def show(request: HttpRequest, upload_id: UUID) -> HttpResponse:
         "offer_stock": "stock" in _kinds(request)
         and any(c in report.get("left", ()) for c in KINDS["stock"].columns),
     }
-    page = _page(request, "upload", context)
+    page = render(request, "admin/imports/upload.html", context)
     if upload.queued or upload.running:
         page["Refresh"] = "1"
     return page
@@ -115,11 +115,6 @@ def export(request: HttpRequest, format: str) -> FileResponse:
     file.seek(0)
     name = f"products-{timezone.localdate()}.{format}"
     return FileResponse(file, as_attachment=True, filename=name)
-
-
-def _page(request: HttpRequest, name: str, context: dict[str, Any]) -> HttpResponse:
-    context |= admin.site.each_context(request)
-    return TemplateResponse(request, f"admin/imports/{name}.html", context)
 
 
 def _check(

@@ -4,6 +4,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from more_itertools import chunked
+
 from backoffice.imports import columns, marks
 from backoffice.imports.columns import GROUP_FIELDS, OF_GROUP
 from backoffice.imports.comparing import GROUP, Import, Preview, in_words, is_group, named
@@ -44,13 +46,10 @@ class ProductImport(Import):
 
     def check(self, progress: Progress) -> None:
         super().check(progress)
-        handles, fields = (
-            list(self.groups),
-            [GROUP_FIELDS[c] for c in self.given if c in GROUP_FIELDS],
-        )
-        for start in range(0, len(handles), BATCH):
-            stored = catalog.stored_values(handles[start : start + BATCH], fields, owner="group")
-            for handle in handles[start : start + BATCH]:
+        fields = [GROUP_FIELDS[column] for column in self.given if column in GROUP_FIELDS]
+        for handles in chunked(list(self.groups), BATCH):
+            stored = catalog.stored_values(handles, fields, owner="group")
+            for handle in handles:
                 self._check_group(handle, self.groups.pop(handle), stored.get(handle))
 
     def check_row(self, sku: str, row: dict[str, Any], old: Values | None, exported: str) -> None:
@@ -69,7 +68,9 @@ class ProductImport(Import):
             self._describe(handle, sku, described, exported)
             if sku in self.edits and "group" in self.edits[sku].after:
                 group = self.groups[handle]
-                group.first_name = group.first_name or row.get("name", handle[:200])
+                group.first_name = group.first_name or row.get(
+                    "name", handle[: catalog.MAX_NAME_LENGTH]
+                )
         elif described:
             nameless = "This is about a group, but the row has none. Empty it, or fill in group."
             self.problem(sku, next(iter(described)), nameless)
@@ -99,10 +100,8 @@ class ProductImport(Import):
         except catalog.Overtaken as error:
             for key, column in error.fields.items():
                 if error.owner == "group":
-                    key, column = (
-                        GROUP + key,
-                        OF_GROUP[column].name if column in OF_GROUP else "group",
-                    )
+                    key = GROUP + key
+                    column = OF_GROUP[column].name if column in OF_GROUP else "group"
                 overtaken = f"Someone changed {named(key)} while the file was being read."
                 self.problem(key, column, overtaken)
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
-from itertools import islice
 from typing import Any
+
+from more_itertools import chunked
 
 from backoffice.imports import cells, headers
 from backoffice.imports.columns import COLUMNS
@@ -26,7 +27,7 @@ class Reader:
         """The values of each row that is right. What a row leaves alone is left out."""
         done, total = 0, len(self.table.records)
         rows = self.table.header.dialect.rows(self.table, self.options)
-        while batch := list(islice(rows, BATCH)):
+        for batch in chunked(rows, BATCH):
             progress(done / total)
             done += len(batch)
             yield [values for row in batch if (values := self._read(row))]
@@ -53,9 +54,8 @@ class Reader:
                 wrong.append((column, f"{error} Or {self.options.controls.decimal}."))
             except (ValueError, Invalid) as error:
                 wrong.append((column, str(error)))
-        if (sku := values.get("sku")) and (
-            first := self.rows.setdefault(sku, row.number)
-        ) != row.number:
+        sku = values.get("sku")
+        if sku and (first := self.rows.setdefault(sku, row.number)) != row.number:
             repeated = f"The SKU {quoted(sku)} is repeated: it is also in row {first}."
             wrong.append(("sku", f"{repeated} Keep one row for each SKU."))
         for column, message in wrong:

@@ -14,7 +14,7 @@ from backoffice.imports.comparing import Preview
 from backoffice.imports.report import Faulty, Progress
 from backoffice.imports.table import Options
 from catalog.contract import uploads
-from shop.background.trigger import Trigger, task_trigger
+from shop.background.trigger import draining, task_trigger
 from shop.celery import every
 from shop.db import clock
 from shop.errors import Rejected, describe
@@ -28,14 +28,13 @@ INTERRUPTED = "The work was interrupted."
 UNKNOWN_OUTCOME = "The file went in whole or not at all: check it again to see which."
 
 
-def _work(notifications: int) -> float:
+def _run_next() -> bool:
     if upload := uploads.claim():
         _finish(upload, *_outcome(upload))
-        _worker.notify()
-    return 0
+    return bool(upload)
 
 
-_worker = Trigger("imports", _work)
+_worker = draining("imports", _run_next)
 
 
 @every(15)

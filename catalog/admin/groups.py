@@ -14,7 +14,7 @@ from catalog import finding, tiles, variants
 from catalog.admin import fields
 from catalog.admin.images import ImageInline
 from catalog.admin.products import ProductForm
-from catalog.admin.stock import Shelf, StockedAdmin, without_unseen_stock
+from catalog.admin.stock import PageStock, StockedAdmin, without_unseen_stock
 from catalog.models import Product, ProductGroup
 from catalog.stockroom import stockroom
 from shop.admin.columns import readable
@@ -137,7 +137,7 @@ class VariantInline(admin.TabularInline[Product, ProductGroup]):
         self.page = Paginator(rows, VARIANTS_A_PAGE).get_page(request.GET.get("variants"))
         sent = {id for name, id in request.POST.items() if re.fullmatch(r"variants-\d+-id", name)}
         self.shown = dict([row for row in rows if str(row[0]) in sent] or self.page.object_list)
-        formset.form.shelf = Shelf(request.user, self.shown.values())
+        formset.form.page_stock = PageStock(request.user, self.shown.values())
         return formset
 
 

@@ -9,7 +9,7 @@ from django.http import HttpRequest
 from catalog import finding
 from catalog.admin import fields
 from catalog.admin.images import ImageInline
-from catalog.admin.stock import Shelf, StockedAdmin, StockedForm, without_unseen_stock
+from catalog.admin.stock import PageStock, StockedAdmin, StockedForm, without_unseen_stock
 from catalog.models import Product
 from catalog.stockroom import stockroom
 from shop.admin.columns import list_url
@@ -91,7 +91,7 @@ class ProductAdmin(StockedAdmin):
 
     def get_form(self, request: HttpRequest, obj: Any = None, *args: Any, **kwargs: Any) -> Any:
         form = super().get_form(request, obj, *args, **kwargs)
-        form.shelf = Shelf(request.user, [obj.sku] if obj else [])
+        form.page_stock = PageStock(request.user, [obj.sku] if obj else [])
         return form
 
     def save_related(self, request: HttpRequest, form: Any, *args: Any, **kwargs: Any) -> None:

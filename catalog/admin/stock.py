@@ -21,7 +21,7 @@ STOCK_FIELDS = ("on_hand", "counted")
 COUNTED, NOT_COUNTED = "yes", "no"
 
 
-class Shelf:
+class PageStock:
     """The stock of the products on one page, read once."""
 
     def __init__(self, user: Any, skus: Collection[str]) -> None:
@@ -50,17 +50,17 @@ class StockedForm(forms.ModelForm[Product]):
         required=False,
     )
 
-    shelf: Shelf
+    page_stock: PageStock
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         for name in STOCK_FIELDS:
-            self.fields[name].disabled = not self.shelf.editable
+            self.fields[name].disabled = not self.page_stock.editable
         if self.instance.pk and "sku" in self.fields:
             self.fields["sku"].disabled = True
-        if self.shelf.counts is None:
+        if self.page_stock.counts is None:
             self.fields["on_hand"].help_text = "Stock cannot be read just now."
-        elif count := self.shelf.counts.get(self.instance.sku):
+        elif count := self.page_stock.counts.get(self.instance.sku):
             counted = COUNTED if count.tracked else NOT_COUNTED
             self.initial |= {"on_hand": count.on_hand, "counted": counted}  # type: ignore[operator]
             if count.reserved:
@@ -72,7 +72,7 @@ class StockedForm(forms.ModelForm[Product]):
     def count(self) -> Count:
         """A new product may have a SKU that has had stock before."""
         sku = self.cleaned_data.get("sku") or self.instance.sku
-        return (self.shelf.counts or {}).get(sku) or stockroom().counts([sku])[sku]
+        return (self.page_stock.counts or {}).get(sku) or stockroom().counts([sku])[sku]
 
     def clean_on_hand(self) -> int | None:
         on_hand: int | None = self.cleaned_data["on_hand"]

@@ -8,6 +8,7 @@ from shop.values.money import MoneyField
 from shop.values.skus import MAX_SKU_LENGTH, validate_sku
 
 STANDARD_TAX_CLASS = "standard"
+MAX_NAME_LENGTH = 200
 MAX_DESCRIPTION_LENGTH = 30_000  # which a spreadsheet's cell still holds
 MAX_HANDLE_LENGTH = 255
 MAX_GRAMS = 100_000_000
@@ -34,7 +35,7 @@ class Format(models.TextChoices):
 class Described(models.Model):
     """HTML is stored as it was given, and sanitised wherever it is shown."""
 
-    name = models.CharField(max_length=200)
+    name = models.CharField(max_length=MAX_NAME_LENGTH)
     description = models.TextField(blank=True, max_length=MAX_DESCRIPTION_LENGTH)
     description_format = models.CharField(max_length=4, choices=Format, default=Format.TEXT.value)
 

@@ -9,7 +9,7 @@ from orders.api.input import AddressSerializer
 from orders.api.output import OrderSerializer, show_order
 from orders.api.views import VIEW, Orders
 from shop.api.access import caller
-from shop.api.patience import patient
+from shop.db.locks import patient
 
 
 class OrderAddress(Orders):

@@ -1,6 +1,5 @@
 """All that the shop holds about one buyer, in the API's own shapes."""
 
-from collections import defaultdict
 from types import SimpleNamespace
 from typing import Any
 
@@ -104,9 +103,8 @@ def export(email: str) -> Any:
         "carts": [session for _, session in traces.sessions_of(buyer)],
     }
     prefetch_related_objects(orders, "invoices", "returns")
-    ids, timelines = [order.id for order in orders], defaultdict(list)
-    for entry in bulk.fetch(JournalEntry, ids, by="saga_id"):
-        timelines[entry.saga_id].append(entry)
+    ids = [order.id for order in orders]
+    timelines = bulk.grouped(JournalEntry, ids, by="saga_id")
     context = {"payments": payments.statements(ids), "timelines": timelines}
     return CustomerExportSerializer(everything, context=context).data
 

@@ -9,7 +9,7 @@ from orders.api.customer_export import CustomerExportSerializer, export
 from orders.erasure import starting
 from orders.models import Erasure
 from shop.api.access import caller
-from shop.api.fields import IDEMPOTENCY_KEY, idempotency_key
+from shop.api.fields import IDEMPOTENCY_KEY, TimeField, idempotency_key
 
 EXAMPLE = {"email": "buyer@example.com"}
 
@@ -21,7 +21,8 @@ class BuyerSerializer(serializers.Serializer[Any]):
 class ErasureSerializer(serializers.ModelSerializer[Erasure]):
     status = serializers.CharField(help_text="`processing`, then `completed`.")
     orders = serializers.IntegerField(source="order_count", help_text="How many it covers.")
-    completed_at = serializers.DateTimeField(source="settled_at", allow_null=True)
+    created_at = TimeField()
+    completed_at = TimeField(source="settled_at", allow_null=True)
 
     class Meta:
         model = Erasure

@@ -17,7 +17,7 @@ from orders.returns import deciding, making
 from orders.returns.limits import Item
 from shop.api.access import caller
 from shop.api.fields import IDEMPOTENCY_KEY, MoneyField, idempotency_key
-from shop.api.patience import patient
+from shop.db.locks import patient
 from shop.values.skus import MAX_SKU_LENGTH
 
 RETURN = ("orders.return_order",)

@@ -22,7 +22,7 @@ from orders.api.output import JournalEntrySerializer, OrderSerializer, QuoteSeri
 from orders.models import Order, Status
 from shop.api.access import caller
 from shop.api.fields import IDEMPOTENCY_KEY, idempotency_key
-from shop.api.patience import patient
+from shop.db.locks import patient
 
 VIEW = ("orders.view_order",)
 WAIT = re.compile(r'(?:^|[,;])\s*wait\s*=\s*"?0*([0-9]{1,9})', re.IGNORECASE)

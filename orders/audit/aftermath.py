@@ -1,17 +1,17 @@
 """What events bring about after a saga has ended, with no saga to see it through."""
 
 from collections.abc import Iterator
-from itertools import islice
 from uuid import UUID
 
 from django.db.models import Sum
+from more_itertools import chunked
 
 from orders import attention
 from orders.audit.checks import GRACE
 from orders.models import Attention, Dismissal, Order, OutboxEvent, Return
 from payments import contract as payments
 from shop.db import bulk, clock
-from shop.events.event import all_subscribers
+from shop.events.event import essential_subscribers
 from shop.models import Delivery
 from shop.values import money
 from shop.values.findings import Finding
@@ -23,7 +23,7 @@ def unheard_returns() -> Iterator[Finding]:
     """Each order whose returns promised more than its payment's books show."""
     old = Return.objects.filter(status=Return.Status.COMPLETED, settled_at__lt=clock.now() - GRACE)
     totals = bulk.scan(old.values("order_id").annotate(total=Sum("amount")), "order_id", "total")
-    while promised := dict(islice(totals, PAGE)):
+    for promised in map(dict, chunked(totals, PAGE)):
         for payment in payments.holdings(promised):
             id, known = payment.order_id, payment.balance.promised
             if missing := max(min(int(promised[id]), payment.amount) - known, 0):
@@ -46,7 +46,7 @@ def unattended_money() -> Iterator[Finding]:
 
 def dead_letters() -> Iterator[Finding]:
     """Each event that one context needs from another, and that has run out of retries."""
-    essential = [name for name, each in all_subscribers().items() if not each.discardable]
+    essential = essential_subscribers()
     dead = Delivery.objects.filter(status=Delivery.Status.DEAD, subscriber__in=essential)
     for _, order_id, type, subscriber in bulk.scan(dead, "pk", "order_id", "type", "subscriber"):
         yield Finding(f"its {type} event never reached {subscriber}, and needs a replay", order_id)

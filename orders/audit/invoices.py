@@ -1,11 +1,10 @@
 """Invoices less credit notes must agree with the orders, and their numbers must have no gap."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from itertools import islice
 from uuid import UUID
 
 from django.db.models import Max
+from more_itertools import chunked
 
 from orders.audit.checks import GRACE
 from orders.models import Invoice, Order, Return, Series, Status
@@ -27,8 +26,7 @@ def audit() -> Iterator[Finding]:
     since = Order.objects.filter(status=Status.CONFIRMED, settled_at__gt=first.issued_at)
     for (id,) in bulk.scan(since.filter(invoices=None), "id"):
         yield Finding("is confirmed, but has no invoice", id)
-    rows = bulk.scan(invoices, "counter", "order_id")
-    while ids := [id for _, id in islice(rows, PAGE)]:
+    for ids in chunked((id for _, id in bulk.scan(invoices, "counter", "order_id")), PAGE):
         # Orders, invoices and payments are read at different moments, so a fault must show twice.
         suspects = list(_disagreements(ids))
         again = _disagreements([each.order_id for each in suspects if each.order_id])
@@ -49,9 +47,7 @@ def _numbering() -> Iterator[Finding]:
 def _disagreements(ids: Collection[UUID]) -> Iterator[Finding]:
     if not ids:
         return
-    issued = defaultdict(list)
-    for invoice in bulk.fetch(Invoice, ids, by="order_id"):
-        issued[invoice.order_id].append(invoice)
+    issued = bulk.grouped(Invoice, ids, by="order_id")
     promised = {payment.order_id: payment.balance.promised for payment in payments.holdings(ids)}
     for order in bulk.fetch(Order, ids, by="id"):
         for fault in _faults(order, issued[order.id], promised.get(order.id, 0)):

@@ -36,7 +36,7 @@ def run_audit() -> None:
         return
     try:
         _sweep(run)
-        Alert.about("audit", _news(run, previous))
+        Alert.about("audit", _alerts(run, previous))
     except Interrupted as why:
         _running(run).update(status=Status.FAILED, error=str(why))
         return
@@ -113,7 +113,7 @@ def numbered(findings: list[dict[str, str]]) -> list[tuple[int | None, str]]:
     ]
 
 
-def _news(run: AuditRun, previous: AuditRun | None) -> list[str]:
+def _alerts(run: AuditRun, previous: AuditRun | None) -> list[str]:
     known = {finding["text"] for finding in previous.findings} if previous else set()
     new = [finding for finding in run.findings if finding["text"] not in known]
     messages = [text for _, text in numbered(new[:FINDINGS_ALERTED])]

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from datetime import datetime
-from itertools import islice
+
+from more_itertools import chunked
 
 from inventory import contract as inventory
 from orders.audit import aftermath, invoices, parcels, returns
@@ -20,8 +21,7 @@ def audit(
     *, gateway_since: datetime | None = None, progress: Callable[[int], object] = lambda count: None
 ) -> Iterator[Finding]:
     """`progress` is told of each batch of orders as it is checked."""
-    everything = snapshots()
-    while page := list(islice(everything, PAGE)):
+    for page in chunked(snapshots(), PAGE):
         now = clock.now()
         suspects = [snapshot.order_id for snapshot in page if any(faults(snapshot, now))]
         # The contexts were read at different moments. An order's states never recur, so a fault

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
-from itertools import islice
 from typing import NamedTuple
 from uuid import UUID
 
 from django.db.models.fields.json import KT
 from django.utils import timezone
+from more_itertools import chunked
 
 from orders.books.splitting import Replay, Split
 from orders.models import Invoice, Order, Return
@@ -55,7 +55,7 @@ class Document(NamedTuple):
 def entries(first: date, last: date) -> Iterator[Entry]:
     """Those of these days in the shop's zone, both included, in order and in constant memory."""
     movements = payments.movements(times.start_of(first), times.end_of(last))
-    while page := list(islice(movements, PAGE)):
+    for page in chunked(movements, PAGE):
         yield from _entries(page)
 
 
@@ -76,7 +76,7 @@ def _entries(page: Sequence[payments.Moved]) -> Iterator[Entry]:
 
 def _sales(ids: Collection[UUID]) -> dict[UUID, Sale]:
     """Most rows are charges, and those need few of an order's columns."""
-    orders = Order.objects.filter(bulk.one_of(Order, "id", ids))
+    orders = bulk.having(Order, "id", ids)
     recent = orders.filter(frozen_taxes__isnull=False)
     rows = recent.values_list("id", "number", KT("address__country"), "frozen_taxes")
     sales = {
@@ -90,7 +90,7 @@ def _sales(ids: Collection[UUID]) -> dict[UUID, Sale]:
 
 def _documents(ids: Collection[UUID]) -> dict[UUID, list[Document]]:
     found = defaultdict(list)
-    invoices = Invoice.objects.filter(bulk.one_of(Invoice, "order_id", ids))
+    invoices = bulk.having(Invoice, "order_id", ids)
     for order_id, *fields in invoices.order_by("pk").values_list("order_id", *Document._fields):
         found[order_id].append(Document(*fields))
     return found
@@ -98,9 +98,7 @@ def _documents(ids: Collection[UUID]) -> dict[UUID, list[Document]]:
 
 def _splits(ids: Collection[UUID]) -> dict[int, Split]:
     """By movement, for all that these orders have had."""
-    returns = defaultdict(list)
-    for each in bulk.fetch(Return, ids, by="order_id"):
-        returns[each.order_id].append(each)
+    returns = bulk.grouped(Return, ids, by="order_id")
     replays = {o.id: Replay(o, returns[o.id]) for o in bulk.fetch(Order, ids, by="id")}
     history = payments.movements_after_charge(replays)
     return {moved.id: replays[moved.order_id].split(moved) for moved in history}

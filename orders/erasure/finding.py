@@ -40,9 +40,8 @@ def buyer_of(email: str, orders: Sequence[Order]) -> Buyer:
     others = Order.objects.exclude(customer="").exclude(id__in=ids)
     # An id that someone else orders under is not theirs to take away.
     own = [c for c in customers if not others.filter(customer=c, erased_at=None).exists()]
-    ids += others.filter(customer__in=own).values_list(
-        "id", flat=True
-    )  # erased while it was shared
+    erased_while_shared = others.filter(customer__in=own)
+    ids += erased_while_shared.values_list("id", flat=True)
     return Buyer(
         emails=forms,
         orders=[str(id) for id in ids],

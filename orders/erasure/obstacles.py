@@ -9,8 +9,6 @@ from payments import contract as payments
 from shipping import contract as shipping
 from shop.values import money
 
-UNDECIDED = ("unread", "inquiry", "open")
-
 
 def obstacles(orders: Sequence[Order]) -> list[str]:
     """A sentence for each."""
@@ -35,5 +33,5 @@ def _about_the_money(order: Order, payment: payments.Statement) -> Iterator[str]
     balance = payment.balance.in_full if order.called_off else payment.balance
     if owed := max(balance.owed, balance.under_way):
         yield f"{order} is owed {money.display(owed, order.currency)}."
-    if any(dispute.status in UNDECIDED for dispute in payment.disputes):
+    if any(dispute.undecided for dispute in payment.disputes):
         yield f"{order} has a dispute open."

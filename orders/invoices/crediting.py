@@ -4,7 +4,6 @@ One function works out which are missing, so it may be called at any time, and a
 gets none: the sale stands, and the shop may yet win the money back.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 from uuid import UUID
@@ -32,23 +31,16 @@ def credit_returns(returns: Sequence[Return]) -> Answers:
 
 def credit(orders: Sequence[Order], promised: Mapping[UUID, int]) -> None:
     """For orders that the caller has locked, given what their payments had promised back."""
-    issued, accepted = defaultdict(list), defaultdict(list)
-    for invoice in bulk.fetch(Invoice, [order.id for order in orders], by="order_id"):
-        issued[invoice.order_id].append(invoice)
+    issued = bulk.grouped(Invoice, [order.id for order in orders], by="order_id")
     if not (issued and (seller := Seller.current())):
         return
-    for each in bulk.fetch(Return, issued, by="order_id"):
-        if each.accepted_at:
-            accepted[each.order_id].append(each)
-    accounts = [Account(order, issued[order.id], seller) for order in orders if order.id in issued]
-    issuing.issue(
-        [
-            note
-            for account in accounts
-            for id in [account.order.id]
-            for note in account.missing(accepted[id], promised.get(id, 0))
-        ]
-    )
+    returns, notes = bulk.grouped(Return, issued, by="order_id"), list[Invoice]()
+    for order in orders:
+        if order.id in issued:
+            accepted = [each for each in returns[order.id] if each.accepted_at]
+            account = Account(order, issued[order.id], seller)
+            notes += account.missing(accepted, promised.get(order.id, 0))
+    issuing.issue(notes)
 
 
 class Account:

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-import orjson
 from django.db import connections
 from django.utils import timezone
 
 from orders.invoices import lines
 from orders.models import Invoice, Order, Seller
 from shop.db import bulk, clock
+from shop.values.plain import as_json
 
 # The row stays locked until the commit, so numbers also commit in their order.
 TAKE_NUMBERS = """
@@ -29,8 +29,8 @@ def draft(order: Order, listed: Sequence[lines.Line], **fields: Any) -> Invoice:
     taxes = lines.totals(listed)
     return Invoice(
         order_id=order.id,
-        lines=orjson.loads(orjson.dumps(listed)),
-        frozen_taxes=orjson.loads(orjson.dumps(taxes)),
+        lines=as_json(listed),
+        frozen_taxes=as_json(taxes),
         currency=order.currency,
         tax_included=order.tax_included,
         total=sum(each.gross for each in taxes),

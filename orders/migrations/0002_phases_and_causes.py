@@ -5,7 +5,7 @@ from django.db import migrations, models
 from django.db.models import Case, Value, When
 
 import shop.values.ids
-from shop.schema import AddColumn
+from shop.db.schema import AddColumn
 
 REFUSED_AT = {
     "out_of_stock": "reserve_stock",

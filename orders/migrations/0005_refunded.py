@@ -4,7 +4,7 @@ from django.db import migrations, models
 from django.db.models import Count, F, OuterRef, Subquery, Sum
 
 import shop.values.money
-from shop.schema import AddColumn
+from shop.db.schema import AddColumn
 
 
 def fill_in(apps, schema_editor):

@@ -4,7 +4,7 @@ import django.db.models.deletion
 import shop.values.ids
 from django.db import migrations, models
 
-from shop.schema import AddColumn
+from shop.db.schema import AddColumn
 
 
 class Migration(migrations.Migration):

@@ -4,7 +4,7 @@ import django.db.models.deletion
 import shop.values.money
 from django.db import migrations, models
 
-from shop.schema import AddColumn
+from shop.db.schema import AddColumn
 
 # An invoice can go only once its series has, which is to say when the whole shop is emptied.
 ITS_SERIES_STANDS = "EXISTS (SELECT 1 FROM orders_series WHERE kind = OLD.kind)"

@@ -3,7 +3,7 @@
 from django.db import migrations, models
 from django.db.models import Q
 
-from shop.schema import AddColumn
+from shop.db.schema import AddColumn
 
 
 class Migration(migrations.Migration):

@@ -4,7 +4,7 @@ from django.db import migrations, models
 
 import shop.db.clock
 import shop.values.ids
-from shop.schema import AddColumn
+from shop.db.schema import AddColumn
 
 
 class Migration(migrations.Migration):

@@ -3,7 +3,7 @@
 import shop.values.money
 from django.db import migrations, models
 
-from shop.schema import AddColumn
+from shop.db.schema import AddColumn
 
 
 class Migration(migrations.Migration):

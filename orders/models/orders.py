@@ -176,6 +176,11 @@ class Order(Saga):
         return dict(skus.count(self.items))
 
     @property
+    def item_names(self) -> dict[str, str]:
+        """By SKU, each with its options."""
+        return {item["sku"]: skus.label(item) for item in self.items}
+
+    @property
     def contents(self) -> list[dict[str, Any]]:
         """The lines that go in a parcel, without their prices."""
         keys = ("sku", "name", "quantity", "options")
@@ -193,11 +198,9 @@ class Order(Saga):
 
     @property
     def lines(self) -> list[dict[str, Any]]:
-        """The items, each with its tax_percent."""
-        if self.frozen_taxes is not None:
-            return list(self.items)
-        percent = self.taxes[0].percent
-        return [item | {"tax_percent": percent} for item in self.items]
+        """The items, each with its tax_percent, and its amount before any discount."""
+        rate = {"tax_percent": self.taxes[0].percent} if self.frozen_taxes is None else {}
+        return [i | rate | {"amount": i["unit_price"] * i["quantity"]} for i in self.items]
 
     @property
     def taxes(self) -> tuple[TaxTotal, ...]:

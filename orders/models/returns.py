@@ -8,6 +8,7 @@ from django.db.models import Q
 from orders.models.orders import Order
 from saga.models import Phase, Saga
 from shop.db import clock
+from shop.values import skus
 from shop.values.money import MoneyField
 
 
@@ -72,8 +73,4 @@ class Return(Saga):
 
     def units(self, **flags: bool) -> Counter[str]:
         """By SKU, of the items that have these flags."""
-        units = Counter[str]()
-        for item in self.items:
-            if flags.items() <= item.items():
-                units[item["sku"]] += item["quantity"]
-        return units
+        return skus.count(item for item in self.items if flags.items() <= item.items())

@@ -4,7 +4,7 @@ from django.utils.translation import gettext as _
 
 from orders.models import Order, Return, Seller
 from shop.events.event import Event
-from shop.values import addresses, money, skus
+from shop.values import addresses, money
 
 TYPES = {"order.return_requested", "order.returned", "order.return_rejected"}
 
@@ -14,7 +14,7 @@ def words(event: Event, order: Order) -> tuple[str, list[str]] | None:
     if "return_id" not in event.data:
         return None
     each = Return.objects.get(id=event.data["return_id"])
-    names = {item["sku"]: skus.label(item) for item in order.items}
+    names = order.item_names
     facts = {
         "order": order.number,
         "number": each.number,

@@ -53,8 +53,8 @@ def reject(request: Return, *, actor: str, reason: str) -> Return:
 @contextmanager
 def _deciding(request: Return, action: str, *, actor: str, reason: str) -> Iterator[Return]:
     with transaction.atomic(using="orders"):
-        order = making.locked(request.order)
-        (each,) = bulk.fetch(Return, [request.pk], lock=True)
+        order = bulk.locked(request.order)
+        each = bulk.locked(request)
         if each.status != Status.REQUESTED:
             raise Conflict(f"{each} is {each.status}, so there is nothing to {action}.")
         each.order, each.actor = order, actor

@@ -95,10 +95,8 @@ class Limits:
                 why = f"{self.order} has no {quoted(item.sku)}."
                 raise Invalid(why, field=f"items.{index}.sku")
             wanted[item.sku, item.unsent] += item.quantity
-            if (
-                wanted[item.sku, item.unsent]
-                > (self.unsent if item.unsent else self.sent)[item.sku]
-            ):
+            left = self.unsent if item.unsent else self.sent
+            if wanted[item.sku, item.unsent] > left[item.sku]:
                 raise Conflict(self._too_many(item), field=f"items.{index}.quantity")
 
     def refund_for(self, worth: int, *, asked: int | None, unit: int) -> int:

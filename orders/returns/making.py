@@ -18,9 +18,9 @@ from orders.returns.limits import Item, Limits, objection
 from payments import contract as payments
 from saga import Refused
 from shipping import contract as shipping
-from shop.api.patience import patient
 from shop.db import bulk, clock
 from shop.db.connections import OUTAGES
+from shop.db.locks import patient
 from shop.errors import Conflict, Invalid, KeyReused
 
 
@@ -86,10 +86,6 @@ def price(each: Return, terms: Terms, limits: Limits) -> None:
         raise Conflict("Nothing is left to refund for shipping.", field="shipping")
 
 
-def locked(order: Order) -> Order:
-    return bulk.fetch(Order, [order.pk], lock=True)[0]
-
-
 def note(each: Return, action: str, *, actor: str, reason: str) -> None:
     JournalEntry.objects.create(
         saga_id=each.id, action=action, outcome="done", detail=reason, actor=actor
@@ -97,9 +93,9 @@ def note(each: Return, action: str, *, actor: str, reason: str) -> None:
 
 
 def _require_products(items: Sequence[Item]) -> None:
-    shelved = {n: item.sku for n, item in enumerate(items) if item.restock and not item.unsent}
-    gone = catalog.unknown_skus(list(shelved.values())) if shelved else set()
-    for index, sku in shelved.items():
+    restocked = {n: item.sku for n, item in enumerate(items) if item.restock and not item.unsent}
+    gone = catalog.unknown_skus(list(restocked.values())) if restocked else set()
+    for index, sku in restocked.items():
         if sku in gone:
             why = f"{sku} is no longer in the catalog. Add it again, or do not put it back on sale."
             raise Conflict(why, field=f"items.{index}.restock")
@@ -125,7 +121,7 @@ def _once(
     fingerprint = hashlib.sha256(repr(asked).encode()).hexdigest()
     try:
         with transaction.atomic(using="orders"):
-            order = locked(order)
+            order = bulk.locked(order)
             if key and (earlier := Return.objects.exclude(key="").filter(key=key).first()):
                 if earlier.fingerprint != fingerprint:
                     raise KeyReused

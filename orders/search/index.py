@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from orders.models import Order, SearchEntry, SearchProgress
 from orders.search import text
-from shop.background.trigger import Trigger
+from shop.background.trigger import draining
 from shop.celery import every
 from shop.db import clock
 
@@ -54,13 +54,7 @@ def _complete_to() -> int:
     return SearchProgress.objects.values_list("complete_to", flat=True).first() or 0
 
 
-def _work(notifications: int) -> float:
-    if catch_up():
-        trigger.notify()
-    return 0
-
-
-trigger = Trigger("order search", _work)
+trigger = draining("order search", catch_up)
 
 
 @every(10)

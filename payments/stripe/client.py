@@ -92,13 +92,10 @@ class StripeClient:
             case stripe.PermissionError():
                 why = "SHOP_STRIPE_SECRET_KEY lacks a permission."
                 account.alert(f"{why} {SECRETS.sub('[hidden]', error.user_message or '')}")
-            case stripe.RateLimitError() if not (
-                error.error and error.error.code == "lock_timeout"
-            ):
+            case stripe.RateLimitError() if getattr(error.error, "code", "") != "lock_timeout":
                 why, asked = "Stripe asks for fewer requests.", headers.get("Retry-After", "")
-                self.breaker.rest(
-                    min(int(asked) if asked.isdecimal() else 1, LONGEST_REST_SECONDS), why
-                )
+                seconds = int(asked) if asked.isdecimal() else 1
+                self.breaker.rest(min(seconds, LONGEST_REST_SECONDS), why)
             case _ if status and status < 500:  # about one object or key, and not Stripe's health
                 why = f"Stripe answered {status}, so the outcome is not known yet."
             case _ if headers.get("Idempotent-Replayed") == "true":

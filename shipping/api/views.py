@@ -19,7 +19,7 @@ from shipping.reading import with_labels, with_parcels
 from shop.api.access import caller
 from shop.api.fields import IDEMPOTENCY_KEY, idempotency_key
 from shop.api.parcels import ParcelSerializer
-from shop.api.patience import patient
+from shop.db.locks import patient
 
 VIEW, DISPATCH = ("shipping.view_shipment",), ("shipping.dispatch_shipment",)
 

@@ -4,7 +4,7 @@ import django.db.models.deletion
 import shop.db.clock
 from django.db import migrations, models
 
-from shop.schema import AddColumn
+from shop.db.schema import AddColumn
 
 ONE_PARCEL_EACH = """
     INSERT INTO shipping_parcel

@@ -11,7 +11,6 @@ from django.contrib.admin.utils import quote, unquote
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db.models import DateTimeField, Model, Q, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
-from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 from django.utils.text import capfirst
 
@@ -20,6 +19,7 @@ from shop.admin.columns import readable
 from shop.admin.confirming import Confirmation
 from shop.admin.counting import CountsAhead
 from shop.admin.operations import On, Operation
+from shop.admin.pages import render
 from shop.db.connections import OUTAGES
 from shop.directory import directory, number_orders
 from shop.values.times import validate_year
@@ -175,10 +175,9 @@ class ShopAdmin(CarefulAdmin[M]):
         page["carried"] = [*page.get("carried", ()), *confirmation.carried(form)]
         page["back"] = confirmation.back
         fieldsets: Any = [(None, {"fields": [field.name for field in form.visible_fields()]})]
-        context = self.admin_site.each_context(request) | page
-        context |= {"title": op.title, "operation": op, "opts": self.opts, "form": form}
-        context |= {"fieldsets": AdminForm(form, fieldsets, {}), "media": self.media + form.media}  # type: ignore[arg-type]
-        return TemplateResponse(request, "admin/shop/operation.html", context)
+        page |= {"title": op.title, "operation": op, "opts": self.opts, "form": form}
+        page |= {"fieldsets": AdminForm(form, fieldsets, {}), "media": self.media + form.media}  # type: ignore[arg-type]
+        return render(request, "admin/shop/operation.html", page)
 
 
 class ReadOnlyAdmin(ShopAdmin[M]):

@@ -7,7 +7,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from shop.admin.base import LedgerAdmin
-from shop.admin.operations import On, ReasonForm, operation
+from shop.admin.operations import On, RetryForm, operation
 from shop.delivery import dead_letters, names
 from shop.errors import Conflict
 from shop.events.event import all_subscribers
@@ -23,10 +23,6 @@ def is_dead(delivery: Delivery) -> bool:
 def is_backing_off(delivery: Delivery) -> bool:
     pending = delivery.status == Delivery.Status.PENDING
     return pending and delivery.error not in ("", dead_letters.UNANSWERED)
-
-
-class RetryForm(ReasonForm):
-    pins_selection = False  # once the receiver is back, deliveries leave the list by themselves
 
 
 class SubscriberFilter(admin.SimpleListFilter):

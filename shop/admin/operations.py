@@ -71,6 +71,10 @@ class ReasonForm(OperationForm):
     reason = forms.CharField(max_length=500, widget=forms.Textarea({"rows": 2, "cols": 60}))
 
 
+class RetryForm(ReasonForm):
+    pins_selection = False  # once an outage is over, rows leave the list while the page is read
+
+
 class OnceForm(ReasonForm):
     """For a method that stores the key with its effect. After a crash it can simply run again."""
 

@@ -1,16 +1,16 @@
 from typing import Any
 
 from django import forms
-from django.conf import settings
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from shop.admin.base import ShopAdmin
 from shop.admin.columns import list_url
-from shop.admin.deliveries import REPLAY, RetryForm, retry_now
-from shop.admin.operations import actor, operation
+from shop.admin.deliveries import REPLAY, retry_now
+from shop.admin.operations import RetryForm, actor, operation
 from shop.admin.secret import show_once
+from shop.events.types import TYPES
 from shop.models import Delivery, WebhookEndpoint
 from shop.webhooks import endpoints
 
@@ -18,7 +18,7 @@ from shop.webhooks import endpoints
 class EndpointForm(forms.ModelForm[WebhookEndpoint]):
     types = forms.MultipleChoiceField(
         label="Event types",
-        choices=[(name, name) for name in settings.SHOP_WEBHOOK_TYPES],
+        choices=[(name, name) for name in TYPES],
         widget=forms.CheckboxSelectMultiple(attrs={"class": "radiolist"}),
         required=False,
         help_text="Choose none to send every type.",

@@ -14,7 +14,7 @@ from rest_framework.views import APIView
 
 from shop.api.access import PUBLIC
 from shop.api.parsers import JSONParser
-from shop.api.patience import patient
+from shop.db.locks import patient
 from shop.errors import Invalid
 
 

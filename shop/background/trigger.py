@@ -87,6 +87,18 @@ def stop_all(*, wait_seconds: float) -> None:
         time.sleep(0.02)
 
 
+def draining(name: str, batch: Callable[[], bool], *, delay: float = 0) -> Trigger:
+    """Runs `batch` when notified, and again for as long as it says that more may be waiting."""
+
+    def work(notifications: int) -> float:
+        if batch():
+            trigger.notify()
+        return 0
+
+    trigger = Trigger(name, work, delay=delay)
+    return trigger
+
+
 def task_trigger(task: str, *args: str, delay: float = 0) -> Trigger:
     """Sends a task: at once when notified seldom, ten times a second when notified often."""
 

@@ -7,9 +7,9 @@ process, steps one prepared statement through them. No signals are sent, and a m
 ORM.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache
-from itertools import islice
 from typing import Any, LiteralString, TypeVar
 from uuid import UUID
 
@@ -17,6 +17,7 @@ import orjson
 from django.db import connections, models
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models.expressions import RawSQL
+from more_itertools import chunked
 
 from shop.db import clock, instances
 from shop.db.batcher import Batcher
@@ -35,6 +36,20 @@ def fetch(model: type[M], keys: Collection[Any], *, by: str = "pk", lock: bool =
     among, values = any_of(model, name, keys)
     clauses = f'WHERE "{name}" {among} ORDER BY "{model._meta.pk.column}"'
     return select(model, clauses, [values], lock="FOR NO KEY UPDATE" if lock else "")
+
+
+def grouped(model: type[M], keys: Collection[Any], *, by: str) -> defaultdict[Any, list[M]]:
+    """`fetch`, by key. A key that has no rows gives an empty list."""
+    found = defaultdict(list)
+    for row in fetch(model, keys, by=by):
+        found[getattr(row, by)].append(row)
+    return found
+
+
+def locked(row: M) -> M:
+    """The row as it is now, held until the caller's transaction ends."""
+    (fresh,) = fetch(type(row), [row.pk], lock=True)
+    return fresh
 
 
 def select(
@@ -67,6 +82,11 @@ def one_of(model: type[models.Model], name: str, keys: Collection[Any]) -> RawSQ
     """`any_of` as a filter for the ORM, whose own `in` prepares and binds each key by itself."""
     among, values = any_of(model, name, keys)
     return RawSQL(f'"{model._meta.db_table}"."{name}" {among}', [values], models.BooleanField())
+
+
+def having(model: type[M], name: str, keys: Collection[Any]) -> "models.QuerySet[M]":
+    """The rows whose column is `one_of` these keys."""
+    return model._default_manager.filter(one_of(model, name, keys))
 
 
 def lookup(model: type[M], by: str) -> Batcher[Any, M | None]:
@@ -159,8 +179,7 @@ def scan(rows: "models.QuerySet[Any, Any]", *fields: str, page: int = 2000) -> I
 def pages(model: type[M], keys: Collection[Any] | None, *, size: int = 2000) -> Iterator[list[M]]:
     """The rows with these primary keys, or all, a page at a time and in the order of the keys."""
     rows = scan(among(model, keys), "pk", *instances.names(model), page=size)
-    while page := instances.stored(model, (row[1:] for row in islice(rows, size))):
-        yield page
+    return (instances.stored(model, page) for page in chunked((row[1:] for row in rows), size))
 
 
 def _connection(model: type[models.Model]) -> BaseDatabaseWrapper:

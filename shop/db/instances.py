@@ -51,9 +51,6 @@ def _defaults(
     model: type[models.Model],
 ) -> tuple[dict[str, Any], list[tuple[str, Callable[[], Any]]]]:
     fields = model._meta.concrete_fields
-    constants = {f.attname: None if _makes_its_default(f) else f.get_default() for f in fields}
-    return constants, [(f.attname, f.default) for f in fields if _makes_its_default(f)]
-
-
-def _makes_its_default(field: "models.Field[Any, Any]") -> bool:
-    return field.has_default() and callable(field.default)
+    makers = {f.attname: f.default for f in fields if f.has_default() and callable(f.default)}
+    constants = {f.attname: None if f.attname in makers else f.get_default() for f in fields}
+    return constants, list(makers.items())

@@ -4,17 +4,20 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
+from functools import partial, wraps
+from typing import ParamSpec, TypeVar
 
 from django.db import OperationalError
 from psycopg.errors import LockNotAvailable
 
 from shop.db.connections import release_connections
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 LOCK_TIMEOUT_SECONDS = 5  # for a transaction that nobody else depends on
 BRIEFLY_MS = 400  # longer than a healthy transaction holds its locks
+IN_LINE_MS = 100  # enough for a row that is only busy, whose writers then keep their order
 BARELY_MS = 1
 PAUSE_SECONDS = 0.1
 
@@ -34,6 +37,33 @@ def waiting_at_most(milliseconds: int) -> Iterator[None]:
 
 def timed_out(error: BaseException) -> bool:
     return isinstance(error, OperationalError) and isinstance(error.__cause__, LockNotAvailable)
+
+
+def without_stalling(
+    transact: Callable[[], T], *, otherwise: Callable[[], T], milliseconds: int = BRIEFLY_MS
+) -> T:
+    """`otherwise` takes over if `transact` finds a row locked for longer than this."""
+    try:
+        with waiting_at_most(milliseconds):
+            return transact()
+    except OperationalError as error:
+        if not timed_out(error):
+            raise
+    return otherwise()
+
+
+def patient(write: Callable[P, T]) -> Callable[P, T]:
+    """Requests that wait for one locked row must not take all of a small pool's connections.
+
+    `write` is run again while its row is locked, so it must be one transaction, or safe to repeat.
+    """
+
+    @wraps(write)
+    def trying(*args: P.args, **kwargs: P.kwargs) -> T:
+        once = partial(write, *args, **kwargs)
+        return without_stalling(once, otherwise=lambda: keep_trying(once), milliseconds=IN_LINE_MS)
+
+    return trying
 
 
 def keep_trying(transact: Callable[[], T]) -> T:

@@ -8,7 +8,7 @@ from django.db.models.functions import Concat
 
 from shop.db import clock
 from shop.errors import Conflict
-from shop.events.event import all_subscribers
+from shop.events.event import all_subscribers, essential_subscribers
 from shop.models import Delivery
 
 # A delivery's error during an attempt. One that is claimed with this on it has lost a lease.
@@ -41,7 +41,7 @@ def replay(deliveries: QuerySet[Delivery], *, actor: str, reason: str) -> int:
 @transaction.atomic(using=DEFAULT_DB_ALIAS)
 def discard(deliveries: QuerySet[Delivery], *, actor: str, reason: str) -> int:
     dead = deliveries.filter(status=Delivery.Status.DEAD)
-    essential = [name for name, each in all_subscribers().items() if not each.discardable]
+    essential = essential_subscribers()
     if kept := dead.filter(subscriber__in=essential).first():
         raise Conflict(
             f"{kept} to {kept.subscriber} keeps two contexts in agreement: it can only be replayed."

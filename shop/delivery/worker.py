@@ -15,7 +15,7 @@ from django.db.models import Min
 
 from shop.background.backoff import backoff
 from shop.background.isolation import isolating
-from shop.background.trigger import Trigger
+from shop.background.trigger import Trigger, draining
 from shop.db import bulk, clock
 from shop.db.connections import OUTAGES, release_connections
 from shop.delivery import dead_letters, names
@@ -35,12 +35,7 @@ KILLS_ITS_WORKER = Undelivered(
 
 @cache
 def trigger(name: str) -> Trigger:
-    def work(notifications: int) -> float:
-        if deliver(name):
-            trigger(name).notify()
-        return 0
-
-    return Trigger(f"delivery worker for {name}", work)
+    return draining(f"delivery worker for {name}", lambda: deliver(name))
 
 
 def notify_those_with_work_due() -> None:

@@ -11,6 +11,7 @@ from django.conf import settings
 from django.utils.module_loading import import_string
 
 from shop import plugins
+from shop.events.types import TYPES
 
 MAX_NAME_LENGTH = 64
 
@@ -56,6 +57,11 @@ def all_subscribers() -> dict[str, Subscriber]:
     return {subscriber.name: subscriber for subscriber in _subscribers()}
 
 
+def essential_subscribers() -> list[str]:
+    """Those that keep two contexts in agreement, so that their events can only be replayed."""
+    return [subscriber.name for subscriber in _subscribers() if not subscriber.discardable]
+
+
 def subscriber_named(name: str) -> Subscriber | None:
     """Asks no further than it must, since a source may read its subscribers from a database."""
     return next((subscriber for subscriber in _subscribers() if subscriber.name == name), None)
@@ -70,9 +76,9 @@ def plugins_subscribers() -> list[Subscriber]:
         if name in found or ":" in name or len(name) > MAX_NAME_LENGTH:
             rule = f"a name of its own, with no colon, of up to {MAX_NAME_LENGTH} characters"
             raise plugins.BadPlugin(plugin, f"The subscriber {name} needs {rule}.")
-        if unknown := set(subscriber.types or ()).difference(settings.SHOP_WEBHOOK_TYPES):
+        if unknown := set(subscriber.types or ()).difference(TYPES):
             raise plugins.BadPlugin(plugin, f"There is no event of the type {min(unknown)!r}.")
-        types = settings.SHOP_WEBHOOK_TYPES if subscriber.types is None else subscriber.types
+        types = TYPES if subscriber.types is None else subscriber.types
         found[name] = replace(subscriber, name=name, types=types, discardable=True)
     return list(found.values())
 

@@ -28,10 +28,8 @@ def _concerns(buyer: Buyer, message: bytes) -> bool:
     headers = message.partition(b"\n\n")[0]
     if (to := TO.search(headers)) and buyer.addressed_in(to[1].decode(errors="replace")):
         return True
-    if (
-        not to or b"multipart/" in headers
-    ):  # to another buyer, who may well live at the same address
-        return False
+    if not to or b"multipart/" in headers:
+        return False  # it is to another buyer, who may well live at the same address
     return buyer.named_in(message_from_bytes(message, policy=default).get_content())
 
 

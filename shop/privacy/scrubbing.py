@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
+from more_itertools import chunked
 
 from shop.db import bulk
 from shop.events.outbox import EventFields
@@ -25,8 +26,8 @@ def scrub(rows: QuerySet[Any], **cleaners: Callable[[Any], Any]) -> None:
         if values != [clean(value) for clean, value in zip(cleaners.values(), values, strict=True)]
     ]
     table = rows.model._base_manager
-    for start in range(0, len(stale), BATCH_SIZE):
-        batch = table.filter(pk__in=stale[start : start + BATCH_SIZE]).order_by("pk")
+    for keys in chunked(stale, BATCH_SIZE):
+        batch = table.filter(pk__in=keys).order_by("pk")
         with transaction.atomic(using=rows.db):
             locked = list(batch.select_for_update(no_key=True))
             for row in locked:

@@ -10,7 +10,7 @@ from django.core.management.utils import get_random_secret_key
 
 from shop.db.config import database
 from shop.settings.environment import SHOP_DATA_DIR as SHOP_DATA_DIR
-from shop.settings.environment import checked, count, env, percentage
+from shop.settings.environment import checked, count, env, up_to
 from shop.settings.plugins import SHOP_PLUGINS
 
 SHOP_CONTEXTS = ("catalog", "inventory", "payments", "shipping", "promotions", "orders")
@@ -98,7 +98,7 @@ SHOP_CURRENCY = env.str("SHOP_CURRENCY", "USD").strip().upper()
 if not is_currency(SHOP_CURRENCY):
     raise ImproperlyConfigured(f"SHOP_CURRENCY must be an ISO 4217 code, not {SHOP_CURRENCY!r}.")
 
-SHOP_POINTS_PERCENT = checked("SHOP_POINTS_PERCENT", "1", percentage, "from 0 to 100")
+SHOP_POINTS_PERCENT = checked("SHOP_POINTS_PERCENT", "1", up_to(100), "from 0 to 100")
 
 LANGUAGE_CODE = "en-us"
 TIME_ZONE = env.str("SHOP_TIME_ZONE", "UTC")

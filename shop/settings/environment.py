@@ -46,15 +46,22 @@ def _boolean(text: str) -> bool:
 
 
 def positive(text: str) -> float:
-    if not 0 < (number := float(text)) < 1e9:
+    if not 0 < (value := float(text)) < 1e9:
         raise ValueError(text)
-    return number
+    return value
 
 
-def percentage(text: str) -> Decimal:
-    if not 0 <= (number := Decimal(text)) <= 100:
-        raise ValueError(text)
-    return number
+def up_to(most: int) -> Callable[[str], Decimal]:
+    def parse(text: str) -> Decimal:
+        if not 0 <= (value := Decimal(text)) <= most:
+            raise ValueError(text)
+        return value
+
+    return parse
+
+
+def number(name: str, *, most: int) -> float:
+    return float(checked(name, "0", up_to(most), f"from 0 to {most}"))
 
 
 def seconds(name: str, default: float) -> float:

@@ -1,8 +1,6 @@
 """Gateways, and the sandbox."""
 
-from decimal import Decimal
-
-from shop.settings.environment import checked, count, env, seconds
+from shop.settings.environment import checked, count, env, number, seconds, up_to
 
 SHOP_PAYMENTS = env.str("SHOP_PAYMENTS", "").strip().lower()
 
@@ -20,6 +18,6 @@ SHOP_STRIPE_API_BASE = env.str("SHOP_STRIPE_API_BASE", "").strip().rstrip("/")
 # Stripe budgets reads. At this interval a quiet shop uses under a third of the smallest budget.
 SHOP_STRIPE_POLL_SECONDS = seconds("SHOP_STRIPE_POLL_SECONDS", 900)
 
-SHOP_SANDBOX_LIMIT = checked("SHOP_SANDBOX_LIMIT", "50000", Decimal, "an amount")
-SHOP_SANDBOX_FAILURE_RATE = checked("SHOP_SANDBOX_FAILURE_RATE", "0", float, "from 0 to 1")
-SHOP_SANDBOX_LATENCY_MS = checked("SHOP_SANDBOX_LATENCY_MS", "0", float, "milliseconds")
+SHOP_SANDBOX_LIMIT = checked("SHOP_SANDBOX_LIMIT", "50000", up_to(10**12), "an amount")
+SHOP_SANDBOX_FAILURE_RATE = number("SHOP_SANDBOX_FAILURE_RATE", most=1)
+SHOP_SANDBOX_LATENCY_MS = number("SHOP_SANDBOX_LATENCY_MS", most=3_600_000)

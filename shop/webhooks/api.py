@@ -1,4 +1,3 @@
-from django.conf import settings
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import generics, serializers
@@ -7,13 +6,14 @@ from rest_framework.response import Response
 
 from shop.api.access import KeyHolder, caller
 from shop.api.fields import IDEMPOTENCY_KEY, TimeField, idempotency_key
+from shop.events.types import TYPES
 from shop.models import ApiKey, WebhookEndpoint
 from shop.webhooks import endpoints
 
 
 class WebhookSerializer(serializers.ModelSerializer[WebhookEndpoint]):
     types = serializers.ListField(
-        child=serializers.ChoiceField(settings.SHOP_WEBHOOK_TYPES),
+        child=serializers.ChoiceField(TYPES),
         max_length=100,
         required=False,
         help_text="The event types to send. Empty for every type.",

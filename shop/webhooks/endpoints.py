@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import partial
 from uuid import UUID
 
-from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import DEFAULT_DB_ALIAS, IntegrityError, transaction
 
@@ -12,6 +11,7 @@ from shop.db import bulk
 from shop.delivery import dead_letters
 from shop.errors import Invalid, KeyReused
 from shop.events.event import Event, Subscriber, Undelivered
+from shop.events.types import TYPES
 from shop.models import Alert, Delivery, WebhookEndpoint
 from shop.webhooks import posting
 
@@ -25,7 +25,7 @@ def subscribers() -> list[Subscriber]:
     return [
         Subscriber(
             name=endpoint.subscriber_name,
-            types=endpoint.types or settings.SHOP_WEBHOOK_TYPES,
+            types=endpoint.types or TYPES,
             handle=partial(_send, endpoint),
             retry_seconds=RETRY_SECONDS,
             batch_size=200,

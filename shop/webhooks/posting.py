@@ -33,7 +33,7 @@ TIMED_OUT = Undelivered("The endpoint did not answer in time.")
 
 def post_all(endpoint: WebhookEndpoint, events: Sequence[Event]) -> dict[UUID, Undelivered]:
     """Returns the events that the endpoint did not take."""
-    threads, adapter = _line_to(endpoint.id, endpoint.url, settings.SHOP_WEBHOOKS_ALLOW_PRIVATE)
+    threads, adapter = _pools_of(endpoint.id, endpoint.url, settings.SHOP_WEBHOOKS_ALLOW_PRIVATE)
     batch = Batch(endpoint, adapter, deque(events), last_start=time.monotonic() + STARTING_SECONDS)
     wait([threads.submit(batch.work) for _ in events[:CONCURRENCY]], LONGEST_BATCH_SECONDS)
     batch.queue.clear()
@@ -41,7 +41,7 @@ def post_all(endpoint: WebhookEndpoint, events: Sequence[Event]) -> dict[UUID, U
 
 
 @lru_cache(maxsize=MAX_ENDPOINTS)
-def _line_to(id: UUID, url: str, allow_private: bool) -> tuple[ThreadPoolExecutor, http.Adapter]:
+def _pools_of(id: UUID, url: str, allow_private: bool) -> tuple[ThreadPoolExecutor, http.Adapter]:
     """An endpoint's own threads and connections. If it ties them up, no other is the worse."""
     adapter = http.Adapter(public_only=not allow_private)
     return ThreadPoolExecutor(CONCURRENCY, f"webhook {id}"), adapter

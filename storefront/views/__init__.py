@@ -46,6 +46,11 @@ def form_of(page: str) -> Callable[[View], View]:
     return decorate
 
 
+def cart_size(request: HttpRequest) -> int:
+    """For a page that an API-only shop has too."""
+    return Visitor(request).cart.size if settings.SHOP_STOREFRONT else 0
+
+
 def show(visitor: Visitor, template: str, *, status: int = 200, **context: Any) -> HttpResponse:
     context["cart_size"] = visitor.cart.size
     return render(visitor.request, f"storefront/{template}.html", context, status=status)

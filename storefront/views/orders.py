@@ -2,7 +2,6 @@
 
 from uuid import UUID
 
-from django.conf import settings
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
@@ -21,7 +20,7 @@ from shop.errors import Conflict
 from shop.web import pages
 from storefront import limits, progress, returns
 from storefront.attempts import PATIENCE_SECONDS, ask_gateway, once_acted_on
-from storefront.views import for_visitor, form_of, show
+from storefront.views import cart_size, for_visitor, form_of, show
 from storefront.visitors import Visitor
 
 PAGE_SIZE = 20
@@ -41,7 +40,7 @@ def mine(request: HttpRequest, visitor: Visitor) -> HttpResponse:
 @require_safe
 def order(request: HttpRequest, id: UUID, secret: str) -> HttpResponse:
     """Also where the gateway sends the buyer, paid or not. What it adds to the URL is unread."""
-    return _show(request, _with_news(_find(id, secret)))
+    return _show(request, _after_asking_gateway(_find(id, secret)))
 
 
 @pages.private
@@ -51,7 +50,7 @@ def go_onward(request: HttpRequest, id: UUID, secret: str) -> HttpResponse:
     order = _find(id, secret)
     if not order.return_url:
         return _back_to(order)
-    return redirect(onward.naming(_with_news(order).id, order.return_url))
+    return redirect(onward.naming(_after_asking_gateway(order).id, order.return_url))
 
 
 @pages.private
@@ -110,7 +109,7 @@ def _find(id: UUID, secret: str) -> Order:
     raise Http404
 
 
-def _with_news(order: Order) -> Order:
+def _after_asking_gateway(order: Order) -> Order:
     return ask_gateway(order) if order.action_url and limits.may_prompt_gateway(order) else order
 
 
@@ -123,13 +122,12 @@ def _show(
 ) -> HttpResponse:
     context = {
         "order": order,
-        "lines": [item | {"amount": item["unit_price"] * item["quantity"]} for item in order.items],
         "milestones": progress.milestones(order),
         "about_the_money": progress.about_the_money(order),
         "remedy": reasons.of(order).remedy,
         "minutes_to_pay": progress.minutes_to_pay(order),
         "can_cancel": progress.can_cancel(order),
-        "cart_size": Visitor(request).cart.size if settings.SHOP_STOREFRONT else 0,
+        "cart_size": cart_size(request),
     }
     context |= returns.context(order, progress.progress(order), form)
     return render(request, "storefront/order.html", context, status=status)

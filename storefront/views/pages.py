@@ -1,13 +1,12 @@
 """Pages that staff write. Orders' pages link to them, so they are never switched off."""
 
-from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
 from orders.models import Page, TermsVersion
 from shop.web import pages
-from storefront.visitors import Visitor
+from storefront.views import cart_size
 
 
 @pages.public
@@ -28,5 +27,5 @@ def terms(request: HttpRequest, number: int) -> HttpResponse:
 
 
 def _show(request: HttpRequest, **context: object) -> HttpResponse:
-    context["cart_size"] = Visitor(request).cart.size if settings.SHOP_STOREFRONT else 0
+    context["cart_size"] = cart_size(request)
     return render(request, "storefront/page.html", context)

@@ -1,5 +1,7 @@
 """The OpenAPI schema gives every value a type, and describes the webhooks as they are sent."""
 
+from datetime import UTC, datetime
+
 import orjson
 import pytest
 from django.conf import settings
@@ -7,13 +9,16 @@ from drf_spectacular.drainage import GENERATOR_STATS
 from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.validation import validate_schema
 from jsonschema import Draft202012Validator
+from rest_framework.serializers import DateTimeField, ModelSerializer, Serializer
 
 from orders.cancelling import cancel
 from shop.events.outbox import outboxes
+from shop.events.types import TYPES
 from shop.webhooks.messages import cloud_event
 
 pytestmark = pytest.mark.embedded
 
+PACKAGES = ("shop", *settings.SHOP_CONTEXTS)
 COMBINED = ("oneOf", "anyOf", "allOf")
 
 
@@ -79,7 +84,7 @@ def test_every_reply_with_content_has_a_schema(schema):
 
 
 def test_every_type_of_event_is_described(schema):
-    assert sorted(schema["webhooks"]) == sorted(settings.SHOP_WEBHOOK_TYPES)
+    assert sorted(schema["webhooks"]) == sorted(TYPES)
 
 
 def test_events_are_as_described(world, api, schema):
@@ -105,3 +110,24 @@ def test_events_are_as_described(world, api, schema):
         Draft202012Validator(body["schema"] | {"components": schema["components"]}).validate(sent)
         described = schema["components"]["schemas"][body["schema"]["$ref"].rpartition("/")[2]]
         assert sent["data"].keys() <= described["properties"]["data"]["properties"].keys(), sent
+
+
+def test_every_time_is_given_in_utc_whatever_the_shops_zone(schema, settings):
+    settings.TIME_ZONE = "Asia/Tokyo"
+    ours = [kind for kind in subclasses(Serializer) if kind.__module__.split(".")[0] in PACKAGES]
+    noon = datetime(2026, 6, 1, 12, tzinfo=UTC)
+
+    shown = {
+        (kind.__name__, name): field.to_representation(noon)
+        for kind in ours
+        if hasattr(kind, "Meta") or not issubclass(kind, ModelSerializer)
+        for name, field in kind().fields.items()
+        if isinstance(field, DateTimeField)
+    }
+
+    assert ("ErasureSerializer", "created_at") in shown
+    assert {key for key, text in shown.items() if text != "2026-06-01T12:00:00.000000Z"} == set()
+
+
+def subclasses(kind):
+    return [each for child in kind.__subclasses__() for each in (child, *subclasses(child))]

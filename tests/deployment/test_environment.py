@@ -82,6 +82,7 @@ def test_the_broker_checks_its_servers_certificate(python):
         ("SHOP_REDIS_URL", "rediss://:hunter2@127.0.0.1?ssl_cert_reqs=yes"),
         ("SHOP_STOREFRONT", "ture"),
         ("SHOP_LOG_LEVEL", "loud"),
+        ("SHOP_SANDBOX_FAILURE_RATE", "20"),
     ],
 )
 def test_a_value_that_cannot_be_used_gets_one_line(python, name, value):
@@ -124,8 +125,8 @@ def test_hsts_binds_only_the_shops_own_host_unless_asked(setting, asked, expecte
     assert found == [365 * 24 * 3600, *expected]
 
 
-@pytest.mark.services
 def test_the_cache_answers_though_its_connection_has_gone_silent(setting):
+    require("redis-server")
     with Redis() as redis, Proxy(redis.port) as proxy:
         url = proxy.instead_of(redis.url)
         (caches,) = setting("CACHES", SHOP_REDIS_URL=url)

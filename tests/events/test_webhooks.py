@@ -13,6 +13,7 @@ from standardwebhooks import Webhook, WebhookVerificationError
 from orders import recovery
 from shipping import fulfilment
 from shop.delivery import dead_letters, relay, worker
+from shop.events.types import TYPES
 from shop.models import Alert, Delivery, WebhookEndpoint
 from shop.webhooks import endpoints, posting
 from tests.support.live import ROOT
@@ -244,6 +245,6 @@ def test_a_batch_is_posted_side_by_side_over_kept_connections(world, receiver, e
 @pytest.mark.embedded
 def test_the_manual_lists_every_type(settings):
     table = (ROOT / "docs/events.md").read_text().splitlines()
-    for name in settings.SHOP_WEBHOOK_TYPES:
+    for name in TYPES:
         context, what = name.split(".")
         assert any(row.startswith(f"| `{context}.") and f".{what}`" in row for row in table), name

@@ -58,9 +58,8 @@ def _is_on_sale(record: Record, now: datetime) -> bool:
 def _moment(record: Record, field: str, time: str) -> datetime | None:
     """In the shop's zone. `time` is for a date that has none."""
     cell = record[field]
-    if not (
-        text := cell.date if isinstance(cell, Unreadable) and cell.date else record.text(field)
-    ):
+    text = cell.date if isinstance(cell, Unreadable) and cell.date else record.text(field)
+    if not text:
         return None
     with suppress(ValueError):
         if moment := parse_datetime(text if ":" in text else f"{text} {time}"):

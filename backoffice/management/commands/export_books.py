@@ -1,14 +1,13 @@
-import shutil
 from argparse import ArgumentParser, ArgumentTypeError
 from datetime import date
+from functools import partial
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
-from backoffice.books.files import WRITERS, export
-from backoffice.imports.command import explaining_failure
+from backoffice.books.files import export
+from backoffice.management import exporting
 from shop.values.times import FIRST_YEAR, LAST_YEAR
 
 
@@ -31,13 +30,6 @@ class Command(BaseCommand):
         parser.add_argument("--to", dest="last", help="the last day, which is included", **each)
 
     def handle(self, *args: Any, file: Path, first: date, last: date, **options: Any) -> None:
-        if (format := file.suffix[1:].lower()) not in WRITERS:
-            raise CommandError("The file's name must end in .csv or .xlsx.")
         if last < first:
             raise CommandError("--to is before --from.")
-        # Through a draft, so that a database that fails halfway does not cost an earlier export.
-        with explaining_failure(file, outcome="Nothing was exported."), TemporaryFile() as draft:
-            export(draft, first, last, format=format)
-            draft.seek(0)
-            with file.open("wb") as target:
-                shutil.copyfileobj(draft, target)
+        exporting.write(file, partial(export, first=first, last=last))

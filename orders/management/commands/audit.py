@@ -4,13 +4,13 @@ from datetime import timedelta
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError
+from django.template.defaultfilters import pluralize
 from tqdm import tqdm
 
 from orders.audit import audit
+from orders.management.failing import in_words
 from orders.models import Order
 from shop.db import clock
-from shop.db.connections import OUTAGES
-from shop.errors import describe
 from shop.values.findings import Finding
 
 
@@ -28,18 +28,16 @@ class Command(BaseCommand):
     def handle(self, *args: Any, gateway_days: int | None, **options: Any) -> None:
         since = None if gateway_days is None else clock.now() - timedelta(days=gateway_days)
         count = 0
-        try:
+        with in_words():
             total = Order.objects.count()
             with tqdm(total=total, unit=" orders", disable=None, leave=False) as bar:
                 for finding in audit(gateway_since=since, progress=bar.update):
                     count += 1
                     bar.clear()
                     self.stdout.write(str(_numbered(finding)))
-        except OUTAGES as error:
-            raise CommandError(f"A database could not be read. {describe(error)}") from None
         if count:
-            raise CommandError(f"{count} finding{'s' * (count > 1)}.")
-        self.stdout.write(f"{total} order{'s' * (total != 1)} checked: everything agrees.")
+            raise CommandError(f"{count} finding{pluralize(count)}.")
+        self.stdout.write(f"{total} order{pluralize(total)} checked: everything agrees.")
 
 
 def _numbered(finding: Finding) -> Finding:

@@ -1,4 +1,4 @@
-"""Changing a large table quickly, and starting only on databases that have been changed."""
+"""A migration operation that changes a large table quickly."""
 
 from typing import Any
 
