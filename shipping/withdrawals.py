@@ -32,7 +32,9 @@ def withdraw_units(commands: Sequence[Withdraw]) -> Answers:
 
 
 def restore_units(return_ids: Sequence[UUID]) -> Answers:
-    return barrier.undo(Withdrawal, return_ids, _put_back, detail="The units will be sent.")
+    return barrier.undo(
+        Withdrawal, return_ids, _put_back, detail="The units are back on the shipment."
+    )
 
 
 def _take_off(withdrawals: list[Withdrawal]) -> None:
@@ -48,7 +50,7 @@ def _take_off(withdrawals: list[Withdrawal]) -> None:
 
 
 def _shortage(units: Mapping[str, int], shipment: Shipment | None) -> str:
-    left = shipment.unsent if shipment else Counter[str]()
+    left = shipment.unsent if shipment and shipment.state == shipment.State.DONE else Counter[str]()
     return " ".join(
         fulfilment.shortage(sku, n, left[sku]) for sku, n in units.items() if n > left[sku]
     )
@@ -72,6 +74,8 @@ def _put_back(withdrawals: list[Withdrawal]) -> None:
                 continue
             closed = not shipment.unsent
             shipment.withdrawn = dict(Counter(shipment.withdrawn) - Counter(withdrawal.units))
+            if shipment.state != Shipment.State.DONE:  # its order has been cancelled meanwhile
+                continue
             if closed and shipment.unsent:
                 shipment.delivered_at = None
                 holds.reopen(shipment)
@@ -82,7 +86,7 @@ def _put_back(withdrawals: list[Withdrawal]) -> None:
 @contextmanager
 def _shipments_of(withdrawals: Sequence[Withdrawal]) -> Iterator[dict[UUID | None, Shipment]]:
     with barrier.locked(Shipment, {w.order_id for w in withdrawals if w.order_id}) as shipments:
-        yield {each.pk: each for each in with_parcels(shipments) if each.state == each.State.DONE}
+        yield {each.pk: each for each in with_parcels(shipments)}
 
 
 def _changed(shipment: Shipment) -> OutboxEvent:

@@ -2,7 +2,8 @@
 
 import pytest
 
-from orders import recovery
+from orders import recovery, returning
+from orders.cancelling import cancel
 from orders.pricing import Item
 from payments import contract as payments
 from promotions import contract as promotions
@@ -76,3 +77,16 @@ def test_a_return_revokes_points_from_an_account_that_an_erasure_has_just_rename
     world.run()
 
     assert list(Account.objects.values_list("customer", "balance")) == [("erased:1", 0)]
+
+
+def test_a_return_that_gives_up_after_its_order_is_cancelled_leaves_no_trace(world):
+    order = world.buy({"MOUSE": 2})
+    unsent = make_return(order, unsent={"MOUSE": 2})
+    cancel(order, actor="ann")
+    shipping.cancel_shipment([order.id])  # the order's undo gets there first
+    returning.requests.cancel([unsent.id], actor="ann")
+    world.advance(10, tick=5)
+
+    (shipment,) = shipping.holdings([order.id])
+    assert (shipment.status, shipment.withdrawn) == ("cancelled", {})
+    assert (world.fresh(order).status, world.findings()) == ("cancelled", [])
