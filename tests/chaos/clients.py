@@ -1,13 +1,12 @@
-"""The shop's callers, and its webhook's receiver. Each remembers everything that it was told."""
+"""The shop's callers. Each remembers everything that it was told."""
 
 import json
-import threading
 import time
-from contextlib import suppress
 from dataclasses import dataclass, field
 from http.client import HTTPConnection, HTTPException
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
+
+from tests.support.servers import eventually
 
 ADDRESS = {
     "name": "A Buyer",
@@ -21,11 +20,18 @@ PRICES = {"BOOK": "19.99", "PEN": "2.50", "LAMP": "45.00", "RARE": "99.00", "HEL
 COUPON, COUPON_OFF = "CHAOS", "1.00"
 METHODS = {"pm_ok": 84, "pm_declined": 8, "pm_lost_reply": 6, "pm_hang": 2}
 AFTERTHOUGHTS = {
-    (): 74,
+    (): 58,
     ("repeat",): 6,
     ("cancel",): 8,
     ("dispatch",): 8,
     ("cancel", "dispatch"): 4,  # side by side, so that they race
+    ("send_back",): 4,
+    ("withdraw", "dispatch_once_ready"): 3,
+    ("withdraw", "cancel_once_ready"): 2,
+    ("send_with_a_label",): 3,
+    ("buy_label", "cancel_once_ready"): 2,
+    ("buy_label", "withdraw"): 1,
+    ("erase",): 1,
 }
 REPLY_SECONDS = 4  # then the caller tries the other web process
 GIVE_UP_SECONDS = 180
@@ -45,7 +51,7 @@ class Buyer:
     afterthoughts: tuple = ()
     touched: bool = False  # by a fault that outlasts a step's deadline
     told: list = field(default_factory=list)  # the order, as each reply showed it
-    answers: dict = field(default_factory=dict)  # the status of its cancel and its dispatch
+    answers: dict = field(default_factory=dict)  # the status of each afterthought's reply
 
     @classmethod
     def draw(cls, number, random):
@@ -56,7 +62,7 @@ class Buyer:
         items = {sku: random.randint(1, 3) for sku in skus}
         if random.random() < 0.15:
             items["RARE"] = 1
-        body = order(items, weighted(METHODS))
+        body = order(items, weighted(METHODS)) | {"email": f"buyer-{number}@example.com"}
         if random.random() < 0.15:
             body["coupon"] = COUPON
         if random.random() < 0.04:
@@ -102,71 +108,93 @@ class Clients:
         status, _ = self.post(path, {}, {}, expected=(202, 409))
         buyer.answers.setdefault("cancel", status)
 
-    def dispatch(self, buyer):
+    def dispatch(self, buyer, tracking_number=None):
         path = f"/api/shipments/{buyer.order_id}/dispatch/"
-        parcel = {"tracking_number": buyer.key}
+        parcel = {"tracking_number": tracking_number or buyer.key}
         buyer.answers["dispatch"], _ = self.post(path, parcel, {}, expected=(200, 404, 409))
 
+    def cancel_once_ready(self, buyer):
+        if self.becomes_ready(buyer):
+            self.cancel(buyer)
+
+    def dispatch_once_ready(self, buyer):
+        if self.becomes_ready(buyer):
+            self.dispatch(buyer)
+
+    def send_back(self, buyer):
+        self.dispatch_once_ready(buyer)
+        self.return_a_unit(buyer, unsent=False)
+
+    def withdraw(self, buyer):
+        if self.becomes_ready(buyer):
+            self.return_a_unit(buyer, unsent=True)
+
+    def return_a_unit(self, buyer, *, unsent):
+        unit = buyer.body["items"][0] | {"quantity": 1, "restock": True, "unsent": unsent}
+        self.once(buyer, "return", f"/api/orders/{buyer.order_id}/returns/", {"items": [unit]})
+
+    def buy_label(self, buyer):
+        if self.becomes_ready(buyer):
+            return self.once(buyer, "label", f"/api/shipments/{buyer.order_id}/labels/", {})
+        return None
+
+    def send_with_a_label(self, buyer):
+        if label := self.buy_label(buyer):
+            path = f"/api/shipments/{buyer.order_id}/labels/{label['id']}/"
+            label = self.read(path, until=lambda label: label["status"] != "buying")
+            self.dispatch(buyer, label["tracking_number"])
+
+    def erase(self, buyer):
+        self.dispatch_once_ready(buyer)
+        self.once(buyer, "erasure", "/api/erasures/", {"email": buyer.body["email"]})
+
+    def becomes_ready(self, buyer):
+        """Whether its order is confirmed, in which case this waits until it may leave."""
+        order = self.read(f"/api/orders/{buyer.order_id}/", until=lambda order: order["settled_at"])
+        if confirmed := order["status"] == "confirmed":
+            path = f"/api/shipments/{buyer.order_id}/"
+            self.read(path, until=lambda shipment: shipment["status"] != "created")
+        return confirmed
+
+    def once(self, buyer, what, path, body):
+        """Start a saga under the buyer's key. Its resource, or None if it was refused."""
+        headers = {"Idempotency-Key": buyer.key}
+        status, reply = self.post(path, body, headers, expected=(200, 201, 202, 409))
+        buyer.answers[what] = status
+        return json.loads(reply) if status in (200, 201, 202) else None
+
+    def read(self, path, *, until):
+        def reached():
+            _, reply = self.send("GET", path, None, {}, expected=(200,))
+            return (until(found := json.loads(reply)) or time.sleep(0.2)) and found
+
+        return eventually(reached, seconds=GIVE_UP_SECONDS, what=path)
+
     def post(self, path, body, headers, *, expected):
+        return self.send("POST", path, json.dumps(body).encode(), headers, expected=expected)
+
+    def send(self, method, path, body, headers, *, expected):
         deadline = time.monotonic() + GIVE_UP_SECONDS
         ports, turn = list(self.shop.ports.values()), next(self._turns)
         while True:
-            status, reply = self.post_once(ports[turn % len(ports)], path, body, headers)
+            status, reply = self.send_once(ports[turn % len(ports)], method, path, body, headers)
             if status not in (None, 503) or time.monotonic() > deadline:
                 break
             self.retries.append(status)
             turn += 1
             time.sleep(0.2)
         if status not in expected:
-            self.surprises.append(f"POST {path} answered {status}: {reply[:200]!r}")
+            self.surprises.append(f"{method} {path} answered {status}: {reply[:200]!r}")
         return status, reply
 
-    def post_once(self, port, path, body, headers):
+    def send_once(self, port, method, path, body, headers):
         own = {"Authorization": f"Api-Key {self.shop.key}", "Content-Type": "application/json"}
         connection = HTTPConnection("127.0.0.1", port, timeout=REPLY_SECONDS)
         try:
-            connection.request("POST", path, json.dumps(body).encode(), headers | own)
+            connection.request(method, path, body, headers | own)
             reply = connection.getresponse()
             return reply.status, reply.read()
         except (OSError, HTTPException):
             return None, b""
         finally:
             connection.close()
-
-
-class Receiver(ThreadingHTTPServer):
-    """A webhook endpoint. `events` has each one's order id and type, by its own id."""
-
-    request_queue_size = 256
-
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}/"
-        self.events = {}
-        self.answering = threading.Event()  # clear it, and requests are held
-        self.answering.set()
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, daemon=True).start()
-        return self
-
-    def __exit__(self, *error):
-        self.shutdown()
-        self.server_close()
-
-
-class _Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-
-    def handle(self):
-        with suppress(ConnectionError, json.JSONDecodeError):  # its sender was killed
-            super().handle()
-
-    def do_POST(self):
-        event = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.events[event["id"]] = (event["subject"], event["type"])
-        self.server.answering.wait()
-        self.wfile.write(b"HTTP/1.1 204 No Content\r\n\r\n")
-
-    def log_message(self, *args):
-        pass

@@ -11,8 +11,9 @@ from dataclasses import dataclass
 import psycopg
 
 from tests.chaos import evidence, survivors, verdict
-from tests.chaos.clients import COUPON, COUPON_OFF, PRICES, Buyer, Clients, Receiver, opening_stock
+from tests.chaos.clients import COUPON, COUPON_OFF, PRICES, Buyer, Clients, opening_stock
 from tests.chaos.faults import PROXIED, SKEWED, VICTIMS, plan
+from tests.chaos.receiver import Receiver
 from tests.support.live import LiveShop
 from tests.support.proxy import Proxy
 from tests.support.servers import PgBouncer, Postgres, Redis, eventually
@@ -114,9 +115,19 @@ def wait_for_quiet(shop, *, hurried=False):
             "default", f"UPDATE shop_delivery SET due_at = occurred_at WHERE id IN ({pending})"
         )
     with suppress(TimeoutError):
-        eventually(lambda: shop.is_quiet() or time.sleep(0.5), seconds=SETTLE_SECONDS)
+        eventually(lambda: shop.is_quiet() or _hurry_voids(shop), seconds=SETTLE_SECONDS)
         return []
     return [f"The shop was still busy {SETTLE_SECONDS} s after the last fault."]
+
+
+def _hurry_voids(shop):
+    """A label whose purchase was cut short waits ten minutes, in case it is still on its way."""
+    time.sleep(0.5)
+    for (id,) in shop.sql("shipping", "SELECT id FROM shipping_label WHERE status = 'voiding'"):
+        aged = "UPDATE shipping_label SET last_sent_at = now() - interval '1 hour' WHERE id = %s"
+        shop.sql("shipping", aged, id)
+        due = "UPDATE orders_labelpurchase SET due_at = now() WHERE id = %s AND due_at > now()"
+        shop.sql("orders", f"{due} AND token IS NULL", id)
 
 
 def audit(shop):
@@ -177,8 +188,16 @@ def _figures(shop, found):
         "Orders": len(found.orders),
         **{f"  {outcome}": count for outcome, count in outcomes.most_common()},
         "Parcels dispatched": list(found.shipments.values()).count("dispatched"),
+        "Returns": _by_status(found.returns),
+        "Labels": _by_status(found.labels),
+        "Buyers erased": len(found.erased),
         "Charges, and refunds": f"{len(found.charges)}, {len(found.refunds)}",
         "Events published, and received": f"{len(found.published)}, {len(found.received)}",
         "Steps that failed and were retried": _setbacks(shop, "failed"),
         "Leases lost": _setbacks(shop, "expired"),
     }
+
+
+def _by_status(by_order):
+    counts = Counter(status for each in by_order.values() for status, *_ in each)
+    return ", ".join(f"{count} {status}" for status, count in counts.most_common())

@@ -6,7 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.chaos import evidence, verdict
-from tests.chaos.clients import Buyer, Clients, Receiver, opening_stock, order
+from tests.chaos.clients import Buyer, Clients, opening_stock, order
+from tests.chaos.receiver import Receiver
 from tests.chaos.run import audit, open_for_business, wait_for_quiet
 from tests.support.live import LiveShop
 from tests.support.servers import eventually

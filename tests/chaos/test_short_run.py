@@ -29,6 +29,7 @@ def test_no_fault_loses_an_order_money_stock_or_an_event(report):
         "confirmed",
         "cancelled",
     }
+    assert all(report.figures[each] for each in ("Returns", "Labels", "Buyers erased"))
     assert report.figures["Leases lost"] > 0
     assert report.figures["  service_unavailable"] == ORDERS_BESIDE_A_LOCK // 4
 
@@ -63,6 +64,10 @@ FORGERIES = {
     "available and reserved": lambda evidence, id: evidence.stock.update(PEN=(0, 0)),
     "is oversold": lambda evidence, id: evidence.opening_stock.update(PEN=1),
     "The coupon gave": lambda evidence, id: setattr(evidence, "coupon_uses", -1),
+    "has 2 returns": lambda evidence, id: evidence.returns.update({id: [("completed", 1, 0)] * 2}),
+    "back for a unit": lambda evidence, id: evidence.returns.update({id: [("completed", 1, 0)]}),
+    "the carrier has": lambda evidence, id: evidence.labels.update({id: [("voided", ["bought"])]}),
+    "was erased unasked": lambda evidence, id: evidence.erased.symmetric_difference_update({id}),
     "never arrived": lambda evidence, id: evidence.received.popitem(),
     "had 0 order.confirmed events": forget_event,
 }

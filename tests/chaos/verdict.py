@@ -5,6 +5,10 @@ from decimal import Decimal
 
 from tests.chaos.clients import COUPON_OFF, PRICES
 
+# What the carrier must have sold for a label of each status, and the shipments that one fits.
+SOLD = {"ready": ["bought"], "used": ["bought"], "voided": ["voided"], "failed": []}
+FITTING = {("ready", "ready"), ("used", "dispatched")}
+
 
 def violations(evidence):
     heard = defaultdict(Counter)
@@ -19,6 +23,9 @@ def violations(evidence):
         faults = [
             *_outcome(buyer, evidence),
             *_money(buyer, evidence),
+            *_return(buyer, evidence),
+            *_label(buyer, evidence),
+            *_erasure(buyer, evidence),
             *_events(buyer, evidence, heard[buyer.order_id]),
         ]
         found += [f"Order {buyer.order_id} {fault}" for fault in faults]
@@ -45,7 +52,8 @@ def _outcome(buyer, evidence):
             yield "is confirmed, but its caller was told otherwise"
         if "cancel" in buyer.answers and shipment != "dispatched":
             yield "is confirmed, though it was cancelled before it left"
-        if shipment not in ("ready", "dispatched"):
+        emptied = not _units(buyer) - _returned(buyer, evidence) and shipment == "cancelled"
+        if shipment not in ("ready", "dispatched") and not emptied:
             yield f"is confirmed, but its shipment is {shipment}"
     elif status == "cancelled":
         if "confirmed" in told and "cancel" not in buyer.answers:
@@ -81,11 +89,44 @@ def _money(buyer, evidence):
     refunded = sum(evidence.refunds.get(buyer.order_id, []))
     if charges not in ([], [price * 100]):
         yield f"costs {price}, but was charged {charges}"
-    due = price * 100 if _is_confirmed(buyer, evidence) else 0
+    back = sum(amount for _, amount, _ in _completed(buyer, evidence))
+    due = price * 100 - back if _is_confirmed(buyer, evidence) else 0
     if sum(charges) - refunded != due:
         yield f"should have paid {due:.0f}, but the gateway keeps {sum(charges) - refunded}"
     if buyer.order_id in evidence.payable:
         yield "can still be paid"
+
+
+def _return(buyer, evidence):
+    made, answer = evidence.returns.get(buyer.order_id, []), buyer.answers.get("return")
+    if len(made) > (answer is not None) or (answer in (200, 201) and not made):
+        yield f"has {len(made)} returns, after the answer {answer}"
+    price = Decimal(PRICES[buyer.body["items"][0]["sku"]]) * 100
+    discount = Decimal(COUPON_OFF) * 100 * ("coupon" in buyer.body)
+    for status, amount, flagged in made:
+        if status not in ("completed", "rejected") or (status, answer) == ("completed", 409):
+            yield f"has a return that is {status}, after the answer {answer}"
+        if (status, answer, flagged) == ("rejected", 201, False):
+            yield "has a return that came to nothing, and nobody was told"
+        if not price - discount <= amount <= price:
+            yield f"had {amount} back for a unit that cost {price:.0f}"
+
+
+def _label(buyer, evidence):
+    labels, answer = evidence.labels.get(buyer.order_id, []), buyer.answers.get("label")
+    if len(labels) != (answer in (200, 201)):
+        yield f"has {len(labels)} labels, after the answer {answer}"
+    shipment = evidence.shipments.get(buyer.order_id)
+    for status, sold in labels:
+        if sold != SOLD.get(status):
+            yield f"has a label that is {status}, and the carrier has {sold}"
+        if (status, shipment) not in FITTING and status not in ("voided", "failed"):
+            yield f"has a label that is {status}, and its shipment is {shipment}"
+
+
+def _erasure(buyer, evidence):
+    if (buyer.order_id in evidence.erased) != (buyer.answers.get("erasure") == 202):
+        yield "was erased unasked, or was not when it was asked"
 
 
 def _events(buyer, evidence, heard):
@@ -95,7 +136,8 @@ def _events(buyer, evidence, heard):
         "order.created": 1,
         "order.cancelled": not confirmed,
         "payment.charged": buyer.order_id in evidence.charges,
-        "payment.refunded": buyer.order_id in evidence.refunds,
+        "payment.refunded": len(evidence.refunds.get(buyer.order_id, ())),
+        "order.returned": len(_completed(buyer, evidence)),
         "shipment.dispatched": evidence.shipments.get(buyer.order_id) == "dispatched",
         "inventory.released": 0 if confirmed else heard["inventory.reserved"],
     }
@@ -111,10 +153,11 @@ def _events(buyer, evidence, heard):
 def _stock(buyers, evidence):
     sold, gone = Counter(), Counter()
     for buyer in buyers:
+        kept = _units(buyer) - _returned(buyer, evidence)  # every return restocks
         if _is_confirmed(buyer, evidence):
-            sold.update(_units(buyer))
+            sold.update(kept)
         if evidence.shipments.get(buyer.order_id) == "dispatched":
-            gone.update(_units(buyer))
+            gone.update(kept)
     for sku, at_first in evidence.opening_stock.items():
         expected = (at_first - sold[sku], sold[sku] - gone[sku])
         if sold[sku] > at_first:
@@ -130,7 +173,15 @@ def _coupon(buyers, evidence):
 
 
 def _units(buyer):
-    return {item["sku"]: item["quantity"] for item in buyer.body["items"]}
+    return Counter({item["sku"]: item["quantity"] for item in buyer.body["items"]})
+
+
+def _completed(buyer, evidence):
+    return [each for each in evidence.returns.get(buyer.order_id, ()) if each[0] == "completed"]
+
+
+def _returned(buyer, evidence):
+    return Counter({buyer.body["items"][0]["sku"]: len(_completed(buyer, evidence))})
 
 
 def _is_confirmed(buyer, evidence):

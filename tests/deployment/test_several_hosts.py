@@ -9,7 +9,8 @@ import pytest
 import redis
 
 from tests.chaos import evidence, verdict
-from tests.chaos.clients import Buyer, Clients, Receiver, opening_stock
+from tests.chaos.clients import Buyer, Clients, opening_stock
+from tests.chaos.receiver import Receiver
 from tests.chaos.run import audit, open_for_business
 from tests.support.live import LiveShop
 from tests.support.servers import Postgres, Redis, eventually, is_listening

@@ -7,7 +7,8 @@ import psycopg
 import pytest
 import redis
 
-from tests.chaos.clients import Receiver, order
+from tests.chaos.clients import order
+from tests.chaos.receiver import Receiver
 from tests.support.live import CELERY, LiveShop
 from tests.support.servers import eventually, is_listening
 
