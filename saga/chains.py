@@ -60,6 +60,12 @@ class Engine(Generic[S]):
             transaction.on_commit(self.notify, using=self.flow.alias)
         return new
 
+    def hand_back(self) -> None:
+        """When the process stops: whatever it is working on, or has claimed and not yet sent."""
+        leases = self.runner.leases
+        if tokens := [*leases.alive, *(cohort.token for cohort in self._unsent.copy())]:
+            leases.hand_back(tokens)
+
     def _send_soon(self, cohort: claims.Cohort) -> None:
         """From another thread, so that no request waits for the broker."""
         self._unsent.append(cohort)
@@ -128,6 +134,6 @@ def make_room_for_every_flow(sender: Any, **kwargs: Any) -> None:
 
 @signals.worker_shutdown.connect
 def hand_back(**kwargs: Any) -> None:
-    for leases in (engine.runner.leases for engine in engines()):
+    for engine in engines():
         with suppress(*OUTAGES):
-            leases.hand_back(list(leases.alive))
+            engine.hand_back()

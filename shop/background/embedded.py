@@ -4,11 +4,11 @@ import threading
 from collections.abc import Callable
 from functools import partial
 
-from celery import beat, signals
+from celery import beat
 
 from shop.background import memory, trigger
 from shop.background.beat import PatientScheduler
-from shop.background.worker import GRACE_SECONDS
+from shop.background.worker import GRACE_SECONDS, stop_like_a_worker
 from shop.celery import app
 
 
@@ -27,4 +27,4 @@ def _stop(scheduler: beat.Service) -> None:
     scheduler.stop()
     trigger.stop_all(wait_seconds=GRACE_SECONDS)
     memory.drain(wait_seconds=GRACE_SECONDS)
-    signals.worker_shutdown.send(sender=None)
+    stop_like_a_worker()

@@ -59,6 +59,11 @@ def take_no_more_work(**kwargs: Any) -> None:
     trigger.stopping.set()
 
 
+def stop_like_a_worker() -> None:
+    """For a web process, which has background work of its own to finish or hand back."""
+    signals.worker_shutdown.send(sender=None)
+
+
 @signals.worker_shutdown.connect
 def finish_background_work(**kwargs: Any) -> None:
     trigger.stop_all(wait_seconds=GRACE_SECONDS)

@@ -15,6 +15,7 @@ from orders.placing import place
 from saga import claims
 from saga.lull import Lull
 from shop.background import hints, trigger
+from shop.background.worker import stop_like_a_worker
 from shop.celery import app
 from tests.admin.staff import login
 from tests.support.servers import Redis, eventually
@@ -56,6 +57,15 @@ def test_with_the_broker_away_it_is_handed_back_at_once(quiet):
 
     assert [cohort.size for cohort in claims.claim(CHECKOUT)] == [1]
     assert quiet.timeline(order) == []
+
+
+def test_a_process_that_stops_before_sending_the_chain_hands_it_back(quiet, monkeypatch):
+    monkeypatch.setattr(trigger, "stopping", threading.Event())
+    quiet.place()
+
+    stop_like_a_worker()
+
+    assert [cohort.size for cohort in claims.claim(CHECKOUT)] == [1]
 
 
 def test_it_can_be_cancelled_before_its_first_step(quiet):

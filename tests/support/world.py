@@ -79,6 +79,7 @@ class World:
         self._stack.close()
         for engine in engines():
             engine.runner.leases.alive.clear()
+            engine._unsent.clear()
 
     # Scheduling
 
