@@ -20,7 +20,7 @@ PRICES = {"BOOK": "19.99", "PEN": "2.50", "LAMP": "45.00", "RARE": "99.00", "HEL
 COUPON, COUPON_OFF = "CHAOS", "1.00"
 METHODS = {"pm_ok": 84, "pm_declined": 8, "pm_lost_reply": 6, "pm_hang": 2}
 AFTERTHOUGHTS = {
-    (): 58,
+    (): 55,
     ("repeat",): 6,
     ("cancel",): 8,
     ("dispatch",): 8,
@@ -31,7 +31,7 @@ AFTERTHOUGHTS = {
     ("send_with_a_label",): 3,
     ("buy_label", "cancel_once_ready"): 2,
     ("buy_label", "withdraw"): 1,
-    ("erase",): 1,
+    ("erase",): 4,
 }
 REPLY_SECONDS = 4  # then the caller tries the other web process
 GIVE_UP_SECONDS = 180

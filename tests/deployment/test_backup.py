@@ -62,12 +62,14 @@ def history(production):
     past.older, past.newer = shop.directory / "older", shop.directory / "newer"
     stock_up(shop)
     past.untouched, past.cancelled_since = buy(shop), buy(shop)
+    eventually(shop.is_quiet)
     follow(shop, "backup.md", "Back up PostgreSQL", BACKUP=past.older)
 
     past.confirmed_since = [buy(shop), buy(shop)]
     buy(shop, "pm_declined")  # holds nothing anywhere, so no restore affects it
     shop.request("POST", f"/api/orders/{past.cancelled_since}/cancel/")
     eventually(lambda: status(shop, past.cancelled_since) == "cancelled")
+    eventually(shop.is_quiet)
     assert shop.terminate("worker") == 0
     past.in_flight = shop.place(order({"BOOK": 1}))
     stop(shop)
