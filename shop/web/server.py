@@ -24,6 +24,13 @@ from shop.cli import collect_garbage_less_often, share_one_heap
 HEADER_SECONDS = 20  # also how long an idle connection is kept
 
 
+class Supervisor(Granian):  # type: ignore[misc,valid-type]
+    def signal_handler_interrupt(self, *args: Any, **kwargs: Any) -> None:
+        """A second signal, as when `make` passes one on, would deadlock inside the first."""
+        if not self.interrupt_signal:
+            super().signal_handler_interrupt(*args, **kwargs)
+
+
 def served_url(host: str, port: int) -> str:
     host = "127.0.0.1" if host in ("0.0.0.0", "::") else host
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
@@ -53,7 +60,7 @@ def serve(*, host: str, port: int, workers: int, greeting: str) -> None:
         if connection.vendor == "postgresql":
             connection.close_pool()  # type: ignore[attr-defined]
     threading.Thread(target=_greet, args=(host, port, greeting), daemon=True).start()
-    Granian(
+    Supervisor(
         "shop.rsgi:application",
         address=host,
         port=port,

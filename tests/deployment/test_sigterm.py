@@ -2,11 +2,14 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from signal import SIGTERM
+from unittest import mock
 
 import psycopg
 import pytest
 import redis
 
+from shop.web.server import Supervisor
 from tests.chaos.clients import order
 from tests.chaos.receiver import Receiver
 from tests.support.live import CELERY, LiveShop
@@ -134,3 +137,13 @@ def test_the_embedded_process_leaves_no_order_held(tmp_path):
         shop.wait_until_working()
         assert {shop.settled(id)["status"] for id in orders} == {"confirmed"}
         assert "Traceback" not in shop.log("web")
+
+
+@pytest.mark.embedded
+def test_a_signal_that_interrupts_another_does_not_ask_for_the_lock_that_it_holds():
+    supervisor = Supervisor("shop.rsgi:application")
+    with mock.patch.object(supervisor.main_loop_interrupt, "set") as takes_the_lock:
+        takes_the_lock.side_effect = lambda: supervisor.signal_handler_interrupt(SIGTERM, None)
+        supervisor.signal_handler_interrupt(SIGTERM, None)
+
+    assert takes_the_lock.call_count == 1
