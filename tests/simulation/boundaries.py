@@ -46,8 +46,12 @@ def _watch(scheduler, connection):
             connection.rollback()  # as the server would; it also forgets the on-commit hooks
             raise
 
+    def keep():
+        """Jobs share one thread's connection, so none may hand it back while another is paused."""
+
     scheduler.patch(connection.execute_wrapper(statement))
     scheduler.patch(mock.patch.object(connection, "commit", commit))
+    scheduler.patch(mock.patch.object(connection, "close_if_unusable_or_obsolete", keep))
 
 
 class Provider:
