@@ -38,6 +38,11 @@ class Book:
         return [r for r in self.refunds if r.kind != Kind.BY_HAND and r.status in Refund.OPEN]
 
     @property
+    def ours(self) -> list[Refund]:
+        """Those of the open refunds at the gateway that the shop asked for."""
+        return [refund for refund in self.at_gateway if refund.kind == Kind.GATEWAY]
+
+    @property
     def bounced(self) -> bool:
         """The bank sent the latest refund back. It would the next, so an operator decides."""
         return bool(self.refunds) and self.refunds[-1].bounced
@@ -70,8 +75,12 @@ class Book:
 
     def request(self, amount: int, *, actor: str = "") -> None:
         """Add a refund that is sent, and followed to its end, whether or not a saga is running."""
-        self.add(amount, actor=actor, follow_at=clock.now())
-        transaction.on_commit(follower.notify, using="payments")
+        self.follow(self.add(amount, actor=actor))
+
+    def follow(self, refund: Refund) -> None:
+        if not refund.followed:
+            refund.follow_at = clock.now()
+            transaction.on_commit(follower.notify, using="payments")
 
     def absorb(self, remotes: Iterable[RemoteRefund]) -> None:
         """Take in the provider's word on refunds, ours or someone else's."""

@@ -89,11 +89,10 @@ def _after_cancel(payment: Payment) -> Outcome:
 
 def _send(book: bookkeeping.Book) -> Reply:
     provider, reference = gateway.named(book.payment.gateway), book.payment.reference
-    ours = [refund for refund in book.at_gateway if refund.kind == Refund.Kind.GATEWAY]
-    sent = [provider.refund(reference, key=refund.id, amount=refund.amount) for refund in ours]
+    sent = [provider.refund(reference, key=each.id, amount=each.amount) for each in book.ours]
     before = disputes.standing(book.disputes)
     # Someone else's refund is pending. That, or a dispute, may also be why ours failed.
-    if ours != book.at_gateway or any(r.state is gateway.RefundState.FAILED for r in sent):
+    if book.ours != book.at_gateway or any(r.state is gateway.RefundState.FAILED for r in sent):
         listed = provider.refunds(reference)
         return Reply(sent + listed, gateway.disputes_of(provider, reference), before)
     return Reply(sent, [], before)
@@ -110,6 +109,9 @@ def _commit_refunds(replies: Mapping[UUID, Reply | Exception]) -> dict[UUID, Out
                 book.absorb(reply.refunds)
                 if not disputes.absorb(book, reply.disputed, before=reply.before):
                     gateway_events.report(book.payment.gateway, book.payment.reference)
+                if not book.balance.owed:  # by another road, so no saga will ask after these again
+                    for refund in book.ours:
+                        book.follow(refund)
                 outcomes[book.payment.order_id] = _progress(book)
     return outcomes
 

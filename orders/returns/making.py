@@ -123,7 +123,8 @@ def _once(
         with transaction.atomic(using="orders"):
             order = bulk.locked(order)
             if key and (earlier := Return.objects.exclude(key="").filter(key=key).first()):
-                if earlier.fingerprint != fingerprint:
+                # An erasure removes the fingerprint, and a late repeat must still be answered.
+                if earlier.order_id != order.id or earlier.fingerprint not in (fingerprint, ""):
                     raise KeyReused
                 return earlier, False
             if why := objection(order):

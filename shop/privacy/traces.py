@@ -10,9 +10,11 @@ from django.contrib.admin.utils import unquote
 from django.contrib.auth import SESSION_KEY
 from django.contrib.sessions.backends.db import SessionStore
 from django.contrib.sessions.models import Session
+from django.db.models import Q
 
 from shop.db import bulk, clock
 from shop.delivery.dead_letters import UNANSWERED
+from shop.events.event import essential_subscribers
 from shop.mail.sending import SERVER_FAILED
 from shop.models import Alert, Delivery, Receipt
 from shop.privacy.buyer import ERASED, Buyer, blank
@@ -28,11 +30,14 @@ def erase_deliveries(buyer: Buyer) -> None:
 
 
 def being_delivered(buyer: Buyer) -> bool:
-    """Whether a worker holds an event about them, perhaps as it was before it was scrubbed."""
-    leased = Delivery.objects.filter(
-        status=Delivery.Status.PENDING, error=UNANSWERED, due_at__gt=clock.now()
-    )
-    return leased.filter(order_id__in=buyer.order_ids).exists()
+    """Whether a worker may hold an event about them as it was before it was scrubbed.
+
+    One that has outlived its lease can still apply it to a context, until that has its receipt.
+    """
+    leased = Q(error=UNANSWERED, due_at__gt=clock.now())
+    attempted = Q(subscriber__in=essential_subscribers(), attempts__gt=0)
+    pending = Delivery.objects.filter(status=Delivery.Status.PENDING, order_id__in=buyer.order_ids)
+    return pending.filter(leased | attempted).exists()
 
 
 def erase_alerts(buyer: Buyer) -> None:

@@ -72,20 +72,12 @@ class Returning:
             asked.amount = made.amount if terms.amount is None else terms.amount
             self.send_again(confirmation)
 
-    def reject_forgotten(self, story, key):
-        made = Return.objects.filter(order=story.order, key__endswith=key)
-        if request := self.persist(made.first):
-            story.returns.append(Asked((), 0, id=request.id))
-            with suppress(Rejected):
-                self.persist(partial(deciding.reject, request, **signed_by("support")))
-
     def ask_to_return(self, story, items, *, approve):
         wanted = [Item(item.sku, item.quantity) for item in items]
         ask = partial(making.request, story.order, wanted, reason="", key=str(uuid4()))
         try:
             request = self.persist(ask)
-        except Rejected:  # perhaps only its repeat was, once an erasure had scrubbed the first
-            self.reject_forgotten(story, ask.keywords["key"])
+        except Rejected:
             return
         self.linger(0.1, 10)
         story.returns.append(asked := Asked(items, story.order.total, id=request.id))
