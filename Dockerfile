@@ -1,10 +1,10 @@
-FROM python:3.13-slim AS build
+FROM python:3.14-slim AS build
 WORKDIR /src
 COPY . .
 RUN python -m venv /opt/shop \
     && /opt/shop/bin/pip install --no-cache-dir --constraint constraints.txt .
 
-FROM python:3.13-slim
+FROM python:3.14-slim
 RUN useradd --uid 10001 --create-home shop \
     && install --directory --owner shop --mode 700 /var/lib/shop
 COPY --from=build /opt/shop /opt/shop

@@ -1,6 +1,6 @@
 BIN := .venv/bin
-NEW_ENOUGH := -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null
-PYTHON ?= $(shell for each in python3 python3.13 python3.12 python3.11 python3.14; do \
+NEW_ENOUGH := -c 'import sys; sys.exit(sys.version_info < (3, 14))' 2>/dev/null
+PYTHON ?= $(shell for each in python3.14 python3 python3.15; do \
 	$$each $(NEW_ENOUGH) && echo $$each && break; done)
 
 .PHONY: run test test-slow test-long lint messages simulate chaos bench environment
@@ -39,7 +39,7 @@ bench: .venv/installed-bench
 environment:
 	@test -x $(BIN)/pip && $(BIN)/python $(NEW_ENOUGH) || { \
 		"$(PYTHON)" $(NEW_ENOUGH) || { \
-			echo "Python 3.11 or later is needed. Install it, or name it with PYTHON=." >&2; exit 1; }; \
+			echo "Python 3.14 or later is needed. Install it, or name it with PYTHON=." >&2; exit 1; }; \
 		"$(PYTHON)" -m venv --clear .venv; }
 
 .venv/installed: pyproject.toml constraints.txt | environment

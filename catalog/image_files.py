@@ -29,7 +29,7 @@ SIZES = {"page": 1400, "tile": 560}  # the longest side: twice what the style sh
 
 Files = dict[str, bytes]  # by size, with "" for the full one
 
-_one_at_a_time = threading.Lock()  # the largest image takes 150 MB while it is open
+_one_at_a_time = threading.Lock()  # the largest image takes up to 300 MB while it is open
 
 
 def url(name: str, size: str = "") -> str:
@@ -107,7 +107,8 @@ def _bare(image: "Image") -> "Image":
     if image.mode == "I;16":  # which `convert` would clip to white
         image = image.point(lambda level: level / 256)
     mode = "RGBA" if image.has_transparency_data else "RGB"
-    bare = image if image.mode == mode else image.convert(mode)
+    bare = image.convert(mode)  # always a copy: a decoder may rely on what it left in `info`
+    image.close()
     bare.info = {"icc_profile": profile} if profile else {}
     return bare
 

@@ -6,7 +6,7 @@ import smtplib
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from email.policy import Compat32
+from email.policy import Policy, default
 from email.utils import parseaddr
 from functools import cache
 from typing import Any
@@ -19,6 +19,7 @@ from django.core.mail.backends.base import BaseEmailBackend
 from shop.db.connections import release_connections
 from shop.errors import describe
 from shop.events.event import Undelivered
+from shop.mail.policy import ending_lines_with
 from shop.values import emails
 
 logger = logging.getLogger(__name__)
@@ -28,15 +29,6 @@ SERVER_FAILED = "The mail server is not taking mail."
 SENDING_SECONDS = 20  # after this, a batch starts no more messages
 LEASE_SECONDS = 100  # that, and the longest that logging in, a last message and goodbye may take
 NOT_TRIED = Undelivered("Its batch ended before its turn.", outage=True)
-
-
-class ShortHeaders(Compat32):
-    """Folding headers that need none was a quarter of the cost of a message."""
-
-    def fold_binary(self, name: str, value: Any) -> bytes:
-        if isinstance(value, str) and len(value) < 78 and value.isascii() and value.isprintable():
-            return f"{name}: {value}{self.linesep}".encode()
-        return super().fold_binary(name, value)
 
 
 class Mail(EmailMultiAlternatives):
@@ -51,9 +43,8 @@ class Mail(EmailMultiAlternatives):
         if html:
             self.attach_alternative(html, "text/html")
 
-    def message(self, *args: Any, **kwargs: Any) -> Any:
-        message = super().message(*args, **kwargs)
-        message.policy = ShortHeaders()
+    def message(self, *, policy: Policy[Any] = default) -> Any:
+        message = super().message(policy=ending_lines_with(policy.linesep))
         if self.alternatives:
             # Left to choose a boundary, Python compiles a regular expression for each message.
             message.replace_header(

@@ -159,6 +159,8 @@ def test_each_filter_is_answered_by_its_index(world, api, query, index):
     with connection.execute_wrapper(note):
         numbers(api, **query)
     with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":  # or samples of these rows would outlive the test
+            cursor.execute("PRAGMA analysis_limit = 1000")
         cursor.execute("ANALYZE orders_order")
         cursor.execute(f"{connection.ops.explain_query_prefix()} {asked[-1][0]}", asked[-1][1])
         assert index in str(cursor.fetchall())

@@ -34,11 +34,11 @@ def test_make_says_which_python_it_needs(make):
     done = make()
 
     assert done.returncode != 0
-    assert done.stderr.startswith("Python 3.11 or later is needed.")
+    assert done.stderr.startswith("Python 3.14 or later is needed.")
 
 
 def test_make_finds_a_newer_python_and_replaces_a_broken_environment(make, tmp_path):
-    script(tmp_path / "bin/python3.12", f'exec {sys.executable} "$@" --without-pip')
+    script(tmp_path / "bin/python3.15", f'exec {sys.executable} "$@" --without-pip')
 
     assert make().returncode == 0
     assert subprocess.run([tmp_path / ".venv/bin/python", "-c", ""]).returncode == 0
