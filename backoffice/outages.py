@@ -2,21 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 from shop.db.connections import OUTAGES
 from shop.errors import describe
 
-T = TypeVar("T")
-
 
 @dataclass(frozen=True, slots=True)
-class Reading(Generic[T]):
+class Reading[T]:
     value: T | None = None
     outage: str = ""
 
 
-def read(source: Callable[[], T]) -> Reading[T]:
+def read[T](source: Callable[[], T]) -> Reading[T]:
     try:
         return Reading(source())
     except OUTAGES as error:

@@ -5,12 +5,10 @@ import random
 import time
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 from uuid import uuid4
 
 import orjson
-
-T = TypeVar("T")
 
 CITIES = [("Austin", "TX", "78701"), ("Boston", "MA", "02108"), ("Denver", "CO", "80202")]
 
@@ -80,7 +78,7 @@ def send(
     return sent
 
 
-async def side_by_side(clients: int, client: Callable[[T], Awaitable[None]], turns: T) -> None:
+async def side_by_side[T](clients: int, client: Callable[[T], Awaitable[None]], turns: T) -> None:
     await asyncio.gather(*(client(turns) for _ in range(clients)))
 
 

@@ -159,7 +159,7 @@ class BenchmarkRun:
 class Servers:
     """PostgreSQL with its default durability, and migrated databases to copy for each run."""
 
-    def __enter__(self) -> "Servers":
+    def __enter__(self) -> Servers:
         with ExitStack() as stack:
             self.directory = Path(stack.enter_context(tempfile.TemporaryDirectory()))
             self.postgres = stack.enter_context(Postgres(shared_buffers="1GB", max_wal_size="4GB"))

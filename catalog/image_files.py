@@ -58,7 +58,7 @@ def small_png(content: bytes, box: tuple[int, int]) -> bytes:
 
 
 @contextmanager
-def _opened(content: bytes) -> Iterator[tuple["Image", str]]:
+def _opened(content: bytes) -> Iterator[tuple[Image, str]]:
     """Its bare pixels, and its format. Raises Invalid unless it is a whole image."""
     from PIL import Image, UnidentifiedImageError
 
@@ -71,7 +71,7 @@ def _opened(content: bytes) -> Iterator[tuple["Image", str]]:
                 raise refusal
             format = "JPEG" if image.format == "MPO" else str(image.format)  # a phone's JPEG
             yield _bare(image), format
-    except (UnidentifiedImageError, Image.DecompressionBombError):
+    except UnidentifiedImageError, Image.DecompressionBombError:
         raise refusal from None
     except Invalid:
         raise
@@ -96,7 +96,7 @@ def delete(name: str) -> None:
         (folder() / relative_path(name, size)).unlink(missing_ok=True)
 
 
-def _bare(image: "Image") -> "Image":
+def _bare(image: Image) -> Image:
     """Its pixels, the right way up, and the colour profile that says what they mean."""
     from PIL import ImageOps
 
@@ -113,7 +113,7 @@ def _bare(image: "Image") -> "Image":
     return bare
 
 
-def _files(image: "Image", format: str) -> Files:
+def _files(image: Image, format: str) -> Files:
     files = {"": _encoded(image, format, quality=92)}
     for size, side in SIZES.items():
         image.thumbnail((side, side))
@@ -121,7 +121,7 @@ def _files(image: "Image", format: str) -> Files:
     return files
 
 
-def _encoded(image: "Image", format: str, *, quality: int) -> bytes:
+def _encoded(image: Image, format: str, *, quality: int) -> bytes:
     content = BytesIO()
     image.save(content, format, quality=quality, icc_profile=image.info.get("icc_profile"))
     return content.getvalue()

@@ -7,7 +7,7 @@ never entered twice, so a move that names the state it leaves cannot be made twi
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, fields
 from datetime import datetime
-from typing import Any, TypeAlias
+from typing import Any
 from uuid import UUID
 
 from django.db import transaction
@@ -15,7 +15,7 @@ from django.db import transaction
 from catalog import models
 from shop.db import clock
 
-State: TypeAlias = models.Upload.State
+State = models.Upload.State
 
 STARTS = {State.WAITING: State.CHECKING, State.CONFIRMED: State.IMPORTING}
 

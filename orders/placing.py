@@ -84,7 +84,7 @@ def _asked(part: Any) -> dict[str, Any]:
     }
 
 
-def _default(field: "Field[Any]") -> Any:
+def _default(field: Field[Any]) -> Any:
     return field.default if field.default_factory is MISSING else field.default_factory()
 
 

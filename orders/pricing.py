@@ -121,7 +121,7 @@ def price(
     tax = sum(each.tax for each in taxes)
     total = subtotal - discount + shipping + (0 if prices.tax.included else tax)
     return Quote(
-        lines=tuple(map(_line, basket.items, products, taxable, dues)),
+        lines=tuple(map(_line, basket.items, products, taxable, dues, strict=True)),
         currency=currency,
         subtotal=subtotal,
         discount=discount,

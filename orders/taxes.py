@@ -36,7 +36,7 @@ class Taxable:
     undiscounted: int = 0
 
     @classmethod
-    def of(cls, rule: Tax, tax_class: str, price: int, discount: int) -> "Taxable":
+    def of(cls, rule: Tax, tax_class: str, price: int, discount: int) -> Taxable:
         return cls(plain_percent(rule.percent_for(tax_class)), price - discount, price)
 
 
@@ -92,7 +92,7 @@ def _shipping_by_rate(lines: Sequence[Taxable], shipping: int, rule: Tax) -> lis
     paid = [sum(line.amount for line in lines if line.percent == p) for p in percents]
     priced = [sum(line.undiscounted for line in lines if line.percent == p) for p in percents]
     weights = next(each for each in (paid, priced, [1] * len(percents)) if any(each))
-    return list(map(Taxable, percents, spread(shipping, weights)))
+    return list(map(Taxable, percents, spread(shipping, weights), strict=True))
 
 
 def _tax_on(amount: int, percent: Decimal, *, included: bool) -> Decimal:

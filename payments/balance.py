@@ -16,7 +16,7 @@ class Balance:
     set_apart: int = 0
 
     @property
-    def in_full(self) -> "Balance":
+    def in_full(self) -> Balance:
         """As it is for an order that is called off, even before its charge's undo has run."""
         return replace(self, promised=self.charged)
 

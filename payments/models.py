@@ -88,7 +88,7 @@ class Payment(Barrier):
         return Balance(self.amount * self.charged, *(getattr(self, name) for name in self.SUMS))
 
     @property
-    def status(self) -> "Payment.Status":
+    def status(self) -> Payment.Status:
         if self.charged:
             if self.balance.owed:
                 return self.Status.REFUNDING
@@ -106,7 +106,7 @@ class Payment(Barrier):
     def is_called(self, reference: str) -> bool:
         return bool(reference) and reference in (self.reference, self.charge_reference)
 
-    def event(self, type: str, amount: int | None = None, **data: object) -> "OutboxEvent":
+    def event(self, type: str, amount: int | None = None, **data: object) -> OutboxEvent:
         shown = money.to_major(self.amount if amount is None else amount, self.currency)
         return OutboxEvent.about(self.pk, type, amount=str(shown), currency=self.currency, **data)
 

@@ -7,7 +7,7 @@ comes after an undo is refused.
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import ClassVar, TypeVar
+from typing import ClassVar
 from uuid import UUID
 
 from django.db import models, transaction
@@ -15,8 +15,6 @@ from django.db import models, transaction
 from saga.outcomes import Answers, Done, Outcome, Refused
 from shop.db import bulk, clock
 from shop.db.router import alias_of
-
-B = TypeVar("B", bound="Barrier")
 
 TOO_LATE = Refused("cancelled_on_request", "This step was already undone.")
 
@@ -56,7 +54,7 @@ class Barrier(models.Model):
 
 
 @contextmanager
-def entered(drafts: Sequence[B]) -> Iterator[list[B]]:
+def entered[B: Barrier](drafts: Sequence[B]) -> Iterator[list[B]]:
     """A transaction that holds each draft's row, in the drafts' order, and saves changes to them.
 
     Where a saga has a row already, that row takes the draft's place.
@@ -72,7 +70,7 @@ def entered(drafts: Sequence[B]) -> Iterator[list[B]]:
 
 
 @contextmanager
-def locked(model: type[B], ids: Iterable[UUID]) -> Iterator[list[B]]:
+def locked[B: Barrier](model: type[B], ids: Iterable[UUID]) -> Iterator[list[B]]:
     """A transaction that holds those of these rows that exist, and saves changes to them."""
     with transaction.atomic(using=alias_of(model._meta.app_label)):
         rows = bulk.fetch(model, list(ids), lock=True)
@@ -93,7 +91,7 @@ def saving(rows: Sequence[Barrier]) -> Iterator[None]:
     bulk.update(changed, fields)
 
 
-def do(drafts: Sequence[B], work: Callable[[list[B]], None]) -> Answers:
+def do[B: Barrier](drafts: Sequence[B], work: Callable[[list[B]], None]) -> Answers:
     """Have `work` accept or refuse the rows that are new, and answer for all of them."""
     with entered(drafts) as rows:
         if new := [row for row in rows if row.state == Barrier.State.OPEN]:
@@ -101,7 +99,7 @@ def do(drafts: Sequence[B], work: Callable[[list[B]], None]) -> Answers:
     return {row.pk: row.answer() for row in rows}
 
 
-def undo(
+def undo[B: Barrier](
     model: type[B], ids: Sequence[UUID], work: Callable[[list[B]], None], *, detail: str
 ) -> Answers:
     """Have `work` reverse the rows that are done, and leave a tombstone for every saga."""

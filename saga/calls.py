@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from functools import cache, partial
 from threading import Semaphore
-from typing import TypeVar
 from uuid import UUID
 
 from django.conf import settings
@@ -16,7 +15,6 @@ from shop.telemetry import spans
 
 logger = logging.getLogger(__name__)
 
-Reply = TypeVar("Reply")
 
 # A cohort moves on when none of its calls has ended for this long.
 PATIENCE_SECONDS = 0.6
@@ -42,7 +40,7 @@ class ProviderRefusal(Exception):
     """The provider's final no."""
 
 
-def exchange(
+def exchange[Reply](
     calls: Mapping[UUID, Callable[[], Reply]],
     commit: Callable[[Mapping[UUID, Reply | Exception]], Mapping[UUID, Outcome]],
     *,
@@ -76,13 +74,13 @@ def exchange(
     return answers | dict(commit(replies)) if replies else answers
 
 
-def _keeps_its_place(future: Future[Reply], places: Semaphore) -> bool:
+def _keeps_its_place[Reply](future: Future[Reply], places: Semaphore) -> bool:
     if kept := places.acquire(blocking=False):
         future.add_done_callback(lambda _: places.release())
     return kept
 
 
-def _attempt(call: Callable[[], Reply]) -> Reply | Exception:
+def _attempt[Reply](call: Callable[[], Reply]) -> Reply | Exception:
     try:
         return call()
     except (ProviderError, ProviderRefusal) as error:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from math import sqrt
-from typing import Any, Generic
+from typing import Any
 from uuid import UUID
 
 from celery import Task, chain, signals
@@ -15,8 +15,8 @@ from django.db import transaction
 from saga import alerts, claims
 from saga.flows import Flow, registered
 from saga.lull import Lull
+from saga.models import Saga
 from saga.runner import Runner
-from saga.steps import S
 from shop.background.trigger import BROKER_OUTAGES, Trigger, stopping, task_trigger
 from shop.celery import app, every
 from shop.db import clock
@@ -27,7 +27,7 @@ from shop.db.connections import OUTAGES, release_connections
 REST_SECONDS, LONGEST_REST_SECONDS = 0.035, 0.4
 
 
-class Engine(Generic[S]):
+class Engine[S: Saga]:
     """One flow's share of a process. It claims in a thread of its own, so it delays no other."""
 
     def __init__(self, flow: Flow[S]) -> None:
@@ -114,7 +114,7 @@ def dispatch(flow: str = "") -> None:
 
 
 @app.task(bind=True)
-def run_step(task: "Task[..., None]", flow: str, token: str, step: str) -> None:
+def run_step(task: Task[..., None], flow: str, token: str, step: str) -> None:
     last = not task.request.chain or stopping.is_set()
     if not engine_of(registered()[flow]).runner.run(UUID(token), step, last=last):
         task.request.chain = None

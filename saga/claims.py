@@ -14,7 +14,6 @@ from saga import metrics, store
 from saga.flows import Flow
 from saga.models import Saga
 from saga.rules import SUSPECT_AFTER_LOST_LEASES, Rules, undo_order
-from saga.steps import S
 from shop.db import bulk, clock
 
 # A chain that has missed a renewal is probably dead, and must not keep new sagas waiting. Nor must
@@ -37,7 +36,7 @@ class Cohort:
         return len(self.members)
 
 
-def claim(flow: Flow[S]) -> list[Cohort]:
+def claim[S: Saga](flow: Flow[S]) -> list[Cohort]:
     """Claim what is due, under new tokens, unless enough of its chains are in flight already."""
     if (room := _room(flow)) <= 0:
         return []
@@ -47,7 +46,7 @@ def claim(flow: Flow[S]) -> list[Cohort]:
     return cohorts
 
 
-def claim_unstored(flow: Flow[S], saga: S) -> Cohort:
+def claim_unstored[S: Saga](flow: Flow[S], saga: S) -> Cohort:
     """Claim a new saga before it is stored, which saves it a message and a commit.
 
     Its id is its token, which tells this claim from the dispatcher's.
@@ -57,7 +56,7 @@ def claim_unstored(flow: Flow[S], saga: S) -> Cohort:
     return Cohort(saga.id, _plan(flow, [saga]), [saga], rules.now)
 
 
-def oldest_due(flow: Flow[S]) -> datetime | None:
+def oldest_due[S: Saga](flow: Flow[S]) -> datetime | None:
     waiting = flow.model._default_manager.filter(due_at__isnull=False).order_by("due_at")
     due_at: datetime | None = waiting.values_list("due_at", flat=True).first()
     return due_at
@@ -83,7 +82,7 @@ def _form(due: Sequence[Saga], rules: Rules, room: int) -> list[Cohort]:
     return cohorts
 
 
-def _room(flow: Flow[S]) -> int:
+def _room[S: Saga](flow: Flow[S]) -> int:
     """How many chains to start. This one statement is all that an idle flow costs."""
     moments = [_moment(flow), _moment(flow, seconds_ahead=settings.SHOP_LEASE_SECONDS / 2)]
     with connections[flow.alias].cursor() as cursor:
@@ -92,7 +91,7 @@ def _room(flow: Flow[S]) -> int:
     return int(settings.SHOP_CHAINS_IN_FLIGHT - in_flight) if any_due else 0
 
 
-def _due(flow: Flow[S]) -> list[S]:
+def _due[S: Saga](flow: Flow[S]) -> list[S]:
     return bulk.select(
         flow.model,
         "WHERE due_at <= %s ORDER BY due_at LIMIT %s",
@@ -101,12 +100,12 @@ def _due(flow: Flow[S]) -> list[S]:
     )
 
 
-def _moment(flow: Flow[S], *, seconds_ahead: float = 0) -> Any:
+def _moment[S: Saga](flow: Flow[S], *, seconds_ahead: float = 0) -> Any:
     moment = clock.now() + timedelta(seconds=seconds_ahead)
     return connections[flow.alias].ops.adapt_datetimefield_value(moment)
 
 
-def _plan(flow: Flow[S], members: Sequence[Saga]) -> tuple[str, ...]:
+def _plan[S: Saga](flow: Flow[S], members: Sequence[Saga]) -> tuple[str, ...]:
     needed = {name for saga in members for name in _tasks(flow, saga)}
     known = [step.name for step in flow.steps if step.name in needed]
     if members[0].undoing:
@@ -114,7 +113,7 @@ def _plan(flow: Flow[S], members: Sequence[Saga]) -> tuple[str, ...]:
     return (*known, *sorted(needed.difference(known)))
 
 
-def _tasks(flow: Flow[S], saga: Saga) -> list[str]:
+def _tasks[S: Saga](flow: Flow[S], saga: Saga) -> list[str]:
     """The steps that it will need a task for in this pass, if all goes well."""
     names: list[str] = undo_order(saga) if saga.undoing else saga.steps
     later = names[names.index(saga.step) + 1 :]

@@ -3,22 +3,22 @@
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from functools import cache
-from typing import TYPE_CHECKING, Any, Generic
+from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
 from django.utils.functional import cached_property
 from django.utils.module_loading import import_string
 
 from saga import checks
-from saga.steps import S, Step
+from saga.steps import Step
 from shop import plugins
 from shop.db.router import alias_of
 
 if TYPE_CHECKING:
-    from saga.models import Milestone
+    from saga.models import Milestone, Saga
 
 
-class Flow(Generic[S]):
+class Flow[S: Saga]:
     """`announce` is called in the transaction that reaches the milestones.
 
     `extended_by` names the list in a `plugin.py` whose steps join these.
@@ -30,7 +30,7 @@ class Flow(Generic[S]):
         model: type[S],
         steps: Sequence[Step[S]],
         *,
-        announce: "Callable[[Sequence[tuple[S, Milestone]]], None]" = lambda reached: None,
+        announce: Callable[[Sequence[tuple[S, Milestone]]], None] = lambda reached: None,
         extended_by: str = "",
     ) -> None:
         self.name, self.model, self.announce = name, model, announce

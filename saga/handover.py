@@ -5,16 +5,15 @@ A request that arrives in so short a time is seen as if it had come during that 
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from typing import Generic
 from uuid import UUID
 
-from saga.steps import S
+from saga.models import Saga
 from shop.db import clock
 
 FRESH_FOR = timedelta(milliseconds=100)
 
 
-class Handover(Generic[S]):
+class Handover[S: Saga]:
     def __init__(self) -> None:
         self._left: dict[UUID, tuple[datetime, Sequence[S]]] = {}
 

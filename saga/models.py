@@ -92,11 +92,11 @@ class Saga(models.Model):
         """Called when the phase or step has changed, before the row is saved."""
 
     @classmethod
-    def journal_model(cls) -> type["Journal"]:
+    def journal_model(cls) -> type[Journal]:
         return cast("type[Journal]", _subclass_in(cls._meta.app_label, Journal))
 
     @classmethod
-    def attention_model(cls) -> type["Attention"]:
+    def attention_model(cls) -> type[Attention]:
         return cast("type[Attention]", _subclass_in(cls._meta.app_label, Attention))
 
     @property
@@ -124,11 +124,11 @@ class Saga(models.Model):
         return steps[: steps.index(self.step) + 1] if self.phase == Phase.RUNNING else steps
 
     @property
-    def timeline(self) -> "models.QuerySet[Journal]":
+    def timeline(self) -> models.QuerySet[Journal]:
         return self.journal_model()._default_manager.filter(saga_id=self.id).order_by("pk")
 
     @property
-    def causes(self) -> "models.QuerySet[Attention]":
+    def causes(self) -> models.QuerySet[Attention]:
         """Why it needs attention, oldest first."""
         causes = self.attention_model()._default_manager.filter(saga_id=self.id)
         return causes.order_by("raised_at", "cause") if self.needs_attention else causes.none()

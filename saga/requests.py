@@ -5,7 +5,6 @@ Each takes the saga's lock, so it is safe beside a running worker.
 
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
-from typing import Generic
 from uuid import UUID
 
 from django.db import transaction
@@ -14,15 +13,15 @@ from more_itertools import chunked
 from saga import store
 from saga.chains import engine_of
 from saga.flows import Flow, registered
+from saga.models import Saga
 from saga.rules import Rules
-from saga.steps import S
 from shop.db import bulk, clock
 from shop.telemetry import spans
 
 BATCH_SIZE = 1000
 
 
-class Requests(Generic[S]):
+class Requests[S: Saga]:
     """Each method that takes ids returns how many of those sagas it applied to."""
 
     def __init__(self, flow: Flow[S]) -> None:

@@ -7,16 +7,15 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import datetime
 from functools import partial
-from typing import Generic
 from uuid import UUID, uuid4
 
 from saga import metrics, store
 from saga.flows import Flow
 from saga.handover import Handover
 from saga.leases import Leases
+from saga.models import Saga
 from saga.outcomes import Answers, Done, Failed, Outcome, Straggler
 from saga.rules import Rules
-from saga.steps import S
 from shop.background import hints
 from shop.background.isolation import isolating
 from shop.background.trigger import Trigger
@@ -31,7 +30,7 @@ logger = logging.getLogger(__name__)
 concluders = ThreadPoolExecutor(2, thread_name_prefix="straggler")
 
 
-class Runner(Generic[S]):
+class Runner[S: Saga]:
     def __init__(self, flow: Flow[S], dispatcher: Trigger) -> None:
         self.flow, self.dispatcher = flow, dispatcher
         self.leases = Leases(flow)

@@ -3,18 +3,16 @@
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from saga.outcomes import Answers
 
 if TYPE_CHECKING:
     from saga.models import Saga
 
-S = TypeVar("S", bound="Saga")
-
 
 @dataclass(frozen=True)
-class Step(Generic[S]):
+class Step[S: Saga]:
     """Both `do` and `undo` take a whole cohort, and must be safe to repeat and to reorder."""
 
     name: str  # stored with each saga, so it must not change

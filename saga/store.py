@@ -4,7 +4,6 @@ import logging
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import TypeVar
 
 from django.db import transaction
 
@@ -12,17 +11,14 @@ from saga import alerts, metrics
 from saga.flows import Flow
 from saga.models import CHANGING, Attention, Milestone, Phase, Saga
 from saga.rules import Rules
-from saga.steps import S
 from shop.db import bulk, clock
 from shop.db.connections import OUTAGES
 from shop.errors import describe
 
 logger = logging.getLogger(__name__)
 
-T = TypeVar("T")
 
-
-def change(
+def change[S: Saga, T](
     flow: Flow[S], lock: Callable[[], Sequence[S]], apply: Callable[[Sequence[S], Rules], T]
 ) -> T:
     """Apply rules to the rows that `lock` takes. Being fresh, they show every request so far.
@@ -41,14 +37,16 @@ def change(
         return _transition(flow, [saga for saga in lock() if saga.pk not in damaged], apply)
 
 
-def _transition(flow: Flow[S], sagas: Sequence[S], apply: Callable[[Sequence[S], Rules], T]) -> T:
+def _transition[S: Saga, T](
+    flow: Flow[S], sagas: Sequence[S], apply: Callable[[Sequence[S], Rules], T]
+) -> T:
     result, reached = _save(flow, sagas, apply)
     if reached:
         flow.announce(reached)
     return result
 
 
-def _save(
+def _save[S: Saga, T](
     flow: Flow[S], sagas: Sequence[S], apply: Callable[[Sequence[S], Rules], T]
 ) -> tuple[T, list[tuple[S, Milestone]]]:
     before = [(saga.phase, saga.step, _outwardly(saga)) for saga in sagas]
@@ -82,7 +80,9 @@ def _outwardly(saga: Saga) -> tuple[object, ...]:
     return saga.phase, saga.step, saga.awaiting, saga.action_url, saga.needs_attention
 
 
-def _save_causes(flow: Flow[S], stored: Sequence[Attention], rules: Rules) -> list[Attention]:
+def _save_causes[S: Saga](
+    flow: Flow[S], stored: Sequence[Attention], rules: Rules
+) -> list[Attention]:
     """Returns those that are new."""
     standing = {each.pk: each for causes in rules.causes.values() for each in causes.values()}
     if ended := [each.pk for each in stored if each.pk not in standing]:
@@ -94,7 +94,7 @@ def _save_causes(flow: Flow[S], stored: Sequence[Attention], rules: Rules) -> li
     return raised
 
 
-def _set_aside(
+def _set_aside[S: Saga](
     flow: Flow[S], lock: Callable[[], Sequence[S]], apply: Callable[[Sequence[S], Rules], object]
 ) -> set[int]:
     """Rehearse the change for each saga alone. Returns the keys of those for which it raises."""
@@ -114,7 +114,7 @@ def _set_aside(
     return damaged
 
 
-def _put_before_operator(flow: Flow[S], pk: int, error: str) -> None:
+def _put_before_operator[S: Saga](flow: Flow[S], pk: int, error: str) -> None:
     fresh = bulk.fetch(flow.model, [pk])
     _, reached = _save(flow, fresh, lambda sagas, rules: rules.set_aside(sagas[0], error))
     # Announcing may be the very thing that raises. The alert does not depend on it.

@@ -30,7 +30,7 @@ signals.import_modules.connect(cli.start_django)
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "shop.settings")
 
-app: "Celery[Any]" = Celery("shop", task_cls=BestEffortTask)
+app: Celery[Any] = Celery("shop", task_cls=BestEffortTask)
 app.on_configure.connect(cli.load_settings)
 app.config_from_object("django.conf:settings", namespace="CELERY")
 # Celery would close every connection around each task. `shop.background.worker` releases them.
@@ -38,10 +38,10 @@ app.add_defaults(lambda: {"CELERY_DB_REUSE_MAX": 2**62})
 app.autodiscover_tasks()
 
 
-def every(seconds: float) -> Callable[[Callable[[], None]], "Task[[], None]"]:
+def every(seconds: float) -> Callable[[Callable[[], None]], Task[[], None]]:
     """Make a function a task that beat sends at this interval."""
 
-    def register(function: Callable[[], None]) -> "Task[[], None]":
+    def register(function: Callable[[], None]) -> Task[[], None]:
         task: Task[[], None] = app.task(function)
         app.conf.beat_schedule[task.name] = {"task": task.name, "schedule": seconds}
         return task

@@ -11,14 +11,12 @@ from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 
 from shop.errors import describe
-
-T = TypeVar("T")
 
 BUILT_IN = ("payments", "shipping")
 MAX_NAME_LENGTH = 20  # of a gateway or a carrier, which is stored with what it handled
@@ -29,7 +27,7 @@ class BadPlugin(ImproperlyConfigured):
         super().__init__(f"The plugin {plugin} cannot be used. {fault}")
 
 
-def listed(name: str, kind: type[T]) -> Iterator[tuple[str, T]]:
+def listed[T](name: str, kind: type[T]) -> Iterator[tuple[str, T]]:
     """Each item of every plugin's list of this name, with the plugin that it came from."""
     for plugin, items in _declared(name):
         if not (isinstance(items, list | tuple) and all(isinstance(i, kind) for i in items)):

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 from catalog import contract as catalog
 from inventory import contract as inventory
@@ -13,11 +12,9 @@ from storefront.visitors import Visitor
 FEW = 5
 ENDLESS = 10**18  # of goods that are not tracked: more than any cart can hold
 
-Shown = TypeVar("Shown", catalog.Offer, catalog.Tile)
-
 
 @dataclass(frozen=True, slots=True)
-class Stocked(Generic[Shown]):
+class Stocked[Shown: (catalog.Offer, catalog.Tile)]:
     offer: Shown
     available: int | None  # None while inventory is away: it can be ordered, and the saga decides
 

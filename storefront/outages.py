@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Callable
 from functools import cache
-from typing import TypeVar
 
 from saga.breaker import Breaker
 from shop.db.connections import OUTAGES
@@ -11,7 +10,6 @@ from shop.errors import describe
 
 logger = logging.getLogger(__name__)
 
-T = TypeVar("T")
 
 REST_SECONDS = 20
 
@@ -26,7 +24,7 @@ def breaker(alias: str) -> Breaker:
     return Breaker(raises=Away, failures_to_open=1, probe_seconds=REST_SECONDS)
 
 
-def read(alias: str, query: Callable[[], T]) -> T:
+def read[T](alias: str, query: Callable[[], T]) -> T:
     """Raises Away, at once if the last try failed a short while ago."""
     breaker(alias).admit()
     try:

@@ -84,7 +84,7 @@ def _own_parameters(page: Any) -> set[str]:
 def _field(model: Any, path: str) -> Any:
     try:
         field = get_fields_from_path(model, path)[-1]
-    except (FieldDoesNotExist, NotRelationField):
+    except FieldDoesNotExist, NotRelationField:
         return None  # the admin says so itself
     return getattr(field, "target_field", field)
 

@@ -69,7 +69,7 @@ def _lines(content: bytes, options: Options, progress: Progress) -> Iterator[str
             f'text: it has the byte 0x{content[at]:02X}. Save the file as "CSV UTF-8", or '
             f"{options.controls.encoding}."
         ) from None
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise Invalid(f"{encoding!r} is not an encoding of this file. Try cp1252.") from None
 
 

@@ -84,7 +84,7 @@ class UploadForm(AgainForm):
         help_text=f"CSV or XLSX, up to {MAX_ROWS:,} rows and {MAX_BYTES // 2**20} MB.",
     )
 
-    def clean_file(self) -> "UploadedFile[bytes]":
+    def clean_file(self) -> UploadedFile[bytes]:
         file: UploadedFile[bytes] = self.cleaned_data["file"]
         if (file.size or 0) > MAX_BYTES:
             raise forms.ValidationError(TOO_LARGE)

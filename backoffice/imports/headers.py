@@ -43,7 +43,7 @@ class HeaderSearch:
             names = [plain(heading) for heading in headings]
             dialect = next(each for each in DIALECTS if each.recognises(set(names)))
             meanings = _meanings(dialect, names)
-            fields = list(map(self.matches.get, map(_key, headings), meanings))
+            fields = list(map(self.matches.get, map(_key, headings), meanings, strict=True))
             offered = _matchable(headings, meanings) if dialect is native.DIALECT else []
             header = _header(number, headings, dialect, fields, offered)
             if "sku" in header.columns and any(each in header.columns for each in self.wanted):

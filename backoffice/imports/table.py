@@ -51,7 +51,7 @@ class Row(NamedTuple):
     number: int
     cells: dict[str, Cell]
     # The record and field of each cell that was not taken from its column's usual place.
-    origins: Mapping[str, tuple["Record", str]] = MappingProxyType({})
+    origins: Mapping[str, tuple[Record, str]] = MappingProxyType({})
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,9 +63,9 @@ class Dialect:
     fields: Mapping[str, str]  # by plain heading; those with a column's name are that column
     sources: Mapping[str, Sequence[str]]  # the other fields that each column is made from
     numeric: Sequence[str]  # the fields that show how the file writes numbers
-    rows: Callable[["Table", Options], Iterator[Row]]
+    rows: Callable[[Table, Options], Iterator[Row]]
     # Given a row's values and the stored ones, the columns in which the stored ones stand.
-    keeps: Callable[["Table", Values, Values], Iterable[str]] = lambda table, new, old: ()
+    keeps: Callable[[Table, Values, Values], Iterable[str]] = lambda table, new, old: ()
 
     def heading(self, field: str) -> str:
         return next(heading for heading, each in self.fields.items() if each == field)
@@ -92,7 +92,7 @@ class Header:
 class Record:
     """A row of the file, by its dialect's fields. One that the file lacks is blank."""
 
-    table: "Table"
+    table: Table
     number: int
     cells: tuple[Cell, ...]
 
@@ -143,7 +143,8 @@ class Table:
         if number > MAX_LINES:
             raise Invalid(TOO_MANY_ROWS)
         if any(not isinstance(cell, str) or cell.strip() for cell in row):
-            self.records.append(Record(self, number, tuple(map(self._recent.setdefault, row, row))))
+            cells = tuple(map(self._recent.setdefault, row, row, strict=True))
+            self.records.append(Record(self, number, cells))
             if len(self.records) > MAX_ROWS:
                 raise Invalid(TOO_MANY_ROWS)
             if len(self.records) % BATCH == 0:

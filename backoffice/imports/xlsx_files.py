@@ -89,7 +89,7 @@ def _blaming_the_file() -> Iterator[None]:
         ) from None
 
 
-def _opened(content: bytes, *, results: bool) -> "closing[Workbook]":
+def _opened(content: bytes, *, results: bool) -> closing[Workbook]:
     with _blaming_the_file():
         return closing(
             load_workbook(BytesIO(content), read_only=True, data_only=results, keep_links=False)

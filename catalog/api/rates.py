@@ -125,5 +125,5 @@ class TaxRateDetail(Upsert):
     def get_object(self) -> TaxRate:
         try:
             return TaxRate.objects.get(**self.key())
-        except (Invalid, TaxRate.DoesNotExist):
+        except Invalid, TaxRate.DoesNotExist:
             raise NotFound("This place has no tax rate.") from None

@@ -19,7 +19,7 @@ def spellings(email: str) -> list[str]:
     try:
         validate_email(email := email.strip())
         return emails.spellings(email)
-    except (ValidationError, ValueError):
+    except ValidationError, ValueError:
         raise Invalid(f"{quoted(email)} is not an e-mail address.", field="email") from None
 
 

@@ -28,7 +28,7 @@ class Seller(models.Model):
         return self.name
 
     @staticmethod
-    def current() -> "Seller | None":
+    def current() -> Seller | None:
         return next(iter(bulk.select(Seller, "", [])), None)
 
 

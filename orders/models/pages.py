@@ -53,7 +53,7 @@ class TermsVersion(Text):
         return f"{self.title}, version {self.number}"
 
     @staticmethod
-    def in_force() -> "TermsVersion | None":
+    def in_force() -> TermsVersion | None:
         published = "WHERE number IN (SELECT version_id FROM orders_page WHERE published)"
         return next(iter(bulk.select(TermsVersion, published, [])), None)
 

@@ -71,5 +71,5 @@ def poll() -> None:
         Account.objects.filter(gateway="stripe").update(polled_at=now)
 
 
-def _stripe() -> "StripeGateway":
+def _stripe() -> StripeGateway:
     return cast("StripeGateway", gateway.named("stripe"))

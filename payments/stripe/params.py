@@ -21,7 +21,7 @@ MARGIN = timedelta(minutes=5)
 SHORTEST_PAGE, LONGEST_PAGE = timedelta(minutes=30) + MARGIN, timedelta(hours=24) - MARGIN
 
 
-def intent(charge: Charge, marker: UUID) -> "PaymentIntentCreateParams":
+def intent(charge: Charge, marker: UUID) -> PaymentIntentCreateParams:
     params: PaymentIntentCreateParams = {
         "amount": to_stripe(charge.amount, charge.currency),
         "currency": charge.currency.lower(),
@@ -35,7 +35,7 @@ def intent(charge: Charge, marker: UUID) -> "PaymentIntentCreateParams":
     return params
 
 
-def session(charge: Charge, marker: UUID, expires_at: datetime) -> "SessionCreateParams":
+def session(charge: Charge, marker: UUID, expires_at: datetime) -> SessionCreateParams:
     """One line for the whole total, since discounts, shipping and tax are ours to work out.
 
     It names no payment method, so the page offers those that the account has turned on.

@@ -28,7 +28,7 @@ def receive(request: HttpRequest) -> HttpResponse:
         events.take(event.to_dict())
     except stripe.SignatureVerificationError:  # its message can quote part of the secret
         return _refuse("The signature is too old, or does not match SHOP_STRIPE_WEBHOOK_SECRET.")
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except ValueError, LookupError, TypeError, AttributeError:
         return _refuse("The body is not a snapshot event.")
     return HttpResponse(status=204)
 

@@ -37,7 +37,7 @@ def receive(request: HttpRequest) -> HttpResponse:
         tracking_number, scan = _scan(event)
     except SignatureVerificationError:
         return _refuse("The signature does not match SHOP_EASYPOST_WEBHOOK_SECRET.")
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except ValueError, LookupError, TypeError, AttributeError:
         return _refuse("The body is not an event.")
     if scan:
         report_scan("easypost", tracking_number, scan)

@@ -61,7 +61,7 @@ class Shipment(Barrier):
         return f"Shipment of order {self.order_number or self.order_id}"
 
     @cached_property
-    def sent_parcels(self) -> list["Parcel"]:
+    def sent_parcels(self) -> list[Parcel]:
         return list(self.parcels.all()) if self.dispatched_at else []
 
     @cached_property

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from django.contrib import admin
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME, AdminForm
@@ -24,13 +24,11 @@ from shop.db.connections import OUTAGES
 from shop.directory import directory, number_orders
 from shop.values.times import validate_year
 
-M = TypeVar("M", bound=Model)
-
 NAMED = 10  # how many of a selection the confirmation page lists
 MOST_COLUMNS_BESIDE_THE_MENU = 4
 
 
-class ShopAdmin(CarefulAdmin[M]):
+class ShopAdmin[M: Model](CarefulAdmin[M]):
     """Serves its operations, and never counts a whole table.
 
     A page with a template of its own gets the buttons from "admin/shop/buttons.html".
@@ -104,7 +102,7 @@ class ShopAdmin(CarefulAdmin[M]):
         ]
         return pages + super().get_urls()
 
-    def get_actions(self, request: HttpRequest) -> dict[str, Any]:
+    def get_actions(self, request: HttpRequest) -> dict[str, Any]:  # type: ignore[override]
         return super().get_actions(request) | {
             op.name: (partial(ShopAdmin._from_list, op=op), op.name, op.title)
             for op in self.operations(On.SELECTION)
@@ -180,7 +178,7 @@ class ShopAdmin(CarefulAdmin[M]):
         return render(request, "admin/shop/operation.html", page)
 
 
-class ReadOnlyAdmin(ShopAdmin[M]):
+class ReadOnlyAdmin[M: Model](ShopAdmin[M]):
     """Nothing can be added, edited or deleted, even by a superuser, except through operations."""
 
     def has_add_permission(self, request: HttpRequest) -> bool:
@@ -193,7 +191,7 @@ class ReadOnlyAdmin(ShopAdmin[M]):
         return False
 
 
-class LedgerAdmin(ReadOnlyAdmin[M]):
+class LedgerAdmin[M: Model](ReadOnlyAdmin[M]):
     """A table that grows with every order: newest first, and searched for one whole value."""
 
     ordering = ["-pk"]

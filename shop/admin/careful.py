@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 from uuid import uuid4
 
 from django import forms
@@ -17,8 +17,6 @@ from shop.admin import editing, sending
 from shop.admin.inlines import Surviving
 from shop.db.connections import OUTAGES
 from shop.values.number_fields import CountField, NumberField
-
-M = TypeVar("M", bound=Model)
 
 NUMBERS: dict[Any, Any] = {
     IntegerField: {"form_class": CountField, "widget": None},
@@ -38,7 +36,7 @@ class RowsField(forms.ModelMultipleChoiceField[Any]):
         return super().clean(value)
 
 
-class CarefulAdmin(admin.ModelAdmin[M]):
+class CarefulAdmin[M: Model](admin.ModelAdmin[M]):
     """The admin site makes this a base of every ModelAdmin that is registered."""
 
     def __init__(self, *args: Any) -> None:
@@ -82,10 +80,11 @@ class CarefulAdmin(admin.ModelAdmin[M]):
         del filters[sending.SENT]
         return HttpResponseRedirect(f"{request.path}?{filters.urlencode()}")
 
-    def get_actions(self, request: HttpRequest) -> dict[str, Any]:
+    def get_actions(self, request: HttpRequest) -> dict[str, Any]:  # type: ignore[override]
+        actions: dict[str, Any] = super().get_actions(request)  # the stubs describe Django 6.1's
         return {
             name: (partial(_act_once, action[0]), *action[1:])
-            for name, action in super().get_actions(request).items()
+            for name, action in actions.items()
             if action
         }
 
@@ -143,5 +142,5 @@ def _saving(model: type[Model]) -> bool:
     return connections[router.db_for_write(model)].in_atomic_block
 
 
-def _locked(rows: QuerySet[M]) -> QuerySet[M]:
+def _locked[M: Model](rows: QuerySet[M]) -> QuerySet[M]:
     return rows.select_for_update(of=("self",), no_key=True)

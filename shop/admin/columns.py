@@ -27,7 +27,7 @@ def order_url(number: int) -> str:
     return reverse("admin:orders_order_change", args=[number])
 
 
-def readable(opts: "Options[Any]", name: Any, request: HttpRequest, *, listed: bool = False) -> Any:
+def readable(opts: Options[Any], name: Any, request: HttpRequest, *, listed: bool = False) -> Any:
     """What to give the admin in place of this entry of `list_display` or `fields`."""
     fields = opts.concrete_fields
     field = next((field for field in fields if name in (field.name, field.attname)), None)

@@ -77,7 +77,7 @@ def opened(page: Iterable[Any]) -> str:
 def _read(text: str, row: str) -> dict[str, str]:
     try:
         return dict(json.loads(text)[row])
-    except (ValueError, LookupError, TypeError, RecursionError):
+    except ValueError, LookupError, TypeError, RecursionError:
         return {}
 
 

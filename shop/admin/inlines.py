@@ -40,7 +40,7 @@ class Surviving(forms.BaseInlineFormSet[Any, Any, Any]):
             self.data[f"{self.prefix}-INITIAL_FORMS"] = str(initial - len(self.gone))
             self.data[f"{self.prefix}-TOTAL_FORMS"] = str(len(kept))
 
-    def _moved(self, sent: Any, kept: dict[str, int]) -> "MultiValueDict[str, Any]":
+    def _moved(self, sent: Any, kept: dict[str, int]) -> MultiValueDict[str, Any]:
         moved: MultiValueDict[str, Any] = MultiValueDict()
         for name, values in sent.lists() if sent else ():
             at, _, field = name.removeprefix(f"{self.prefix}-").partition("-")

@@ -2,17 +2,17 @@
 
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 from django.http import HttpRequest
 
-from shop.admin.base import M, ShopAdmin
+from shop.admin.base import ShopAdmin
 from shop.db import bulk
 from shop.directory import Found
 
 CUT_SHORT = "Many products have these words, so some may be missing. Add a word, or type a SKU."
 
 
-class IndexedAdmin(ShopAdmin[M]):
+class IndexedAdmin[M: Model](ShopAdmin[M]):
     """`find` gives values of the first of its `search_fields`."""
 
     list_per_page = 50

@@ -30,5 +30,5 @@ class Pages(CursorPagination):
             if cursor and "\x00" in str(cursor.position):
                 raise ValueError(cursor.position)
             return super().paginate_queryset(queryset, request, view)
-        except (ValueError, OverflowError, ValidationError):  # a position that no field can hold
+        except ValueError, OverflowError, ValidationError:  # a position that no field can hold
             raise NotFound(self.invalid_cursor_message) from None

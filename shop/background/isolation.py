@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
-from typing import TypeVar
 from uuid import UUID
 
 from shop.db import locks
@@ -11,11 +10,8 @@ from shop.errors import describe
 
 logger = logging.getLogger(__name__)
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
-
-def isolating(
+def isolating[Item, Result](
     work: Callable[[Sequence[Item]], Mapping[UUID, Result]],
     items: Sequence[Item],
     *,

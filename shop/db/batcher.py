@@ -3,18 +3,14 @@
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from typing import Generic, TypeVar
 
 from django.db import connections
 
 from shop.db import locks
 from shop.db.connections import OUTAGES, release_connections
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
-
-class Batcher(Generic[Item, Result]):
+class Batcher[Item, Result]:
     """Makes `work`, which maps many items to their results, callable with one item.
 
     A lone call runs at once. Calls that arrive while one is running are answered by a single run,

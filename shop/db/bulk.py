@@ -10,7 +10,7 @@ ORM.
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache
-from typing import Any, LiteralString, TypeVar
+from typing import Any, LiteralString
 from uuid import UUID
 
 import orjson
@@ -25,10 +25,10 @@ from shop.db.bulk_fields import require_writable
 from shop.db.postgresql import binary
 from shop.db.router import alias_of
 
-M = TypeVar("M", bound=models.Model)
 
-
-def fetch(model: type[M], keys: Collection[Any], *, by: str = "pk", lock: bool = False) -> list[M]:
+def fetch[M: models.Model](
+    model: type[M], keys: Collection[Any], *, by: str = "pk", lock: bool = False
+) -> list[M]:
     """The rows whose field `by` is among `keys`, in primary-key order, and locked in that order."""
     if not keys:
         return []
@@ -38,7 +38,9 @@ def fetch(model: type[M], keys: Collection[Any], *, by: str = "pk", lock: bool =
     return select(model, clauses, [values], lock="FOR NO KEY UPDATE" if lock else "")
 
 
-def grouped(model: type[M], keys: Collection[Any], *, by: str) -> defaultdict[Any, list[M]]:
+def grouped[M: models.Model](
+    model: type[M], keys: Collection[Any], *, by: str
+) -> defaultdict[Any, list[M]]:
     """`fetch`, by key. A key that has no rows gives an empty list."""
     found = defaultdict(list)
     for row in fetch(model, keys, by=by):
@@ -46,13 +48,13 @@ def grouped(model: type[M], keys: Collection[Any], *, by: str) -> defaultdict[An
     return found
 
 
-def locked(row: M) -> M:
+def locked[M: models.Model](row: M) -> M:
     """The row as it is now, held until the caller's transaction ends."""
     (fresh,) = fetch(type(row), [row.pk], lock=True)
     return fresh
 
 
-def select(
+def select[M: models.Model](
     model: type[M], clauses: str, parameters: Sequence[Any], *, lock: str = "", **annotations: str
 ) -> list[M]:
     """Whole rows, by fixed SQL. SQLite needs no `lock`: its transactions hold the whole file."""
@@ -84,12 +86,12 @@ def one_of(model: type[models.Model], name: str, keys: Collection[Any]) -> RawSQ
     return RawSQL(f'"{model._meta.db_table}"."{name}" {among}', [values], models.BooleanField())
 
 
-def having(model: type[M], name: str, keys: Collection[Any]) -> "models.QuerySet[M]":
+def having[M: models.Model](model: type[M], name: str, keys: Collection[Any]) -> models.QuerySet[M]:
     """The rows whose column is `one_of` these keys."""
     return model._default_manager.filter(one_of(model, name, keys))
 
 
-def lookup(model: type[M], by: str) -> Batcher[Any, M | None]:
+def lookup[M: models.Model](model: type[M], by: str) -> Batcher[Any, M | None]:
     """A function that finds one row by a unique field. Threads that ask at once share a query."""
 
     def find(keys: Sequence[Any]) -> list[M | None]:
@@ -125,7 +127,9 @@ def insert_values(
         cursor.execute(f'INSERT INTO "{table}" ({names}) {source}', [records])
 
 
-def insert_new(rows: Sequence[M], *, known_by: str, unless: str = "false") -> list[M]:
+def insert_new[M: models.Model](
+    rows: Sequence[M], *, known_by: str, unless: str = "false"
+) -> list[M]:
     """Insert the rows that break no unique constraint, and return them with their generated keys.
 
     `known_by` names a UUID field that tells the rows apart. A conflict uses up a generated key,
@@ -159,13 +163,13 @@ def update(rows: Sequence[models.Model], fields: Sequence[str]) -> None:
         _write(rows, sql, (*fields, model._meta.pk.attname))
 
 
-def among(model: type[M], keys: Collection[Any] | None) -> "models.QuerySet[M]":
+def among[M: models.Model](model: type[M], keys: Collection[Any] | None) -> models.QuerySet[M]:
     """The rows with these primary keys; every row for None."""
     rows = model._base_manager.all()
     return rows if keys is None else rows.filter(pk__in=keys)
 
 
-def scan(rows: "models.QuerySet[Any, Any]", *fields: str, page: int = 2000) -> Iterator[Any]:
+def scan(rows: models.QuerySet[Any, Any], *fields: str, page: int = 2000) -> Iterator[Any]:
     """Tuples of `fields`, ordered by the first, which is unique. Holds no cursor between pages."""
     ordered = rows.order_by(fields[0]).values_list(*fields)
     found = list(ordered[:page])
@@ -176,7 +180,9 @@ def scan(rows: "models.QuerySet[Any, Any]", *fields: str, page: int = 2000) -> I
         found = list(ordered.filter(**{f"{fields[0]}__gt": found[-1][0]})[:page])
 
 
-def pages(model: type[M], keys: Collection[Any] | None, *, size: int = 2000) -> Iterator[list[M]]:
+def pages[M: models.Model](
+    model: type[M], keys: Collection[Any] | None, *, size: int = 2000
+) -> Iterator[list[M]]:
     """The rows with these primary keys, or all, a page at a time and in the order of the keys."""
     rows = scan(among(model, keys), "pk", *instances.names(model), page=size)
     return (instances.stored(model, page) for page in chunked((row[1:] for row in rows), size))
@@ -186,7 +192,7 @@ def _connection(model: type[models.Model]) -> BaseDatabaseWrapper:
     return connections[alias_of(model._meta.app_label)]
 
 
-def _field(model: type[models.Model], name: str) -> "models.Field[Any, Any]":
+def _field(model: type[models.Model], name: str) -> models.Field[Any, Any]:
     field = model._meta.get_field(name)
     assert isinstance(field, models.Field)
     return field

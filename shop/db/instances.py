@@ -5,15 +5,13 @@ That is several times quicker than `Model.__init__`, which is not called, and se
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from django.db import models
 from django.db.models.base import ModelState
 
 from shop.db.bulk_fields import require_readable
 from shop.db.router import alias_of
-
-M = TypeVar("M", bound=models.Model)
 
 
 @cache
@@ -22,7 +20,9 @@ def names(model: type[models.Model]) -> tuple[str, ...]:
     return tuple(field.attname for field in model._meta.concrete_fields)
 
 
-def stored(model: type[M], found: Iterable[Sequence[Any]], *annotations: str) -> list[M]:
+def stored[M: models.Model](
+    model: type[M], found: Iterable[Sequence[Any]], *annotations: str
+) -> list[M]:
     """From the values of whole rows, in the order of `names`, and then of any annotations."""
     columns, alias, rows = (*names(model), *annotations), alias_of(model._meta.app_label), []
     for values in found:
@@ -33,7 +33,7 @@ def stored(model: type[M], found: Iterable[Sequence[Any]], *annotations: str) ->
     return rows
 
 
-def new(model: type[M], /, **values: Any) -> M:
+def new[M: models.Model](model: type[M], /, **values: Any) -> M:
     """As `model(**values)`, for a row that every order makes. It takes only columns' names."""
     constants, makers = _defaults(model)
     row = model.__new__(model)

@@ -5,15 +5,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial, wraps
-from typing import ParamSpec, TypeVar
 
 from django.db import OperationalError
 from psycopg.errors import LockNotAvailable
 
 from shop.db.connections import release_connections
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 LOCK_TIMEOUT_SECONDS = 5  # for a transaction that nobody else depends on
 BRIEFLY_MS = 400  # longer than a healthy transaction holds its locks
@@ -39,7 +35,7 @@ def timed_out(error: BaseException) -> bool:
     return isinstance(error, OperationalError) and isinstance(error.__cause__, LockNotAvailable)
 
 
-def without_stalling(
+def without_stalling[T](
     transact: Callable[[], T], *, otherwise: Callable[[], T], milliseconds: int = BRIEFLY_MS
 ) -> T:
     """`otherwise` takes over if `transact` finds a row locked for longer than this."""
@@ -52,7 +48,7 @@ def without_stalling(
     return otherwise()
 
 
-def patient(write: Callable[P, T]) -> Callable[P, T]:
+def patient[**P, T](write: Callable[P, T]) -> Callable[P, T]:
     """Requests that wait for one locked row must not take all of a small pool's connections.
 
     `write` is run again while its row is locked, so it must be one transaction, or safe to repeat.
@@ -66,7 +62,7 @@ def patient(write: Callable[P, T]) -> Callable[P, T]:
     return trying
 
 
-def keep_trying(transact: Callable[[], T]) -> T:
+def keep_trying[T](transact: Callable[[], T]) -> T:
     """Waits as long for a lock as any transaction would, but holds no connection meanwhile."""
     deadline = time.monotonic() + LOCK_TIMEOUT_SECONDS
     while True:

@@ -6,7 +6,7 @@ import smtplib
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from email.policy import Policy, default
+from email.policy import default
 from email.utils import parseaddr
 from functools import cache
 from typing import Any
@@ -43,7 +43,7 @@ class Mail(EmailMultiAlternatives):
         if html:
             self.attach_alternative(html, "text/html")
 
-    def message(self, *, policy: Policy[Any] = default) -> Any:
+    def message(self, *, policy: Any = default) -> Any:
         message = super().message(policy=ending_lines_with(policy.linesep))
         if self.alternatives:
             # Left to choose a boundary, Python compiles a regular expression for each message.

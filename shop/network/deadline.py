@@ -11,9 +11,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
-from typing import Any, TypeVar
-
-Result = TypeVar("Result")
+from typing import Any
 
 _ends_at: ContextVar[float] = ContextVar("ends_at")
 
@@ -34,7 +32,7 @@ def seconds_left() -> float:
     return left
 
 
-def call(function: Callable[[], Result]) -> Result:
+def call[Result](function: Callable[[], Result]) -> Result:
     """For what takes no timeout. It runs in a thread, which is left behind at the deadline."""
     left, result = seconds_left(), Future[Result]()
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from decimal import Decimal
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import django_stubs_ext
@@ -13,7 +13,6 @@ from django.core.exceptions import ImproperlyConfigured
 
 django_stubs_ext.monkeypatch()  # lets annotations subscript Django's generic classes
 
-T = TypeVar("T")
 
 YES, NO = ("true", "yes", "y", "on", "ok", "1"), ("false", "no", "n", "off", "0")
 
@@ -30,12 +29,12 @@ class Verbatim(environ.Env):  # type: ignore[misc]
 env = Verbatim()
 
 
-def checked(name: str, default: str, parse: Callable[[str], T], expected: str) -> T:
+def checked[T](name: str, default: str, parse: Callable[[str], T], expected: str) -> T:
     """Parse a variable, and name it when its value will not do."""
     text = env.str(name, "").strip() or default
     try:
         return parse(text)
-    except (ValueError, ArithmeticError):
+    except ValueError, ArithmeticError:
         raise ImproperlyConfigured(f"{name} must be {expected}, not {text!r}.") from None
 
 

@@ -18,7 +18,7 @@ def _mail_server() -> dict[str, Any]:
         # django-environ would cut the first slash off the folder.
         folder = unquote(url.partition("://")[2]) if urlsplit(url).scheme == "filemail" else ""
         return dict(env.email_url_config(url), EMAIL_FILE_PATH=folder)
-    except (ValueError, ImproperlyConfigured):  # the value may hold a password, so it is not shown
+    except ValueError, ImproperlyConfigured:  # the value may hold a password, so it is not shown
         raise ImproperlyConfigured(
             "SHOP_EMAIL_URL must look like smtp+tls://user:password@mail.example.com:587."
         ) from None

@@ -11,7 +11,7 @@ from shop.settings.environment import env
 def _folder(name: str) -> Path:
     try:
         spec = find_spec(name)
-    except (ImportError, ValueError):
+    except ImportError, ValueError:
         spec = None
     if not (spec and spec.submodule_search_locations):
         raise ImproperlyConfigured(f"SHOP_PLUGINS names {name}, but no such package is installed.")

@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from types import MappingProxyType
-from typing import TypeVar
 from uuid import UUID
 
 from django.conf import settings
@@ -16,8 +15,6 @@ from opentelemetry import trace
 from opentelemetry.context import Context
 from opentelemetry.trace import Link, SpanKind, StatusCode
 from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
-
-T = TypeVar("T")
 
 tracer = trace.get_tracer("shop")
 propagator = TraceContextTextMapPropagator()
@@ -63,7 +60,7 @@ def span(
         working_for.reset(token)
 
 
-def traced(name: str, order_id: UUID, call: Callable[[], T]) -> Callable[[], T]:
+def traced[T](name: str, order_id: UUID, call: Callable[[], T]) -> Callable[[], T]:
     """A call that another thread will make to a provider, as a span in its order's trace."""
     parent = traceparent(order_id)
 

@@ -66,7 +66,7 @@ class Front:
         else:
             await self._stream(reply, piece, protocol.writer(reply.status, reply.headers))
 
-    async def _stream(self, reply: "Reply", piece: bytes, writer: Any) -> None:
+    async def _stream(self, reply: Reply, piece: bytes, writer: Any) -> None:
         try:
             with suppress(TimeoutError, RSGIProtocolClosed):
                 while piece:

@@ -148,8 +148,8 @@ def test_a_filter_that_cannot_be_read_is_named(api, query):
     ],
 )
 def test_each_filter_is_answered_by_its_index(world, api, query, index):
-    for _ in range(300):
-        world.place({"CABLE": 1})
+    for number in range(300):
+        world.place({"CABLE": 1}, email=f"buyer-{number}@example.com")
     connection, asked = connections["orders"], []
 
     def note(execute, sql, params, many, context):

@@ -194,7 +194,7 @@ class Clients:
             connection.request(method, path, body, headers | own)
             reply = connection.getresponse()
             return reply.status, reply.read()
-        except (OSError, HTTPException):
+        except OSError, HTTPException:
             return None, b""
         finally:
             connection.close()

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from typing import TypeVar
 from zlib import crc32
 
 from django.utils.text import slugify
@@ -17,8 +16,6 @@ from catalog.contract import ImageLink
 from shop.errors import quoted
 from shop.values.numbers import MINUS
 from shop.values.skus import MAX_SKU_LENGTH
-
-T = TypeVar("T")
 
 TRUTHS = dict.fromkeys(cells.YES, True) | dict.fromkeys(cells.NO, False)
 EMBEDDED = re.compile(r"<(?:img|iframe|video)\b", re.IGNORECASE)
@@ -52,7 +49,7 @@ def place(record: Record, field: str, *, blank: float) -> float:
     return blank
 
 
-def word(record: Record, field: str, meanings: Mapping[str, T], blank: T, expected: str) -> T:
+def word[T](record: Record, field: str, meanings: Mapping[str, T], blank: T, expected: str) -> T:
     if not (text := code(record, field)):
         return blank
     if text not in meanings:

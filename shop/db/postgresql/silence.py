@@ -64,7 +64,7 @@ class Connection(psycopg.Connection[Any]):
         except psycopg.Error:
             return False
 
-    def _another(self) -> "Connection":
+    def _another(self) -> Connection:
         return _Inquiry.connect(self.info.dsn, password=self.info.password, autocommit=True)
 
 
