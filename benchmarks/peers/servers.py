@@ -4,7 +4,8 @@ from contextlib import suppress
 
 import requests
 
-from tests.support.servers import Server, eventually, free_port
+from tests.support.ports import free_port
+from tests.support.servers import Server, eventually
 
 
 class Temporal(Server):

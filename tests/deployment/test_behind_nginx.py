@@ -12,7 +12,8 @@ import pytest
 from tests.chaos.clients import order
 from tests.deployment.manual import example
 from tests.support.live import LiveShop
-from tests.support.servers import eventually, free_port, is_listening, require
+from tests.support.ports import free_port
+from tests.support.servers import eventually, is_listening, require
 
 pytestmark = pytest.mark.embedded
 

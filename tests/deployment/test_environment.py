@@ -8,8 +8,9 @@ import pytest
 from django.core.cache.backends.redis import RedisCache
 
 from tests.support.live import LiveShop
+from tests.support.ports import free_port
 from tests.support.proxy import Proxy
-from tests.support.servers import Redis, free_port, require
+from tests.support.servers import Redis, require
 
 pytestmark = pytest.mark.embedded
 

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from tests.support.live import CELERY, LiveShop
-from tests.support.servers import free_port
+from tests.support.ports import free_port
 
 pytestmark = pytest.mark.embedded
 

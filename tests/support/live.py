@@ -15,7 +15,8 @@ from tempfile import TemporaryDirectory
 import psycopg
 import requests
 
-from tests.support.servers import eventually, free_port
+from tests.support.ports import free_port
+from tests.support.servers import eventually
 
 ROOT = Path(__file__).resolve().parents[2]
 SHOP = [sys.executable, str(ROOT / "manage.py")]

@@ -13,7 +13,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from aiosmtpd.controller import Controller
 
-from tests.support.servers import free_port
+from tests.support.ports import free_port
 
 
 @dataclass
