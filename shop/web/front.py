@@ -24,6 +24,7 @@ from shop.web.middleware import TOO_SLOW, Refusal, largest_upload
 MOST_HEADER_BYTES = 64 * 1024
 MOST_MEDIA_TYPE_BYTES = 1024  # Django's parser takes time in the square of their length
 MOST_WAITING = 1024  # requests, for a thread
+BUFFER_BYTES = 4096  # each request keeps one until it is collected, and the default is 128 KB
 PIECE_BYTES = 256 * 1024  # of a reply
 PIECE_SECONDS = 30  # for the client to take one
 
@@ -56,7 +57,8 @@ class Front:
         return await self._answer(environ, body, protocol)
 
     async def _answer(self, environ: dict[str, Any], body: incoming.Body, protocol: Any) -> None:
-        reply = Reply(self.application, environ | {"wsgi.input": io.BufferedReader(body)})
+        stream = io.BufferedReader(body, BUFFER_BYTES)
+        reply = Reply(self.application, environ | {"wsgi.input": stream})
         piece = await self._in_thread(reply.begin)
         if not body.ended:  # or the connection would wait for the rest
             reply.headers.append(("Connection", "close"))
